@@ -1,0 +1,79 @@
+//! What goes to standard error: messages and progress.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use log::{Level, LevelFilter};
+
+use super::options::Common;
+use crate::report::printable;
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Lifts any progress bar out of the way of a message.
+struct AboveBars;
+
+impl Write for AboveBars {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        BARS.suspend(|| std::io::stderr().write(bytes))
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn start_logging(common: &Common, is_root: bool) {
+    let level = match common.verbose {
+        _ if common.quiet || !is_root => LevelFilter::Error,
+        0 => LevelFilter::Info,
+        1 => LevelFilter::Debug,
+        _ => LevelFilter::Trace,
+    };
+    let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
+        let prefix = match record.level() {
+            Level::Error => "error: ",
+            Level::Warn => "warning: ",
+            _ => "",
+        };
+        writeln!(out, "{prefix}{}", printable(&record.args().to_string()))
+    };
+    let mut logger = env_logger::Builder::new();
+    logger
+        .filter_module("sheetgram", level)
+        .format(format)
+        .target(env_logger::Target::Pipe(Box::new(AboveBars)));
+    // A program that embeds this one may have a logger already.
+    let _ = logger.try_init();
+}
+
+/// A bar, or a counter if the total is unknown. It shows only on a terminal.
+pub fn progress(common: &Common, things: &'static str, total: Option<usize>) -> ProgressBar {
+    if common.quiet {
+        return ProgressBar::hidden();
+    }
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total as u64), "{wide_bar} {pos}/{len} {msg}, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {human_pos} {msg} in {elapsed}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    BARS.add(bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear))
+}
+
+/// Records that failed while the rest went on.
+#[derive(Default)]
+pub struct Failures(AtomicBool);
+
+impl Failures {
+    pub fn report(&self, failure: impl Display) {
+        log::error!("{failure}");
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn any(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,66 @@
+//! `sheetgram evaluate`
+
+use std::path::PathBuf;
+
+use anyhow::Context as _;
+
+use super::Context;
+use crate::formats::{input, record};
+use crate::report::evaluation;
+
+/// Judge predictions against true sheets, by chain and in total, beside a random baseline.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sheetgram evaluate sheets.jsonl --truth truth.jsonl")]
+pub struct Evaluate {
+    /// Records from `predict --format jsonl`
+    predictions: PathBuf,
+    /// Records from `annotate --format jsonl`
+    #[arg(long, value_name = "RECORDS")]
+    truth: PathBuf,
+    /// How to write the measures
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Jsonl,
+    Tsv,
+}
+
+impl Evaluate {
+    pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
+        let (predictions, truths) = (
+            input::read(&self.predictions, record::read)?,
+            input::read(&self.truth, record::read)?,
+        );
+        let result =
+            crate::evaluate::evaluate(&predictions, &truths, common.seed).with_context(|| {
+                format!("{} against {}", self.predictions.display(), self.truth.display())
+            })?;
+        if result.unpredicted > 0 {
+            log::warn!(
+                "{} of the {} true records have no prediction",
+                result.unpredicted,
+                truths.len()
+            );
+        }
+        let text = match self.format {
+            Format::Text => evaluation::text(&result),
+            Format::Tsv => evaluation::table(&result),
+            Format::Json => serde_json::to_string_pretty(&result)? + "\n",
+            Format::Jsonl => {
+                let lines = result
+                    .chains
+                    .iter()
+                    .chain([&result.total])
+                    .map(|row| Ok(serde_json::to_string(row)? + "\n"));
+                lines.collect::<anyhow::Result<_>>()?
+            }
+        };
+        Ok(common.write(&text)?)
+    }
+}

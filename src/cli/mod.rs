@@ -1,0 +1,125 @@
+//! The commands. Only this module prints or decides the exit status.
+
+mod annotate;
+mod console;
+mod evaluate;
+mod grammar_sample;
+mod grammar_score;
+mod grammar_show;
+mod options;
+mod predict;
+mod sequences;
+mod train_fragment;
+mod train_grammar;
+mod train_library;
+mod training;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand};
+
+use crate::cluster::Cluster;
+use options::Common;
+
+const FAILED: u8 = 1;
+/// All ranks often meet the same fault. The others wait this long, so that rank 0 alone tells it.
+const ROOT_HEAD_START: Duration = Duration::from_secs(2);
+
+/// Predicts the β-sheets of proteins with stochastic tree grammars.
+#[derive(Parser)]
+#[command(name = "sheetgram", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Predict(predict::Predict),
+    Annotate(annotate::Annotate),
+    Evaluate(evaluate::Evaluate),
+    /// Train a fragment, a library of fragments, or a grammar of your own.
+    #[command(subcommand)]
+    Train(Train),
+    /// Look at a grammar, draw from it, or score a string with it.
+    #[command(subcommand)]
+    Grammar(Grammar),
+}
+
+#[derive(Subcommand)]
+enum Train {
+    Fragment(train_fragment::TrainFragment),
+    Library(train_library::TrainLibrary),
+    Grammar(train_grammar::TrainGrammar),
+}
+
+#[derive(Subcommand)]
+enum Grammar {
+    Show(grammar_show::Show),
+    Sample(grammar_sample::Sample),
+    Score(grammar_score::Score),
+}
+
+/// What every command works with.
+struct Context {
+    cluster: Cluster,
+    common: Common,
+    failures: console::Failures,
+}
+
+/// Runs the program and returns its exit status: 0 done, 1 failed in whole or in part, 2 wrong usage.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let parsed = Cli::try_parse_from(arguments);
+    let cluster =
+        match Cluster::join(parsed.as_ref().map(|cli| cli.common.limits()).unwrap_or_default()) {
+            Ok(cluster) => cluster,
+            Err(error) => {
+                eprintln!("error: {error}");
+                return FAILED;
+            }
+        };
+    let Cli { command, common } = match parsed {
+        Ok(cli) => cli,
+        Err(usage) if cluster.is_root() => {
+            return usage.print().map_or(FAILED, |()| usage.exit_code() as u8);
+        }
+        Err(_) => return 0,
+    };
+    console::start_logging(&common, cluster.is_root());
+    let context = Context { cluster, common, failures: console::Failures::default() };
+    let Err(error) = dispatch(command, &context) else { return u8::from(context.failures.any()) };
+    if !context.cluster.is_root() {
+        std::thread::sleep(ROOT_HEAD_START);
+    }
+    // A reader such as `head` that has seen enough is no news to the user.
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe)
+    {
+        log::error!("{error:#}");
+    }
+    context.cluster.abort_others(FAILED);
+    FAILED
+}
+
+fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
+    let threads = context.cluster.resources().threads;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    // A program that embeds this one may have a pool already, which serves as well.
+    let _ = if threads == 1 { pool.use_current_thread() } else { pool }.build_global();
+    match command {
+        Command::Predict(command) => command.run(context),
+        _ if !context.cluster.is_root() => Ok(()),
+        Command::Annotate(command) => command.run(context),
+        Command::Evaluate(command) => command.run(context),
+        Command::Train(Train::Fragment(command)) => command.run(context),
+        Command::Train(Train::Library(command)) => command.run(context),
+        Command::Train(Train::Grammar(command)) => command.run(context),
+        Command::Grammar(Grammar::Show(command)) => command.run(context),
+        Command::Grammar(Grammar::Sample(command)) => command.run(context),
+        Command::Grammar(Grammar::Score(command)) => command.run(context),
+    }
+}

@@ -1,0 +1,89 @@
+//! The flags that all commands share, and the values that several take.
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+
+use crate::cluster::Limits;
+use crate::formats::output::Output;
+use crate::vector::Vectors;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Write to this file, whole or not at all [default: standard output]
+    #[arg(short, long, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Threads for each rank [default: the cores that the rank has to itself]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Memory for each rank's tables, such as 4G [default: its share of what is free]
+    #[arg(long, global = true, value_name = "SIZE")]
+    max_memory: Option<ByteSize>,
+    /// Instruction set: sse2, sse4.2, avx2 or avx512 [default: the widest there is]
+    #[arg(long, global = true, value_name = "SET")]
+    vectors: Option<Vectors>,
+    /// Seed for whatever is random
+    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Say more on standard error
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+    /// Say nothing but errors
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    pub quiet: bool,
+}
+
+impl Common {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            threads: self.threads.map(usize::from),
+            memory: self.max_memory.map(|size| size.0),
+            vectors: self.vectors,
+        }
+    }
+
+    /// Open it before long work, so that a wrong path fails at once.
+    pub fn output(&self) -> io::Result<Output> {
+        Output::create(self.output.as_deref())
+    }
+
+    pub fn has_output_file(&self) -> bool {
+        self.output.is_some()
+    }
+
+    pub fn write(&self, text: &str) -> io::Result<()> {
+        let mut output = self.output()?;
+        output.write_all(text.as_bytes())?;
+        output.finish()
+    }
+}
+
+/// For commands whose result is not a record.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    #[value(alias = "jsonl")]
+    Json,
+}
+
+/// Reads `3-4`, or `4` for `4-4`.
+pub fn range(text: &str) -> Result<RangeInclusive<usize>, String> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("expected a range such as 22-27, the smaller number first".into()),
+    }
+}
+
+/// Reads a number within limits.
+pub fn number_in(limits: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| limits.contains(number));
+        number
+            .ok_or_else(|| format!("expected a number from {} to {}", limits.start(), limits.end()))
+    }
+}

@@ -1,0 +1,96 @@
+//! The sequences of the FASTA files on a command line.
+
+use std::hash::BuildHasher;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::formats::{FileError, fasta, input};
+use crate::grammar::Alphabet;
+use crate::protein::Sequence;
+
+/// Streams sequences. A record that is no sequence is reported and skipped; a file that cannot
+/// be read ends the stream, and [`Sequences::finish`] then tells why.
+pub struct Sequences<'a> {
+    context: &'a Context,
+    alphabet: &'a Alphabet,
+    paths: &'a [PathBuf],
+    /// The reader of the first of `paths`, and whether it has given a record.
+    current: Option<(fasta::Reader<input::Reader>, bool)>,
+    id_hashes: FxHashSet<u64>,
+    fault: Option<FileError>,
+}
+
+impl<'a> Sequences<'a> {
+    pub fn new(
+        context: &'a Context,
+        paths: &'a [PathBuf],
+        alphabet: &'a Alphabet,
+    ) -> anyhow::Result<Self> {
+        for path in paths {
+            if input::is_standard_input(path) {
+                ensure!(
+                    !context.cluster.is_launched(),
+                    "launchers can cut standard input short; name a file instead"
+                );
+            } else {
+                std::fs::metadata(path).map_err(|error| FileError::new(path, error))?;
+            }
+        }
+        Ok(Self {
+            context,
+            alphabet,
+            paths,
+            current: None,
+            id_hashes: FxHashSet::default(),
+            fault: None,
+        })
+    }
+
+    pub fn finish(self) -> Result<(), FileError> {
+        self.fault.map_or(Ok(()), Err)
+    }
+
+    fn next_record(&mut self) -> Result<Option<fasta::Record>, FileError> {
+        while let Some(path) = self.paths.first() {
+            let (mut reader, has_records) = match self.current.take() {
+                Some(current) => current,
+                None => (fasta::Reader::new(input::open(path)?), false),
+            };
+            match reader.next().transpose().map_err(|error| FileError::new(path, error))? {
+                None if has_records => self.paths = &self.paths[1..],
+                None => return Err(FileError::new(path, "it has no sequences")),
+                record => {
+                    self.current = Some((reader, true));
+                    return Ok(record);
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Sequences<'_> {
+    type Item = Sequence;
+
+    fn next(&mut self) -> Option<Sequence> {
+        while self.fault.is_none() {
+            let fasta::Record { id, text, line, .. } =
+                self.next_record().map_err(|fault| self.fault = Some(fault)).ok()??;
+            let place = || format!("{}: line {line}: {id}", self.paths[0].display());
+            if !self.id_hashes.insert(rustc_hash::FxBuildHasher.hash_one(&id)) {
+                log::warn!("{}: an earlier sequence has the same id", place());
+            }
+            if !self.alphabet.is_protein() {
+                return Some(Sequence { id, residues: text });
+            }
+            match Sequence::from_text(&id, &text) {
+                Ok(sequence) => return Some(sequence),
+                Err(error) => self.context.failures.report(format_args!("{}: {error}", place())),
+            }
+        }
+        None
+    }
+}

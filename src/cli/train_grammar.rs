@@ -1,0 +1,83 @@
+//! `sheetgram train grammar`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{anyhow, ensure};
+use serde_json::json;
+
+use super::sequences::Sequences;
+use super::{Context, options};
+use crate::formats::{FileError, input};
+use crate::grammar::Grammar;
+use crate::predict::PredictError;
+use crate::protein::Sequence;
+use crate::train::{Estimator, Example, FitError, Fitter};
+
+/// Fit the probabilities of a linear grammar that you wrote, starting from those in its file.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sheetgram train grammar --grammar www.json strings.fasta -o trained.json"
+)]
+pub struct TrainGrammar {
+    /// The grammar
+    #[arg(long, value_name = "FILE")]
+    grammar: PathBuf,
+    /// FASTA files of strings that it can derive
+    #[arg(required = true)]
+    sequences: Vec<PathBuf>,
+    /// The most steps of inside-outside
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    steps: usize,
+    /// Imagined background letters for each lexical non-terminal; 0 is maximum likelihood
+    #[arg(long, value_name = "N", default_value_t = 1.0, value_parser = options::number_in(0.0..=1e6))]
+    pseudocounts: f64,
+    /// Cluster the amino acids of each lexical non-terminal by description length
+    #[arg(long)]
+    clusters: bool,
+}
+
+impl TrainGrammar {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let grammar = input::read(&self.grammar, Grammar::read)?;
+        ensure!(
+            !self.clusters || grammar.alphabet.is_protein(),
+            "--clusters needs the protein alphabet"
+        );
+        let mut output = context.common.output()?;
+        let mut reader = Sequences::new(context, &self.sequences, &grammar.alphabet)?;
+        let sequences: Vec<Sequence> = reader.by_ref().collect();
+        reader.finish()?;
+        ensure!(
+            !context.failures.any(),
+            "nothing was trained, because some records are not sequences"
+        );
+        let example = |Sequence { id, residues }: &Sequence| match grammar.alphabet.encode(residues)
+        {
+            Ok(codes) => Ok(Example { codes, splits: None, weight: 1.0 }),
+            Err(letter) => Err(anyhow!("{id}: {}", PredictError::Letter(letter))),
+        };
+        let examples = sequences.iter().map(example).collect::<Result<Vec<_>, _>>()?;
+        let estimator = Estimator {
+            pseudocounts: self.pseudocounts,
+            clusters: self.clusters,
+            ..Estimator::default()
+        };
+        let fitter = Fitter::new(grammar, &examples, estimator, context.cluster.resources().memory)
+            .map_err(|error| match error {
+                FitError::NotLinear(_) => FileError::new(&self.grammar, error).into(),
+                FitError::TooLarge(index, _) | FitError::NoParse(index) => {
+                    anyhow!("{}: {error}", sequences[index].id)
+                }
+            })?;
+        let mut trained = fitter.finish(self.steps);
+        let Self { steps, pseudocounts, clusters, .. } = self;
+        let settings = json!({"sequences": examples.len(), "steps": steps, "pseudocounts": pseudocounts, "clusters": clusters});
+        trained.notes.extend([
+            ("fitted".into(), settings),
+            ("sheetgram".into(), env!("CARGO_PKG_VERSION").into()),
+        ]);
+        output.write_all(trained.to_json().as_bytes())?;
+        Ok(output.finish()?)
+    }
+}

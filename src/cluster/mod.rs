@@ -1,0 +1,172 @@
+//! The processes and threads of one job. Only this module names MPI; one process is a cluster of one.
+//!
+//! A method marked *collective* must be called by every rank, in the same order.
+
+mod collective;
+mod farm;
+mod launcher;
+mod resources;
+#[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
+mod world;
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use crate::vector::Vectors;
+pub use launcher::LaunchError;
+pub use resources::peak_memory;
+use world::World;
+
+/// What the user chose; the rest is worked out from the machine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// Threads for each rank.
+    pub threads: Option<usize>,
+    /// Bytes for each rank.
+    pub memory: Option<u64>,
+    /// The instruction set.
+    pub vectors: Option<Vectors>,
+}
+
+/// What one rank may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Resources {
+    /// Threads. When there are several, they are those of the current rayon pool.
+    pub threads: usize,
+    /// Bytes; the same on every rank, so that all refuse the same jobs.
+    pub memory: u64,
+    /// The instruction set.
+    pub vectors: Vectors,
+}
+
+impl Resources {
+    /// One thread with its share of the memory.
+    pub fn for_one_thread(self) -> Self {
+        Self { threads: 1, memory: self.memory / self.threads as u64, ..self }
+    }
+}
+
+/// One of a rank's two neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Neighbour {
+    /// The rank before this one.
+    Lower,
+    /// The rank after this one.
+    Upper,
+}
+
+/// What a rank has sent to its neighbours.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct Traffic {
+    /// The number of slices.
+    pub slices: u64,
+    /// Their size.
+    pub bytes: u64,
+}
+
+/// This process's place in a job.
+pub struct Cluster {
+    world: Option<World>,
+    resources: Resources,
+    traffic: Cell<Traffic>,
+}
+
+impl Cluster {
+    /// This process alone, with the threads of the current rayon pool.
+    pub fn local() -> Self {
+        let threads = rayon::current_num_threads();
+        Self::alone(Resources {
+            threads,
+            memory: resources::free_memory(),
+            vectors: Vectors::widest(),
+        })
+    }
+
+    /// This process alone, within the given resources.
+    pub fn alone(resources: Resources) -> Self {
+        Self { world: None, resources, traffic: Cell::default() }
+    }
+
+    /// Joins the other ranks if a launcher started this process. Otherwise MPI is left alone,
+    /// since starting it takes a third of a second. Collective.
+    pub fn join(limits: Limits) -> Result<Self, LaunchError> {
+        let world = launcher::started_mpi().then(World::start).transpose()?;
+        launcher::check_size(world.as_ref().map_or(1, World::size))?;
+        let node = world.as_ref().map_or_else(
+            || vec![resources::core_set()],
+            |world| world.gather_on_node(resources::core_set()),
+        );
+        let fair_memory = resources::free_memory() / node.len() as u64;
+        let resources = Resources {
+            threads: limits.threads.unwrap_or_else(|| resources::fair_threads(&node)),
+            memory: limits.memory.map_or(fair_memory, |chosen| chosen.min(fair_memory)),
+            vectors: limits.vectors.unwrap_or_else(Vectors::widest),
+        };
+        let mut cluster = Self { world, resources, traffic: Cell::default() };
+        cluster.resources.memory = cluster.least(resources.memory);
+        Ok(cluster)
+    }
+
+    /// This rank's number, from 0.
+    pub fn rank(&self) -> usize {
+        self.world.as_ref().map_or(0, World::rank)
+    }
+
+    /// The number of ranks.
+    pub fn size(&self) -> usize {
+        self.world.as_ref().map_or(1, World::size)
+    }
+
+    /// Whether this is rank 0, which reads, writes and trains.
+    pub fn is_root(&self) -> bool {
+        self.rank() == 0
+    }
+
+    /// Whether a launcher started this process.
+    pub fn is_launched(&self) -> bool {
+        self.world.is_some()
+    }
+
+    /// What this rank may use.
+    pub fn resources(&self) -> Resources {
+        self.resources
+    }
+
+    /// What this rank has sent to its neighbours so far.
+    pub fn traffic(&self) -> Traffic {
+        self.traffic.get()
+    }
+
+    /// The time since some fixed moment. Under a simulator it is the simulated time.
+    pub fn clock(&self) -> Duration {
+        let since_epoch = || std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.world.as_ref().map_or_else(since_epoch, World::clock)
+    }
+
+    /// Swaps buffers with the neighbours while `meanwhile` runs. Each side must list the buffers
+    /// that pass between them in the same order.
+    ///
+    /// `meanwhile` is given a function to call now and then, which keeps the transfers moving.
+    pub fn exchange<R>(
+        &self,
+        sends: &[(Neighbour, &[u8])],
+        receives: Vec<(Neighbour, &mut [u8])>,
+        meanwhile: impl FnOnce(&mut dyn FnMut()) -> R,
+    ) -> R {
+        let Some(world) = &self.world else { return meanwhile(&mut || ()) };
+        let Traffic { slices, bytes } = self.traffic.get();
+        let sent: usize = sends.iter().map(|(_, buffer)| buffer.len()).sum();
+        self.traffic
+            .set(Traffic { slices: slices + sends.len() as u64, bytes: bytes + sent as u64 });
+        world.exchange(sends, receives, meanwhile)
+    }
+
+    /// Ends every rank at once with the given exit status, if there are others to end.
+    ///
+    /// A rank that merely returned early would leave the others waiting for it.
+    pub fn abort_others(&self, status: u8) {
+        if let Some(world) = self.world.as_ref().filter(|world| world.size() > 1) {
+            world.abort(status);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The figures that are reported.
+
+use indexmap::IndexMap;
+
+use super::Counts;
+use super::counts::Agreement;
+use crate::numbers;
+
+/// Measures by name, in the order in which they are shown. A ratio of nothing is 0.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Measures(pub IndexMap<&'static str, f64>);
+
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
+
+fn f1(agreement: Agreement) -> f64 {
+    ratio(2.0 * agreement.right, agreement.predicted + agreement.actual)
+}
+
+impl Measures {
+    /// Works out every measure.
+    pub fn new(counts: &Counts) -> Self {
+        let Counts {
+            residues,
+            strand_residues: Agreement { predicted, actual, right },
+            strands,
+            paired,
+            bridges,
+            strand_pairs,
+        } = *counts;
+        let spread = (predicted * actual * (residues - predicted) * (residues - actual)).sqrt();
+        let measures = [
+            ("residues", residues),
+            ("strands", strands.predicted),
+            ("located", strands.right),
+            ("paired", paired),
+            ("located_fraction", ratio(strands.right, strands.predicted)),
+            ("paired_fraction", ratio(paired, strands.predicted)),
+            ("accuracy", ratio(residues - predicted - actual + 2.0 * right, residues)),
+            ("no_strand_accuracy", ratio(residues - actual, residues)),
+            ("strand_mcc", ratio(right * residues - predicted * actual, spread)),
+            ("bridge_precision", ratio(bridges.right, bridges.predicted)),
+            ("bridge_recall", ratio(bridges.right, bridges.actual)),
+            ("bridge_f1", f1(bridges)),
+            ("strand_pair_f1", f1(strand_pairs)),
+        ];
+        Self(
+            measures.into_iter().map(|(name, value)| (name, numbers::decimals(value, 4))).collect(),
+        )
+    }
+
+    /// The 2.5th and 97.5th percentiles of each measure.
+    pub(super) fn middle_95(samples: &[Self]) -> [Self; 2] {
+        let outside = samples.len() / 40;
+        [outside, samples.len() - 1 - outside].map(|place| {
+            let percentile = |&name: &&'static str| {
+                let mut values: Vec<f64> = samples.iter().map(|sample| sample.0[name]).collect();
+                (name, *values.select_nth_unstable_by(place, f64::total_cmp).1)
+            };
+            Self(samples[0].0.keys().map(percentile).collect())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn follows_the_textbook_formulas() {
+        // 6 true positives, 2 false positives, 4 false negatives and 8 true negatives.
+        let agreement = Agreement { predicted: 8.0, actual: 10.0, right: 6.0 };
+        let Measures(measures) = Measures::new(&Counts {
+            residues: 20.0,
+            strand_residues: agreement,
+            bridges: agreement,
+            ..Counts::default()
+        });
+        let values =
+            ["accuracy", "no_strand_accuracy", "strand_mcc", "bridge_f1", "strand_pair_f1"]
+                .map(|name| measures[name]);
+        assert_eq!(values, [0.7, 0.5, 0.4082, 0.6667, 0.0]);
+    }
+}

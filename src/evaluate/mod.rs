@@ -1,0 +1,122 @@
+//! Predictions against true sheets. `docs/evaluating.md` defines the measures.
+
+mod counts;
+mod measures;
+mod random;
+
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::formats::record::Record;
+pub use counts::Counts;
+pub use measures::Measures;
+
+const RANDOM_TRIALS: usize = 200;
+const RESAMPLES: usize = 1_000;
+
+/// Why predictions cannot be judged.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EvaluateError {
+    /// There is nothing to judge.
+    #[error("there are no predictions")]
+    Empty,
+    /// An id must name one chain.
+    #[error("{id} stands twice among the {among}")]
+    Duplicate {
+        /// The id.
+        id: String,
+        /// The predictions or the true records.
+        among: &'static str,
+    },
+    /// A prediction has no truth.
+    #[error("no true record has the id {0}")]
+    NoTruth(String),
+    /// Positions would not mean the same residues.
+    #[error("{0} has another sequence in the truth; predict from `annotate --format fasta`")]
+    OtherSequence(String),
+}
+
+/// The measures of the predictions, and of the paper's random baseline on the same chains.
+#[derive(Clone, Debug, Serialize)]
+pub struct Judgement {
+    /// A chain's id, or `total`.
+    pub id: String,
+    /// Of the predictions.
+    #[serde(flatten)]
+    pub measures: Measures,
+    /// Of RAND, averaged over its trials.
+    pub rand: Measures,
+}
+
+/// The result of comparing two sets of records.
+#[derive(Clone, Debug, Serialize)]
+pub struct Evaluation {
+    /// All chains, pooled.
+    pub total: Judgement,
+    /// The 2.5th and 97.5th percentiles of the pooled measures when chains are resampled.
+    pub interval: [Measures; 2],
+    /// True records that have no prediction. They are in no measure.
+    pub unpredicted: usize,
+    /// Seeds RAND and the resampling.
+    pub seed: u64,
+    /// Each chain, in the order of the predictions.
+    pub chains: Vec<Judgement>,
+}
+
+/// Judges each prediction against the true record with its id.
+pub fn evaluate(
+    predictions: &[Record],
+    truths: &[Record],
+    seed: u64,
+) -> Result<Evaluation, EvaluateError> {
+    by_id(predictions, "predictions")?;
+    let truth_by_id = by_id(truths, "true records")?;
+    let mut counts: Vec<(Counts, Counts)> = Vec::new();
+    for prediction in predictions {
+        let id = || prediction.id.clone();
+        let truth =
+            truth_by_id.get(prediction.id.as_str()).ok_or_else(|| EvaluateError::NoTruth(id()))?;
+        if !truth.sequence.eq_ignore_ascii_case(&prediction.sequence) {
+            return Err(EvaluateError::OtherSequence(id()));
+        }
+        let (length, truth, mut rng) = (truth.length(), truth.pairing(), Rng::with_seed(seed));
+        let trials = (0..RANDOM_TRIALS)
+            .map(|_| Counts::new(&random::meander(length, &mut rng), &truth, length));
+        counts.push((
+            Counts::new(&prediction.pairing(), &truth, length),
+            trials.sum::<Counts>().divided(RANDOM_TRIALS as f64),
+        ));
+    }
+    let judge = |id: &str, counts: &[(Counts, Counts)]| Judgement {
+        id: id.to_owned(),
+        measures: Measures::new(&counts.iter().map(|pair| pair.0).sum()),
+        rand: Measures::new(&counts.iter().map(|pair| pair.1).sum()),
+    };
+    counts.first().ok_or(EvaluateError::Empty)?;
+    let mut rng = Rng::with_seed(seed);
+    let resample =
+        |_| Measures::new(&counts.iter().map(|_| counts[rng.usize(..counts.len())].0).sum());
+    Ok(Evaluation {
+        total: judge("total", &counts),
+        interval: Measures::middle_95(&(0..RESAMPLES).map(resample).collect::<Vec<_>>()),
+        unpredicted: truths.len() - predictions.len(),
+        seed,
+        chains: predictions
+            .iter()
+            .zip(counts.chunks(1))
+            .map(|(record, counts)| judge(&record.id, counts))
+            .collect(),
+    })
+}
+
+fn by_id<'a>(
+    records: &'a [Record],
+    among: &'static str,
+) -> Result<FxHashMap<&'a str, &'a Record>, EvaluateError> {
+    let mut map = FxHashMap::default();
+    match records.iter().find(|record| map.insert(record.id.as_str(), *record).is_some()) {
+        Some(record) => Err(EvaluateError::Duplicate { id: record.id.clone(), among }),
+        None => Ok(map),
+    }
+}

@@ -1,0 +1,100 @@
+//! HSSP (Sander and Schneider 1991): a structure with the sequences aligned to it.
+
+use std::io::BufRead;
+
+use super::FormatError;
+use super::lines::{Line, Lines};
+use super::residue_table::{self, Residue};
+use crate::protein::{Alignment, Chain, Row};
+
+const SHIFT_FROM_DSSP: usize = 1;
+const FIRST_ALIGNED_COLUMN: usize = 51;
+const SEQUENCES_A_BLOCK: usize = 70;
+
+/// Reads every chain, each with its alignment. Their ids are `entry` followed by the chain's name.
+pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
+    read_lines(Lines::new(reader), entry)
+}
+
+pub(super) fn read_lines(
+    mut lines: Lines<impl BufRead>,
+    entry: &str,
+) -> Result<Vec<Chain>, FormatError> {
+    let mut blocks: Vec<Vec<Line>> = Vec::new();
+    let mut is_whole = false;
+    while let Some(line) = lines.next().transpose()? {
+        is_whole |= line.text.starts_with("//") || line.text.starts_with("## SEQUENCE PROFILE");
+        if !line.text.starts_with("## ALIGNMENTS") {
+            continue;
+        }
+        lines.next_if(|text| text.trim_start().starts_with("SeqNo"))?;
+        let mut block = Vec::new();
+        while let Some(row) = lines.next_if(|text| !text.starts_with(['#', '/']))? {
+            block.push(row);
+        }
+        if let Some(first) = blocks.first().filter(|first| first.len() != block.len()) {
+            let (rows, expected) = (block.len(), first.len());
+            return Err(
+                line.error(format!("this block has {rows} residues, but the first has {expected}"))
+            );
+        }
+        blocks.push(block);
+    }
+    let Some(first) = blocks.first().filter(|first| is_whole && !first.is_empty()) else {
+        return Err(FormatError::Content("its ALIGNMENTS section is missing or cut short".into()));
+    };
+    let residues = first.iter().map(|line| Residue::parse(line, SHIFT_FROM_DSSP));
+    let chains = residue_table::chains(entry, &residues.collect::<Result<Vec<_>, _>>()?);
+    let with_alignment = |(mut chain, rows): (Chain, Vec<usize>)| {
+        chain.alignment = Some(alignment(&chain, &rows, &blocks));
+        chain
+    };
+    Ok(chains.into_iter().map(with_alignment).collect())
+}
+
+/// The chain, then each sequence that is aligned to it. Sequences run down the columns.
+fn alignment(chain: &Chain, table_rows: &[usize], blocks: &[Vec<Line>]) -> Alignment {
+    let key =
+        Row { name: chain.sequence.id.clone(), columns: chain.sequence.residues.clone().into() };
+    let aligned = (0..blocks.len() * SEQUENCES_A_BLOCK).filter_map(|index| {
+        let block = &blocks[index / SEQUENCES_A_BLOCK];
+        let column = FIRST_ALIGNED_COLUMN + index % SEQUENCES_A_BLOCK;
+        let letter = |&row: &usize| block[row].text.as_bytes().get(column).copied().unwrap_or(b' ');
+        let columns: Vec<u8> = table_rows.iter().map(letter).collect();
+        let is_aligned = columns.iter().any(u8::is_ascii_alphabetic);
+        is_aligned.then(|| Row { name: (index + 1).to_string(), columns })
+    });
+    Alignment { rows: std::iter::once(key).chain(aligned).collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str = "HSSP       HOMOLOGY DERIVED SECONDARY STRUCTURE OF PROTEINS
+## ALIGNMENTS    1 -    3
+ SeqNo  PDBNo AA STRUCTURE BP1 BP2  ACC NOCC  VAR  ....:....1
+     1   16 B I  E     -a  104   0A   1    2    2  V L
+     2   17 B a  E     -a  105   0A   1    2    2  c .
+     3   18 B G              0   0    1    2    2  g G
+     4   19 B V  E     -a  101   0A   1    2    2  I
+     5   20 B T  E     -a  102   0A   1    2    2  S
+//
+";
+
+    #[test]
+    fn reads_offset_partners_and_aligned_sequences() {
+        let chain = read(FILE.as_bytes(), "1abc").unwrap().remove(0);
+        assert_eq!(chain.sequence.residues, "ICGVT");
+        let bridges: Vec<_> = chain.pairing.bridges.iter().map(|b| (b.i, b.j)).collect();
+        assert_eq!(bridges, [(0, 3), (1, 4)]);
+        let rows = chain.alignment.unwrap().rows;
+        let rows: Vec<&[u8]> = rows.iter().map(|row| &row.columns[..]).collect();
+        assert_eq!(rows, [b"ICGVT", b"VcgIS", b"L.G  "]);
+    }
+
+    #[test]
+    fn a_file_cut_short_is_refused() {
+        assert!(read(FILE.trim_end_matches("//\n").as_bytes(), "1abc").is_err());
+    }
+}

@@ -1,0 +1,147 @@
+//! Table 1 of the paper, and the traceback through it.
+
+use super::table::Table;
+use crate::grammar::LinearGrammar;
+use crate::parse::semiring::Semiring;
+use crate::parse::weights::Weights;
+use crate::parse::{Parse, ParseError, Score};
+
+/// A rule in the paper's notation.
+pub(super) struct Rule<W> {
+    pub left: usize,
+    pub right: usize,
+    t: W,
+    n: [usize; 4],
+    /// By corner and code, already raised to the power n.
+    p: [[W; 256]; 4],
+}
+
+/// A cell with the letter at each of its corners.
+pub(super) struct Site {
+    pub cell: [usize; 4],
+    letters: [u8; 4],
+}
+
+impl Site {
+    #[inline]
+    pub fn new(cell @ [i, j, k, l]: [usize; 4], codes: &[u8]) -> Self {
+        let letter = |position: usize| codes.get(position).copied().unwrap_or(0);
+        Self {
+            cell,
+            letters: [letter(i), letter(j.wrapping_sub(1)), letter(k), letter(l.wrapping_sub(1))],
+        }
+    }
+}
+
+impl<W: Semiring> Rule<W> {
+    pub fn all(grammar: &LinearGrammar, weights: &Weights<W>) -> Vec<Self> {
+        let rule = |index: usize| {
+            let step = grammar.move_of(index);
+            let mut p = [[W::ONE; 256]; 4];
+            for corner in step.shape.corners() {
+                let letters = &weights.emissions[grammar.rules[index].emissions[corner]];
+                p[corner][..letters.len()].copy_from_slice(letters);
+            }
+            let n = std::array::from_fn(|corner| step.shape.at(corner));
+            Self { left: step.from, right: step.to, t: weights.rules[index], n, p }
+        };
+        (0..grammar.rules.len()).map(rule).collect()
+    }
+
+    /// The rule's weight at a site and the cell that it leaves, if it fits.
+    #[inline]
+    pub fn apply(&self, site: &Site) -> Option<(W, [usize; 4])> {
+        let ([i, j, k, l], [n1, n2, n3, n4]) = (site.cell, self.n);
+        if i + n1 + n2 > j || k + n3 + n4 > l {
+            return None;
+        }
+        let p = |corner: usize| self.p[corner][usize::from(site.letters[corner])];
+        Some((
+            self.t.times(p(0)).times(p(1)).times(p(2)).times(p(3)),
+            [i + n1, j - n2, k + n3, l - n4],
+        ))
+    }
+}
+
+pub(super) fn inside<W: Semiring>(
+    grammar: &LinearGrammar,
+    rules: &[Rule<W>],
+    codes: &[u8],
+    memory: u64,
+) -> Result<Table<W>, ParseError> {
+    let n = codes.len();
+    let mut table = Table::new(grammar, n, memory)?;
+    for i in (0..=n).rev() {
+        for j in i..=n {
+            for k in (j..=n).rev() {
+                for l in k..=n {
+                    let site = Site::new([i, j, k, l], codes);
+                    let here = table.place(site.cell);
+                    if i == j && k == l {
+                        table.add(grammar.end(), here, W::ONE);
+                    }
+                    // Later states come first, because silent rules read them at this same cell.
+                    for rule in rules.iter().rev() {
+                        if let Some((weight, next)) = rule.apply(&site) {
+                            table.add(rule.left, here, weight.times(table.get(rule.right, next)));
+                        }
+                    }
+                }
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// A score as a float, whose minus infinity needs no test. Whole numbers add exactly up to 2^24,
+/// which is 167,772 bits.
+#[derive(Clone, Copy, PartialEq)]
+struct Best(f32);
+
+impl Semiring for Best {
+    const ZERO: Self = Self(f32::NEG_INFINITY);
+    const ONE: Self = Self(0.0);
+
+    fn plus(self, other: Self) -> Self {
+        if self.0 > other.0 { self } else { other }
+    }
+
+    fn times(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+/// The best parse, with the sum of its rules' scores.
+pub(in crate::parse) fn best_parse(
+    grammar: &LinearGrammar,
+    scores: &Weights<Score>,
+    codes: &[u8],
+    memory: u64,
+) -> Result<Option<Parse>, ParseError> {
+    let scores =
+        scores.map(|score| if score == Score::ZERO { Best::ZERO } else { Best(score.0 as f32) });
+    let (length, rules) = (codes.len(), Rule::all(grammar, &scores));
+    let table = inside(grammar, &rules, codes, memory)?;
+    let score_at =
+        |&split: &usize| Score(table.get(grammar.start, [0, split, split, length]).0 as i32);
+    let split = (0..=length).rev().max_by_key(score_at).unwrap_or(0);
+    let mut parse =
+        Parse { score: score_at(&split), length, splits: vec![split], rules: Vec::new() };
+    if parse.score == Score::IMPOSSIBLE {
+        return Ok(None);
+    }
+    let (mut state, mut cell) = (grammar.start, [0, split, split, length]);
+    while state != grammar.end() {
+        let taken = rules.iter().enumerate().filter(|(_, rule)| rule.left == state).find_map(
+            |(index, rule)| {
+                let (weight, next) = rule.apply(&Site::new(cell, codes))?;
+                (weight.times(table.get(rule.right, next)) == table.get(state, cell))
+                    .then_some((index, next))
+            },
+        );
+        let (index, next) = taken.expect("some rule gave the cell its score");
+        parse.rules.push(index);
+        (state, cell) = (rules[index].right, next);
+    }
+    Ok(Some(parse))
+}

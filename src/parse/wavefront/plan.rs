@@ -1,0 +1,89 @@
+//! Everything about one sequence's table that is fixed before the first diagonal.
+
+use super::Blocks;
+use super::blocks::Partition;
+use super::factors::Factors;
+use super::geometry::Geometry;
+use super::graph::Graph;
+use super::lanes::Lane;
+use crate::cluster::Cluster;
+use crate::grammar::LinearGrammar;
+use crate::parse::weights::Weights;
+use crate::parse::{ParseError, Settings};
+use crate::vector::Vectors;
+
+const ENGINE: &str = "wavefront";
+
+pub(super) struct Plan<'a, W> {
+    pub geometry: Geometry<'a>,
+    pub partition: Partition,
+    /// By edge.
+    pub factors: Vec<Factors<W>>,
+    pub vectors: Vectors,
+}
+
+/// One sequence to be parsed from one state.
+#[derive(Clone, Copy)]
+pub(super) struct Problem<'a> {
+    pub grammar: &'a LinearGrammar,
+    pub graph: &'a Graph,
+    pub codes: &'a [u8],
+    /// Where the first track ends, if that is known.
+    pub split: Option<usize>,
+    pub settings: &'a Settings,
+    pub cluster: &'a Cluster,
+}
+
+/// The stored states of a grammar, if the wavefront may run on it.
+pub(super) fn graph(
+    grammar: &LinearGrammar,
+    length: usize,
+    settings: &Settings,
+) -> Result<Graph, ParseError> {
+    if grammar.tracks > 2 {
+        return Err(ParseError::Rank { engine: ENGINE, rank: grammar.tracks - 1 });
+    }
+    if settings.largest_table.is_some_and(|largest| length > largest) {
+        return Err(ParseError::Deferred);
+    }
+    Ok(Graph::new(grammar, grammar.start))
+}
+
+impl<'a> Problem<'a> {
+    /// Refuses the job unless `passes` times the live diagonals fit. Collective.
+    pub fn plan<W: Lane>(
+        &self,
+        weights: &Weights<W>,
+        passes: u64,
+    ) -> Result<Plan<'a, W>, ParseError> {
+        let Self { grammar, graph, codes, split, settings, cluster } = *self;
+        let resources = cluster.resources();
+        let widest = cluster.gather(resources.vectors.bytes() as u64).into_iter().fold(0, u64::max);
+        let geometry =
+            Geometry { graph, length: codes.len(), split, lanes: widest as usize / size_of::<W>() };
+        let bytes = |length| {
+            self.rank_bytes::<W>(Geometry { length, split: None, ..geometry }.live_cells())
+                .saturating_mul(passes)
+        };
+        ParseError::check_memory(ENGINE, codes.len(), resources.memory, bytes)?;
+        Ok(Plan {
+            geometry,
+            partition: Partition::new(&geometry, settings.blocks, cluster),
+            factors: graph
+                .edges
+                .iter()
+                .map(|edge| Factors::new(grammar, weights, edge, codes))
+                .collect(),
+            vectors: resources.vectors,
+        })
+    }
+
+    /// What the fullest rank holds of so many cells, with its neighbours' slices and the allocator's slack.
+    pub fn rank_bytes<W>(&self, cells: u64) -> u64 {
+        let ranks = self.cluster.size() as f64;
+        let deepest = self.graph.edges.iter().map(|edge| edge.shift[0]).max().unwrap_or(0);
+        let borrowed = 3.0 * deepest as f64 / self.codes.len().max(1) as f64;
+        let own = if self.settings.blocks == Blocks::Equal { 4.0 / ranks } else { 1.1 / ranks };
+        (cells as f64 * size_of::<W>() as f64 * (own + borrowed).min(1.0) * 1.25) as u64
+    }
+}

@@ -1,0 +1,18 @@
+//! One chain of a known structure.
+
+use super::{Alignment, Pairing, Sequence};
+
+/// The observed residues of a chain, with their true sheets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chain {
+    /// The chain's name within its entry, such as `A`.
+    pub name: String,
+    /// The residues, named by entry and chain, such as `1fasA`.
+    pub sequence: Sequence,
+    /// DSSP's E and B residues, and its bridges within this chain.
+    pub pairing: Pairing,
+    /// Strand residues that have a partner in another chain.
+    pub bonded_outside: Vec<usize>,
+    /// Homologs that came in the same file, as in HSSP.
+    pub alignment: Option<Alignment>,
+}

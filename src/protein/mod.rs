@@ -1,0 +1,13 @@
+//! Residues, sequences, alignments and sheets. Positions count from 0, and ranges are half-open.
+
+mod alignment;
+pub mod amino_acid;
+mod chain;
+mod pairing;
+mod pairwise;
+mod sequence;
+
+pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
+pub use chain::Chain;
+pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
+pub use sequence::{Sequence, SequenceError};

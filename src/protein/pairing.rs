@@ -1,0 +1,124 @@
+//! The strands of one chain and the bridges between them.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// Whether two paired strands run the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Orientation {
+    /// Opposite ways.
+    Antiparallel,
+    /// The same way.
+    Parallel,
+}
+
+impl std::fmt::Display for Orientation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Antiparallel => "antiparallel",
+            Self::Parallel => "parallel",
+        })
+    }
+}
+
+/// Two residues that face each other across neighbouring strands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Bridge {
+    /// The earlier residue.
+    pub i: usize,
+    /// The later residue.
+    pub j: usize,
+    /// How their strands run.
+    pub orientation: Orientation,
+}
+
+impl Bridge {
+    /// A bridge between two positions in either order.
+    pub fn new(one: usize, other: usize, orientation: Orientation) -> Self {
+        Self { i: one.min(other), j: one.max(other), orientation }
+    }
+}
+
+/// Two strands with at least one bridge between them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StrandPair {
+    /// The index of the earlier strand.
+    pub first: usize,
+    /// The index of the later strand.
+    pub second: usize,
+    /// How they run.
+    pub orientation: Orientation,
+}
+
+/// The β structure of one chain, true or predicted.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pairing {
+    /// Disjoint ranges of residues, in order.
+    pub strands: Vec<Range<usize>>,
+    /// Distinct bridges, in order.
+    pub bridges: Vec<Bridge>,
+}
+
+impl Pairing {
+    /// Joins neighbouring strand residues into strands. Residues of a bridge are strand residues.
+    pub fn new(strand_residues: impl IntoIterator<Item = usize>, mut bridges: Vec<Bridge>) -> Self {
+        bridges.sort_unstable();
+        bridges.dedup_by_key(|bridge| (bridge.i, bridge.j));
+        let bonded = bridges.iter().flat_map(|bridge| [bridge.i, bridge.j]);
+        let mut strands: Vec<Range<usize>> = Vec::new();
+        for position in strand_residues.into_iter().chain(bonded).collect::<BTreeSet<_>>() {
+            match strands.last_mut() {
+                Some(strand) if strand.end == position => strand.end += 1,
+                _ => strands.push(position..position + 1),
+            }
+        }
+        Self { strands, bridges }
+    }
+
+    /// Ends any strand that runs from `position - 1` into `position`.
+    pub fn cut_before(&mut self, position: usize) {
+        if let Some(index) = self.strand_at(position)
+            && self.strands[index].start < position
+        {
+            let end = std::mem::replace(&mut self.strands[index].end, position);
+            self.strands.insert(index + 1, position..end);
+        }
+    }
+
+    /// The index of the strand that holds a residue.
+    pub fn strand_at(&self, position: usize) -> Option<usize> {
+        let index = self.strands.partition_point(|strand| strand.end <= position);
+        self.strands.get(index)?.contains(&position).then_some(index)
+    }
+
+    /// The two different strands that a bridge joins.
+    pub fn pair_of(&self, bridge: &Bridge) -> Option<StrandPair> {
+        let (first, second) = (self.strand_at(bridge.i)?, self.strand_at(bridge.j)?);
+        (first != second).then_some(StrandPair { first, second, orientation: bridge.orientation })
+    }
+
+    /// Every pair of strands that has a bridge.
+    pub fn strand_pairs(&self) -> BTreeSet<StrandPair> {
+        self.bridges.iter().filter_map(|bridge| self.pair_of(bridge)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_makes_two_strands() {
+        let bridge = Bridge::new(9, 2, Orientation::Parallel);
+        let mut pairing = Pairing::new([3, 4, 5], vec![bridge, bridge]);
+        pairing.cut_before(4);
+        pairing.cut_before(9);
+        assert_eq!(pairing.strands, [2..4, 4..6, 9..10]);
+        assert_eq!(pairing.bridges.len(), 1);
+        assert_eq!(pairing.pair_of(&bridge).map(|pair| (pair.first, pair.second)), Some((0, 2)));
+        assert_eq!(pairing.strand_at(6), None);
+    }
+}

@@ -1,0 +1,88 @@
+//! Lines up two readings of the same protein, either of which may lack ends or loops.
+
+const MATCH: i32 = 4;
+const MISMATCH: i32 = -4;
+const GAP_OPEN: i32 = -10;
+/// Unobserved loops can be long, so length must cost little beside a few matched residues.
+const GAP_EXTEND: i32 = -1;
+
+const FROM_DIAGONAL: u8 = 1;
+const FROM_GAP_IN_SECOND: u8 = 2;
+const FROM_GAP_IN_FIRST: u8 = 3;
+const EXTENDS_IN_SECOND: u8 = 4;
+const EXTENDS_IN_FIRST: u8 = 8;
+
+/// The paired positions of the best alignment with affine gaps and free ends (Gotoh 1982).
+pub(super) fn paired_positions(first: &[u8], second: &[u8]) -> Vec<(usize, usize)> {
+    if first == second {
+        return (0..first.len()).map(|position| (position, position)).collect();
+    }
+    let width = second.len() + 1;
+    let mut moves = vec![0_u8; (first.len() + 1) * width];
+    let mut best = vec![0; width];
+    let mut gap_in_second = vec![i32::MIN / 2; width];
+    let mut end = (0, 0, 0);
+    for x in 1..=first.len() {
+        let (mut diagonal, mut gap_in_first) = (0, i32::MIN / 2);
+        for y in 1..width {
+            let mut step = 0;
+            let mut extend = |gap: &mut i32, opened_from: i32, flag: u8| {
+                if *gap + GAP_EXTEND > opened_from + GAP_OPEN {
+                    step |= flag;
+                }
+                *gap = (*gap + GAP_EXTEND).max(opened_from + GAP_OPEN);
+            };
+            extend(&mut gap_in_second[y], best[y], EXTENDS_IN_SECOND);
+            extend(&mut gap_in_first, best[y - 1], EXTENDS_IN_FIRST);
+            let paired = diagonal + if first[x - 1] == second[y - 1] { MATCH } else { MISMATCH };
+            let (score, source) = (paired, FROM_DIAGONAL)
+                .max((gap_in_second[y], FROM_GAP_IN_SECOND))
+                .max((gap_in_first, FROM_GAP_IN_FIRST));
+            diagonal = std::mem::replace(&mut best[y], score);
+            moves[x * width + y] = step | source;
+            if x == first.len() || y == second.len() {
+                end = end.max((score, x, y));
+            }
+        }
+    }
+    trace(&moves, width, end.1, end.2)
+}
+
+fn trace(moves: &[u8], width: usize, mut x: usize, mut y: usize) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    let mut open_gap = None;
+    while x > 0 && y > 0 {
+        let step = moves[x * width + y];
+        let source = open_gap.unwrap_or(step & 3);
+        let extends = match source {
+            FROM_GAP_IN_SECOND => {
+                x -= 1;
+                EXTENDS_IN_SECOND
+            }
+            FROM_GAP_IN_FIRST => {
+                y -= 1;
+                EXTENDS_IN_FIRST
+            }
+            _ => {
+                (x, y) = (x - 1, y - 1);
+                pairs.push((x, y));
+                0
+            }
+        };
+        open_gap = (step & extends != 0).then_some(source);
+    }
+    pairs.reverse();
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_over_missing_ends_and_loops() {
+        let pairs = paired_positions(b"HHMKVLITGAWDEFRNQPSYC", b"MKVLITGARNQPSYCEE");
+        let expected: Vec<_> = (2..10).chain(14..21).zip(0..).collect();
+        assert_eq!(pairs, expected);
+    }
+}

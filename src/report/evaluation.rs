@@ -1,0 +1,63 @@
+//! An evaluation as a table.
+
+use std::fmt::Write;
+
+use super::{printable, tsv};
+use crate::evaluate::{Evaluation, Judgement, Measures};
+
+const BY_CHAIN: [&str; 7] =
+    ["residues", "strands", "located", "paired", "accuracy", "strand_mcc", "bridge_f1"];
+
+/// The main measures of each chain, then all pooled measures beside RAND's.
+pub fn text(evaluation: &Evaluation) -> String {
+    let Evaluation { total, interval: [low, high], chains, unpredicted, .. } = evaluation;
+    let width = chains.iter().map(|chain| chain.id.chars().count()).fold(5, usize::max);
+    let mut text = format!("{:width$}", "chain");
+    text.extend(
+        BY_CHAIN.iter().chain(&["rand_located", "rand_paired"]).map(|name| format!("  {name}")),
+    );
+    for Judgement { id, measures, rand } in chains.iter().chain([total]) {
+        let _ = write!(text, "\n{:width$}", printable(id));
+        text.extend(BY_CHAIN.map(|name| format!("  {:>1$}", measures.0[name], name.len())));
+        let _ = write!(text, "  {:>12.2}  {:>11.2}", rand.0["located"], rand.0["paired"]);
+    }
+    let _ = writeln!(
+        text,
+        "\n\n{:20}{:>10}{:>22}{:>12}",
+        format!("{} chains", chains.len()),
+        "predicted",
+        "95% interval",
+        "RAND"
+    );
+    for (name, value) in &total.measures.0 {
+        let _ = writeln!(
+            text,
+            "{name:20}{value:>10}{:>22}{:>12}",
+            format!("{} to {}", low.0[name], high.0[name]),
+            total.rand.0[name]
+        );
+    }
+    if *unpredicted > 0 {
+        let _ = writeln!(text, "\n{unpredicted} true records have no prediction and are left out.");
+    }
+    text
+}
+
+/// A row for each chain and one for the total, with RAND's measures after the predictions'.
+pub fn table(evaluation: &Evaluation) -> String {
+    let names = || evaluation.total.measures.0.keys();
+    let header = ["id".to_owned()]
+        .into_iter()
+        .chain(names().map(|name| (*name).to_owned()))
+        .chain(names().map(|name| format!("rand_{name}")));
+    let values = |measures: &Measures| Vec::from_iter(measures.0.values().map(f64::to_string));
+    let row = |judgement: &Judgement| {
+        tsv::line(
+            [vec![judgement.id.clone()], values(&judgement.measures), values(&judgement.rand)]
+                .concat(),
+        )
+    };
+    std::iter::once(tsv::line(header))
+        .chain(evaluation.chains.iter().chain([&evaluation.total]).map(row))
+        .collect()
+}

@@ -1,0 +1,48 @@
+//! GFF3, with the Sequence Ontology's terms.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::formats::record::Record;
+
+/// What may stand unescaped both as a sequence's id and in an attribute.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'.').remove(b':').remove(b'_').remove(b'-').remove(b'|').remove(b'+');
+
+/// A bridge is one feature in two parts, as the specification has it for discontinuous features.
+pub(super) fn features(record: &Record) -> String {
+    let id = utf8_percent_encode(&record.id, ESCAPED).to_string();
+    let mut text = String::new();
+    let mut feature =
+        |kind: &str, [first, last]: [usize; 2], score: Option<f64>, attributes: &str| {
+            let score = score.map_or(".".to_owned(), |score| score.to_string());
+            text +=
+                &format!("{id}\tsheetgram\t{kind}\t{first}\t{last}\t{score}\t.\t.\t{attributes}\n");
+        };
+    let grammar = record
+        .grammar
+        .iter()
+        .map(|name| format!(";grammar={}", utf8_percent_encode(name, ESCAPED)));
+    let hit: String =
+        grammar.chain(record.e_value.map(|value| format!(";e_value={value:?}"))).collect();
+    feature(
+        "polypeptide",
+        [1, record.length().max(1)],
+        record.score_bits,
+        &format!("ID={id}{hit}"),
+    );
+    for (number, &strand) in (1..).zip(&record.strands) {
+        feature(
+            "beta_strand",
+            strand,
+            record.strand_probability(strand),
+            &format!("ID={id}:strand{number}"),
+        );
+    }
+    for (number, bridge) in (1..).zip(&record.bridges) {
+        for position in [bridge.i, bridge.j] {
+            let kind = format!("{}_beta_strand", bridge.orientation);
+            feature(&kind, [position; 2], bridge.probability, &format!("ID={id}:bridge{number}"));
+        }
+    }
+    text
+}

@@ -1,0 +1,107 @@
+//! A record at a glance: the sequence with its strands, then a ladder for each pair of strands.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{printable, strand_label};
+use crate::formats::record::{Record, RecordBridge};
+use crate::protein::{Orientation, StrandPair};
+
+const RESIDUES_A_LINE: usize = 60;
+const CONFIDENT_E_VALUE: f64 = 0.01;
+
+pub(super) struct Sheet<'a>(pub &'a Record);
+
+impl Display for Sheet<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let (record, pairing) = (self.0, self.0.pairing());
+        let residues: Vec<char> = record.sequence.chars().collect();
+        write!(out, "{}: {} residues, ", printable(&record.id), residues.len())?;
+        match record.strands.len() {
+            0 => writeln!(out, "no sheet")?,
+            strands => writeln!(out, "{strands} strands, {} bridges", record.bridges.len())?,
+        }
+        if let (Some(grammar), Some(bits), Some(e_value)) =
+            (&record.grammar, record.score_bits, record.e_value)
+        {
+            let doubt = if e_value > CONFIDENT_E_VALUE { " (could be chance)" } else { "" };
+            writeln!(
+                out,
+                "grammar {}, {bits:.2} bits, E-value {e_value:?}{doubt}",
+                printable(grammar)
+            )?;
+        }
+        for (line, letters) in residues.chunks(RESIDUES_A_LINE).enumerate() {
+            let positions = line * RESIDUES_A_LINE..line * RESIDUES_A_LINE + letters.len();
+            writeln!(out, "\n{:>6} {}", positions.start + 1, String::from_iter(letters))?;
+            let labels = positions
+                .clone()
+                .map(|position| pairing.strand_at(position).map_or('.', strand_label));
+            writeln!(out, "{:6} {}", "", String::from_iter(labels))?;
+            if let Some(probabilities) = &record.strand_probabilities {
+                writeln!(
+                    out,
+                    "{:6} {}",
+                    "",
+                    String::from_iter(probabilities[positions].iter().copied().map(tenths))
+                )?;
+            }
+        }
+        for pair @ StrandPair { first, second, orientation } in pairing.strand_pairs() {
+            let name = |strand: usize| {
+                format!(
+                    "{} {}-{}",
+                    strand_label(strand),
+                    record.strands[strand][0],
+                    record.strands[strand][1]
+                )
+            };
+            writeln!(out, "\n  {} with {}, {orientation}", name(first), name(second))?;
+            let own = record
+                .bridges
+                .iter()
+                .filter(|bridge| pairing.pair_of(&bridge.counted_from_zero()) == Some(pair));
+            ladder(out, &residues, &own.collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+}
+
+/// A probability as one digit: 9 is 0.9 or more.
+fn tenths(probability: f64) -> char {
+    char::from(b'0' + (probability * 10.0).min(9.0) as u8)
+}
+
+/// The two strands face to face. A bulge on one leaves a gap in the other.
+fn ladder(out: &mut Formatter<'_>, residues: &[char], bridges: &[&RecordBridge]) -> fmt::Result {
+    let (mut upper, mut rungs, mut lower) = (String::new(), String::new(), String::new());
+    for (index, bridge) in bridges.iter().enumerate() {
+        if let Some(previous) = index.checked_sub(1).map(|index| bridges[index]) {
+            let above: String =
+                residues.get(previous.i..bridge.i - 1).unwrap_or_default().iter().collect();
+            let below: String = match bridge.orientation {
+                Orientation::Parallel => {
+                    residues.get(previous.j..bridge.j - 1).unwrap_or_default().iter().collect()
+                }
+                Orientation::Antiparallel => residues
+                    .get(bridge.j..previous.j - 1)
+                    .unwrap_or_default()
+                    .iter()
+                    .rev()
+                    .collect(),
+            };
+            let width = above.chars().count().max(below.chars().count());
+            upper += &format!("{above:-<width$}");
+            rungs += &" ".repeat(width);
+            lower += &format!("{below:-<width$}");
+        }
+        upper.push(residues[bridge.i - 1]);
+        rungs.push(bridge.probability.map_or('|', tenths));
+        lower.push(residues[bridge.j - 1]);
+    }
+    let (first, last) = (bridges[0], bridges[bridges.len() - 1]);
+    writeln!(
+        out,
+        "{:>6} {upper} {}\n{:6} {rungs}\n{:>6} {lower} {}",
+        first.i, last.i, "", first.j, last.j
+    )
+}

@@ -1,0 +1,47 @@
+//! Tab-separated tables.
+
+use crate::formats::record::Record;
+
+pub(super) const RECORD_HEADER: &str =
+    "id\tfeature\tfirst\tlast\torientation\tprobability\tscore_bits\te_value\tgrammar\n";
+
+/// One line, quoted where a spreadsheet or pandas would otherwise misread it.
+pub(super) fn line<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
+    let mut writer =
+        csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(fields).expect("writing to memory succeeds");
+    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory succeeds")).into_owned()
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map_or(String::new(), |value| format!("{value:?}"))
+}
+
+/// A row for the sequence itself, so that one without a sheet is listed too, then its features.
+pub(super) fn rows(record: &Record) -> String {
+    let hit = [
+        number(record.score_bits),
+        number(record.e_value),
+        record.grammar.clone().unwrap_or_default(),
+    ];
+    let row = |feature: &str, [first, last]: [usize; 2], orientation: String, probability| {
+        let own = [
+            record.id.clone(),
+            feature.to_owned(),
+            first.to_string(),
+            last.to_string(),
+            orientation,
+            number(probability),
+        ];
+        line(own.iter().chain(&hit))
+    };
+    let sequence = row("sequence", [1, record.length()], String::new(), None);
+    let strands = record
+        .strands
+        .iter()
+        .map(|&strand| row("strand", strand, String::new(), record.strand_probability(strand)));
+    let bridges = record.bridges.iter().map(|bridge| {
+        row("bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), bridge.probability)
+    });
+    std::iter::once(sequence).chain(strands).chain(bridges).collect()
+}

@@ -1,0 +1,129 @@
+//! A chain with its homologs, cut down to the strands of a fragment: the paper's bracketing.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{Example, Layout};
+use crate::protein::amino_acid::{COUNT, UNKNOWN};
+use crate::protein::{Alignment, NoQueryRow, Sequence};
+
+/// A sequence and the homologs that are to be trained on.
+#[derive(Clone, Debug)]
+pub struct Family {
+    /// The name of the sequence.
+    pub id: String,
+    /// The sequence itself, then each homolog laid along it.
+    pub members: Vec<Vec<u8>>,
+}
+
+/// The members of a family that have every strand of a fragment, with their weights.
+pub struct Bracket<'a> {
+    layout: &'a Layout,
+    members: Vec<&'a [u8]>,
+    weights: Vec<f64>,
+}
+
+impl Family {
+    /// Takes the homologs whose identity to the sequence, as a fraction, is within a range.
+    pub fn new(
+        sequence: &Sequence,
+        alignment: Option<&Alignment>,
+        identity: &RangeInclusive<f64>,
+    ) -> Result<Self, NoQueryRow> {
+        let homologs = alignment
+            .map(|alignment| alignment.homologs_of(sequence))
+            .transpose()?
+            .unwrap_or_default();
+        let chosen = homologs.into_iter().filter(|homolog| identity.contains(&homolog.identity));
+        let members = std::iter::once(sequence.codes()).chain(chosen.map(|homolog| homolog.codes));
+        Ok(Self { id: sequence.id.clone(), members: members.collect() })
+    }
+
+    /// A homolog has a strand if it covers half of it. Its gaps there count as unknown residues.
+    pub fn bracket<'a>(&'a self, layout: &'a Layout) -> Bracket<'a> {
+        let strands = &layout.pairing.strands;
+        let covers = |member: &[u8], strand: &Range<usize>| {
+            2 * member[strand.clone()].iter().filter(|&&code| code != UNKNOWN).count()
+                >= strand.len()
+        };
+        let homologs = self.members[1..]
+            .iter()
+            .filter(|member| strands.iter().all(|strand| covers(member, strand)));
+        let members: Vec<&[u8]> =
+            self.members[..1].iter().chain(homologs).map(Vec::as_slice).collect();
+        let weights = weights(&members, strands.iter().cloned().flatten());
+        Bracket { layout, members, weights }
+    }
+}
+
+impl Bracket<'_> {
+    /// The number of homologs, the sequence itself left out.
+    pub fn homologs(&self) -> usize {
+        self.members.len() - 1
+    }
+
+    /// Each member's strands, joined.
+    pub fn examples(&self) -> Vec<Example> {
+        let Layout { pairing, corners, .. } = self.layout;
+        let letters_before = |track: usize| {
+            pairing
+                .strands
+                .iter()
+                .zip(corners)
+                .filter(|(_, corner)| **corner < 2 * track)
+                .map(|(strand, _)| strand.len())
+                .sum()
+        };
+        let splits: Vec<usize> = (1..=self.layout.rank().max(1)).map(letters_before).collect();
+        let example = |(member, &weight): (&&[u8], &f64)| {
+            let codes = pairing
+                .strands
+                .iter()
+                .flat_map(|strand| &member[strand.clone()])
+                .copied()
+                .collect();
+            Example { codes, splits: Some(splits.clone()), weight }
+        };
+        self.members.iter().zip(&self.weights).map(example).collect()
+    }
+
+    /// The weighted count of each amino acid within a range.
+    pub(super) fn composition(&self, range: Range<usize>) -> [f64; COUNT] {
+        let mut counts = [0.0; COUNT];
+        for (member, weight) in self.members.iter().zip(&self.weights) {
+            member[range.clone()]
+                .iter()
+                .filter(|&&code| code != UNKNOWN)
+                .for_each(|&code| counts[usize::from(code)] += weight);
+        }
+        counts
+    }
+}
+
+/// Position-based weights (Henikoff and Henikoff 1994). They sum to the number of members that
+/// differ at these positions, so that copies of one sequence count once.
+fn weights(members: &[&[u8]], positions: impl Iterator<Item = usize> + Clone) -> Vec<f64> {
+    let mut weights = vec![0.0; members.len()];
+    for position in positions.clone() {
+        let mut counts = [0_usize; COUNT + 1];
+        members.iter().for_each(|member| counts[usize::from(member[position])] += 1);
+        let kinds = counts.iter().filter(|&&count| count > 0).count();
+        for (weight, member) in weights.iter_mut().zip(members) {
+            *weight += 1.0 / (kinds * counts[usize::from(member[position])]) as f64;
+        }
+    }
+    let letters =
+        |member: &&[u8]| Vec::from_iter(positions.clone().map(|position| member[position]));
+    let distinct = members.iter().map(letters).collect::<rustc_hash::FxHashSet<_>>().len();
+    let scale = distinct as f64 / weights.iter().sum::<f64>();
+    weights.into_iter().map(|weight| weight * scale).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_of_a_sequence_share_one_weight() {
+        assert_eq!(weights(&[&[0, 1], &[0, 1], &[2, 3]], 0..2), [0.5, 0.5, 1.0]);
+    }
+}

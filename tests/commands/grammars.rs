@@ -1,0 +1,66 @@
+//! `grammar` and `train grammar`
+
+use crate::support::Scratch;
+
+fn with_www() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("www.json", include_str!("../../examples/grammars/www.json"));
+    scratch
+}
+
+#[test]
+fn www_gives_the_papers_probability() {
+    let scratch = with_www();
+    let probability = |text: &str| {
+        scratch.run(&format!("grammar score www.json {text} --format json")).json()["probability"]
+            .as_f64()
+    };
+    assert_eq!((probability("ababab"), probability("abab")), (Some(0.03), Some(0.0)));
+}
+
+#[test]
+fn a_derivation_is_shown_step_by_step() {
+    let shown = with_www().run("grammar sample www.json --derivation -n 30").ok();
+    let steps = "start      S(λ, λ)\nrule 1     t(a, S(t(λ, a), t(λ, a)))\nrule 3     t(a, t(t(λ, a), t(λ, a)))\nyield      aaa\n";
+    assert!(shown.contains(steps), "{shown}");
+}
+
+#[test]
+fn samples_train_the_grammar_that_gave_them() {
+    let scratch = with_www();
+    scratch.run("grammar sample www.json -n 1000 -o samples.fasta").ok();
+    scratch.write(
+        "flat.json",
+        include_str!("../../examples/grammars/www.json")
+            .replace("0.5", "0.1")
+            .replace("0.2,", "0.6,")
+            .replace("0.2}", "0.6}"),
+    );
+    let trained = scratch.run("train grammar --grammar flat.json samples.fasta").json();
+    for (rule, expected) in [0.5, 0.3, 0.2].into_iter().enumerate() {
+        assert!(
+            (trained["rules"][rule]["probability"].as_f64().unwrap() - expected).abs() < 0.02,
+            "{trained}"
+        );
+    }
+}
+
+#[test]
+fn parsing_a_sample_gives_back_its_bridges() {
+    let scratch = with_www();
+    scratch.write("three.json", include_str!("../../examples/grammars/rank-three.json"));
+    for grammar in ["www.json", "three.json"] {
+        scratch.run(&format!("grammar sample {grammar} -n 20 -o samples.fasta")).ok();
+        let drawn =
+            scratch.run(&format!("grammar sample {grammar} -n 20 --format jsonl")).records();
+        let parsed = scratch
+            .run(&format!("predict samples.fasta --grammar {grammar} --format jsonl"))
+            .records();
+        assert!(
+            drawn
+                .iter()
+                .map(|record| &record.bridges)
+                .eq(parsed.iter().map(|record| &record.bridges))
+        );
+    }
+}

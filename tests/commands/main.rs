@@ -1,0 +1,12 @@
+//! The program as users run it, on made-up proteins.
+
+mod bad_input;
+mod grammars;
+mod libraries;
+mod predicting;
+mod proteins;
+#[cfg(feature = "mpi")]
+mod ranks;
+#[path = "../support/mod.rs"]
+mod support;
+mod training;

@@ -1,0 +1,36 @@
+//! Slow checks on real proteins. `SHEETGRAM_DATA` names the data folder; run with `--ignored`.
+
+mod engines;
+mod files;
+mod fragments;
+#[path = "../support/mod.rs"]
+#[expect(dead_code, reason = "these tests need only part of it")]
+mod support;
+
+use support::Scratch;
+
+const BENCHMARK_FRAGMENT: &str = "train fragment --structure data/paper-proteins/dssp/1z2u.dssp --strands 24-29,35-41,52-58,69-72 \
+    --alignment data/paper-proteins/alignments/1z2uA.sto.gz";
+
+/// A scratch folder in which `data` is the data folder.
+fn scratch() -> Scratch {
+    let data = std::env::var_os("SHEETGRAM_DATA").expect("SHEETGRAM_DATA names the data folder");
+    let scratch = Scratch::new();
+    std::os::unix::fs::symlink(std::fs::canonicalize(data).unwrap(), scratch.path("data")).unwrap();
+    scratch
+}
+
+/// The first domains of SCOP 1.59 that have at least each length, cut to it.
+fn domains(scratch: &Scratch, lengths: impl IntoIterator<Item = usize>) -> String {
+    use sheetgram::formats::{fasta, input};
+    let mut records =
+        fasta::Reader::new(input::open(&scratch.path("data/scop159/domains.fasta")).unwrap())
+            .map(Result::unwrap);
+    let cut = |length| {
+        records
+            .find(|record| record.text.len() >= length)
+            .map(|record| fasta::entry(&record.id, &record.text[..length]))
+            .unwrap()
+    };
+    lengths.into_iter().map(cut).collect()
+}
