@@ -55,3 +55,16 @@ impl std::str::FromStr for Vectors {
         })
     }
 }
+
+/// Hints that a cache line will be read soon. The address need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 processor has the instruction.
+    #[expect(unsafe_code, reason = "the wavefront is measurably faster with it")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -31,7 +31,7 @@ pub struct Limits {
 /// What one rank may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Resources {
-    /// Threads. When there are several, they are those of the current rayon pool.
+    /// Threads.
     pub threads: usize,
     /// Bytes; the same on every rank, so that all refuse the same jobs.
     pub memory: u64,

@@ -82,6 +82,10 @@ impl<'a> Bounds<'a> {
         right.0.saturating_sub(left.0).max(left.1.saturating_sub(right.1)).max(tabled.into())
     }
 
+    pub fn tracks(&self) -> usize {
+        self.tables.len()
+    }
+
     #[inline]
     pub fn of_cell(&self, state: usize, corners: &Corners) -> u32 {
         let track = |track: usize| {

@@ -6,6 +6,7 @@
 
 mod bounds;
 mod relaxation;
+mod run;
 
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,7 @@ use crate::cluster::Resources;
 use crate::grammar::LinearGrammar;
 use bounds::Bounds;
 pub(super) use relaxation::{Link, Relaxation};
+use run::Run;
 
 /// The least rise of the threshold between rounds: one bit.
 const LEAST_RISE: u32 = 100;
@@ -42,8 +44,8 @@ pub(super) struct Path {
 /// A cell on the current path.
 struct Frame {
     cell: Cell,
-    /// The rule that led here.
-    rule: usize,
+    /// The rule that led here, and how many times over.
+    rule: (usize, usize),
     spent: u32,
     moves: std::ops::Range<usize>,
     /// No parse through this cell, by the moves tried so far, costs less.
@@ -60,6 +62,8 @@ pub(super) struct Search<'a> {
     learned: FxHashMap<Cell, u32>,
     /// States that only loop in one way. Stepping round such a loop is faster than a lookup.
     has_plain_loop: Vec<bool>,
+    /// By state.
+    runs: Vec<Option<Run>>,
     most_learned: usize,
     most_steps: u64,
     steps: u64,
@@ -105,6 +109,7 @@ impl<'a> Search<'a> {
             bounds: Bounds::new(grammar, costs, relaxation, codes, after, resources.vectors),
             learned: FxHashMap::default(),
             has_plain_loop: (0..grammar.states.len()).map(|state| loops(state) == 1).collect(),
+            runs: (0..grammar.states.len()).map(|state| Run::of(grammar, state)).collect(),
             most_learned: (resources.memory / 2 / BYTES_A_CELL) as usize,
             most_steps,
             steps: 0,
@@ -169,7 +174,7 @@ impl<'a> Search<'a> {
     /// Searches below a cell, and returns a bound on its cost.
     fn descend(&mut self, root: Cell) -> Result<u32, Outgrown> {
         let grammar = self.grammar;
-        self.enter(root, 0, 0);
+        self.enter(root, (0, 0), 0);
         loop {
             self.steps += 1;
             let frame = self.stack.last_mut().expect("leaving the root returns");
@@ -180,14 +185,27 @@ impl<'a> Search<'a> {
                 }
             };
             let Some(corners) = step.shape.advance(&frame.cell.corners) else { continue };
-            let cell = Cell { state: step.to, corners };
+            let mut cell = Cell { state: step.to, corners };
             let (cost, rule) = self.costs.cheapest(grammar, step, &frame.cell.corners, self.codes);
-            let spent = frame.spent.times(cost);
+            let (mut spent, mut rule) = (frame.spent.times(cost), (rule, 1));
+            if let Some(run) = self.runs[step.from].as_ref().filter(|_| step.to == step.from) {
+                let skipped = run.skip(
+                    &self.bounds,
+                    self.costs,
+                    self.codes,
+                    &mut cell.corners,
+                    spent,
+                    self.threshold,
+                );
+                (spent, rule.1, frame.least) =
+                    (skipped.spent, 1 + skipped.letters, frame.least.min(skipped.least));
+                self.steps += skipped.letters as u64 / 4;
+            }
             let is_end = step.to == grammar.end();
             let mut bound = match is_end {
                 true if cell.letters() > 0 => NEVER,
                 true => spent,
-                false => spent.times(self.bounds.of_cell(step.to, &corners)),
+                false => spent.times(self.bounds.of_cell(step.to, &cell.corners)),
             };
             if bound <= self.threshold && !(step.to == step.from && self.has_plain_loop[step.to]) {
                 bound = self.learned.get(&cell).map_or(bound, |&rest| bound.max(spent.times(rest)));
@@ -198,7 +216,9 @@ impl<'a> Search<'a> {
             }
             frame.least = frame.least.min(bound);
             if bound <= self.threshold {
-                let rules = self.stack[1..].iter().map(|frame| frame.rule).chain([rule]).collect();
+                let rules = self.stack.iter().map(|frame| frame.rule).chain([rule]);
+                let rules =
+                    rules.flat_map(|(rule, times)| std::iter::repeat_n(rule, times)).collect();
                 self.best = Some(Path { cost: spent, first: root, rules });
                 if self.is_finished() {
                     self.stack.clear();
@@ -209,7 +229,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn enter(&mut self, cell: Cell, rule: usize, spent: u32) {
+    fn enter(&mut self, cell: Cell, rule: (usize, usize), spent: u32) {
         let moves = self.grammar.states[cell.state].clone();
         self.stack.push(Frame { cell, rule, spent, moves, least: NEVER, first_step: self.steps });
     }

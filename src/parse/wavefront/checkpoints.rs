@@ -69,8 +69,7 @@ fn posterior_in<W: Odds>(problem: Problem, odds: &Weights<f64>) -> Result<Poster
     log::debug!("posteriors in {} stretches with {checkpoints} checkpoints", stretches.len());
     let mut reversal = Reversal { problem, outside: Outside::new(&plan, cluster), total: None };
     reversal.run(&Inside::new(&plan, cluster), &stretches, checkpoints)?;
-    let tallies =
-        reversal.outside.tallies.into_inner().expect("no thread panics while it holds the lock");
+    let tallies = reversal.outside.tallies.into_inner();
     Tally::join(&tallies, grammar, graph, codes.len(), cluster).ok_or(ParseError::Range)
 }
 
@@ -131,10 +130,7 @@ impl<W: Odds> Reversal<'_, W> {
         let total =
             self.total.or_else(|| shared_total(&inside, cluster)).ok_or(ParseError::Range)?;
         self.total = Some(total);
-        for d in stretch.rev() {
-            self.outside.descend(d, &inside.store, || Tally::new(grammar, graph, length, total));
-            (0..graph.nodes.len()).for_each(|node| inside.store.forget(node, d));
-        }
+        self.outside.descend(stretch, &inside.store, || Tally::new(grammar, graph, length, total));
         Ok(())
     }
 }

@@ -16,22 +16,22 @@ pub(super) struct Term<W> {
     pub constant: W,
     /// By the position of each corner of the cell that takes the edge. Empty if all would be one.
     pub corners: [Vec<W>; 4],
+    pub ends_factor: bool,
 }
 
 pub(super) struct Factors<W> {
     pub terms: Vec<Term<W>>,
-    /// The number of terms in each factor.
-    pub sizes: Vec<usize>,
 }
 
 impl<W: Lane> Factors<W> {
     pub fn new(grammar: &LinearGrammar, weights: &Weights<W>, edge: &Edge, codes: &[u8]) -> Self {
-        let mut factors = Self { terms: Vec::new(), sizes: Vec::new() };
+        let mut factors = Self { terms: Vec::new() };
         let mut common = Term::constant(W::ONE);
         for &(index, written) in &edge.moves {
             let step = &grammar.moves[index];
             let term = |rule: usize| {
                 let mut term = Term::constant(weights.rules[rule]);
+                term.ends_factor = rule + 1 == step.rules.end;
                 for corner in step.shape.corners() {
                     let letters = &weights.emissions[grammar.rules[rule].emissions[corner]];
                     term.corners[corner] = along(letters, codes, corner, written[corner]);
@@ -42,12 +42,10 @@ impl<W: Lane> Factors<W> {
                 common.multiply(term(step.rules.start));
             } else {
                 factors.terms.extend(step.rules.clone().map(term));
-                factors.sizes.push(step.rules.len());
             }
         }
         if common.constant != W::ONE || common.corners.iter().any(|values| !values.is_empty()) {
             factors.terms.push(common);
-            factors.sizes.push(1);
         }
         factors
     }
@@ -71,7 +69,7 @@ fn along<W: Lane>(letters: &[W], codes: &[u8], corner: usize, written: usize) ->
 
 impl<W: Lane> Term<W> {
     fn constant(constant: W) -> Self {
-        Self { constant, corners: Default::default() }
+        Self { constant, corners: Default::default(), ends_factor: true }
     }
 
     fn multiply(&mut self, other: Self) {

@@ -1,115 +1,124 @@
-//! Computes one rank's block of a diagonal on its threads, while slices travel.
+//! Computes one rank's blocks, diagonal by diagonal, on its threads, while slices travel.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
-use super::geometry::Region;
+use super::blocks::Partition;
+use super::geometry::{Place, Region};
 use super::lanes::Lane;
 use super::routes::{Key, Swaps};
-use super::slice::Slice;
+use super::store::Store;
 use crate::cluster::Cluster;
 
-/// The slices that a rank holds. A clone shares them, so a checkpoint copies nothing.
-#[derive(Clone)]
-pub(super) struct Store<W> {
-    /// By channel, then diagonal, then i.
-    slices: Vec<Vec<FxHashMap<usize, Arc<Slice<W>>>>>,
-}
-
-/// The slices that were computed at one i.
-pub(super) type Computed<W> = Vec<(Key, Slice<W>)>;
-
-impl<W: Lane> Store<W> {
-    pub fn new(channels: usize, length: usize) -> Self {
-        Self { slices: vec![vec![FxHashMap::default(); length + 1]; channels] }
-    }
-
-    pub fn get(&self, Key { channel, place }: Key) -> Option<&Slice<W>> {
-        self.slices[channel].get(place.d)?.get(&place.i).map(Arc::as_ref)
-    }
-
-    fn insert(&mut self, slices: Computed<W>) {
-        for (Key { channel, place }, slice) in slices {
-            self.slices[channel][place.d].insert(place.i, Arc::new(slice));
-        }
-    }
-
-    pub fn forget(&mut self, channel: usize, d: usize) {
-        if let Some(slices) = self.slices[channel].get_mut(d) {
-            *slices = FxHashMap::default();
-        }
-    }
-}
-
-/// One rank's work on one diagonal.
-pub(super) struct Diagonal<'a> {
+/// One pass as one rank sees it.
+pub(super) struct Flow<'a, W> {
     pub cluster: &'a Cluster,
-    pub d: usize,
-    pub block: std::ops::Range<usize>,
-    pub swaps: &'a Swaps,
-    pub lanes: usize,
+    pub partition: &'a Partition,
+    pub timetable: &'a [Swaps],
+    pub store: &'a Store<'a, W>,
+    /// The region of a slice that is received.
+    pub region_of: &'a dyn Fn(Key) -> Option<Region>,
 }
 
-impl Diagonal<'_> {
+impl<W: Lane> Flow<'_, W> {
+    /// `compute` puts the slices of one place into the store, and `finish` follows each diagonal.
+    pub fn run(
+        &self,
+        diagonals: impl Iterator<Item = usize>,
+        compute: impl Fn(Place) + Sync,
+        finish: impl Fn(usize),
+    ) {
+        let (sender, places) = crossbeam_channel::unbounded();
+        let team = Team { places, unfinished: AtomicUsize::new(0), compute };
+        std::thread::scope(|scope| {
+            // The helpers leave when this is dropped.
+            let sender = sender;
+            for _ in 1..self.cluster.resources().threads {
+                scope.spawn(|| team.help());
+            }
+            for d in diagonals {
+                self.diagonal(d, |places, poll| team.share(&sender, places, poll));
+                finish(d);
+                self.store.buffers.trim();
+            }
+        });
+    }
+
     /// First computes the slices that a neighbour is waiting for, and then the rest while those
     /// are on their way.
-    pub fn run<W: Lane>(
-        self,
-        store: &mut Store<W>,
-        region_of: impl Fn(Key) -> Option<Region>,
-        compute: impl Fn(&Store<W>, usize) -> Computed<W> + Sync,
-    ) {
-        let Self { cluster, d, block, swaps, lanes } = self;
-        let threads = cluster.resources().threads;
-        let is_awaited =
-            |&i: &usize| swaps.sends.iter().any(|(_, key)| (key.place.i, key.place.d) == (i, d));
-        let (edge, interior): (Vec<usize>, Vec<usize>) = block.partition(is_awaited);
-        store.insert(share_out(threads, &edge, |i| compute(store, i), &mut || ()));
+    fn diagonal(&self, d: usize, compute: impl Fn(Vec<Place>, &mut dyn FnMut())) {
+        let (Swaps { sends, receives }, store) = (&self.timetable[d], self.store);
+        let places = self.partition.block(self.cluster.rank(), d).map(|i| Place { i, d });
+        let (edge, interior) =
+            places.partition(|&place| sends.iter().any(|(_, key)| key.place == place));
+        compute(edge, &mut || ());
 
-        let empty =
-            |key| Slice::new(region_of(key).expect("only slices with cells are routed"), lanes);
-        let mut arrivals: Computed<W> =
-            swaps.receives.iter().map(|&(_, key)| (key, empty(key))).collect();
-        let held = |key| store.get(key).expect("a slice arrives before it is passed on").bytes();
-        let sends: Vec<_> = swaps.sends.iter().map(|&(to, key)| (to, held(key))).collect();
-        let receives = swaps
-            .receives
-            .iter()
-            .zip(&mut arrivals)
-            .map(|(&(from, _), (_, slice))| (from, slice.bytes_mut()));
-        let computed = cluster.exchange(&sends, receives.collect(), |poll| {
-            share_out(threads, &interior, |i| compute(store, i), poll)
-        });
-        store.insert(computed);
-        store.insert(arrivals);
+        let held =
+            |&(to, key)| (to, store.get(key).expect("a slice arrives before it is passed on"));
+        let empty = |&(from, key)| {
+            (
+                from,
+                store
+                    .buffers
+                    .slice((self.region_of)(key).expect("only slices with cells are routed")),
+            )
+        };
+        let (departures, mut arrivals) =
+            (Vec::from_iter(sends.iter().map(held)), Vec::from_iter(receives.iter().map(empty)));
+        self.cluster.exchange(
+            &Vec::from_iter(departures.iter().map(|(to, slice)| (*to, slice.bytes()))),
+            arrivals.iter_mut().map(|(from, slice)| (*from, slice.bytes_mut())).collect(),
+            |poll| compute(interior, poll),
+        );
+        receives.iter().zip(arrivals).for_each(|(&(_, key), (_, slice))| store.insert(key, slice));
     }
 }
 
-/// Threads take the slices in turn, largest first, so that they finish together. The calling
-/// thread works too, and calls `poll` between slices.
-fn share_out<W: Lane>(
-    threads: usize,
-    slices: &[usize],
-    compute: impl Fn(usize) -> Computed<W> + Sync,
-    poll: &mut dyn FnMut(),
-) -> Computed<W> {
-    let (next, computed) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let work = |poll: &mut dyn FnMut()| {
-        let mut own = Vec::new();
-        while let Some(&i) = slices.get(next.fetch_add(1, Ordering::Relaxed)) {
-            own.extend(compute(i));
+/// Threads that take places in turn. They wait by yielding: a diagonal takes milliseconds, and
+/// waking a sleeping core can take as long.
+struct Team<F> {
+    places: Receiver<Place>,
+    unfinished: AtomicUsize,
+    compute: F,
+}
+
+/// Counts a place as finished even if computing it panics, so that no thread waits for ever.
+struct Finished<'a>(&'a AtomicUsize);
+
+impl Drop for Finished<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Release);
+    }
+}
+
+impl<F: Fn(Place)> Team<F> {
+    /// Computes one place or yields. Returns false once no more can come.
+    fn take_turn(&self) -> bool {
+        match self.places.try_recv() {
+            Ok(place) => {
+                let _finished = Finished(&self.unfinished);
+                (self.compute)(place);
+            }
+            Err(TryRecvError::Empty) => std::thread::yield_now(),
+            Err(TryRecvError::Disconnected) => return false,
+        }
+        true
+    }
+
+    fn help(&self) {
+        while self.take_turn() {}
+    }
+
+    /// Places come largest first, so threads finish together. This thread works too.
+    fn share(&self, sender: &Sender<Place>, places: Vec<Place>, poll: &mut dyn FnMut()) {
+        self.unfinished.store(places.len(), Ordering::Relaxed);
+        places
+            .into_iter()
+            .for_each(|place| sender.send(place).expect("the team holds the receiver"));
+        while self.unfinished.load(Ordering::Acquire) > 0 {
+            self.take_turn();
             poll();
         }
-        computed.lock().expect("no thread panics while it holds the lock").append(&mut own);
-    };
-    match threads.min(slices.len()) {
-        0 | 1 => work(poll),
-        threads => rayon::in_place_scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(|_| work(&mut || ())));
-            work(poll);
-        }),
     }
-    computed.into_inner().expect("no thread panics while it holds the lock")
 }

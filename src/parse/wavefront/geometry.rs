@@ -46,7 +46,7 @@ fn shares(total: usize, own: Span, other: Span) -> Range<usize> {
         ..(own.most + 1).min((total + 1).saturating_sub(other.least))
 }
 
-pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> Range<usize> {
+fn overlap(one: &Range<usize>, other: &Range<usize>) -> Range<usize> {
     one.start.max(other.start)..one.end.min(other.end)
 }
 

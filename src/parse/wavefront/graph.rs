@@ -49,6 +49,8 @@ pub(super) struct Node {
     pub inside: [Span; 2],
     /// For how many diagonals its slices are read.
     pub history: usize,
+    /// How far below its own i a slice is read for the last time, if that is at one i only.
+    pub last_shift: Option<usize>,
     /// The vector operations that one of its cells takes, roughly.
     pub work: usize,
 }
@@ -97,16 +99,18 @@ impl Graph {
                 Some(grammar.moves[index].rules.len()).filter(|&copies| copies > 1)
             };
             let work = |edge: &Edge| 2 + edge.moves.iter().filter_map(copies).sum::<usize>();
+            let readers = || edges.iter().filter(|edge| edge.to == node);
+            let history = readers().map(Edge::letters).max().unwrap_or(0);
+            let mut last_shifts =
+                readers().filter(|edge| edge.letters() == history).map(|edge| edge.shift[0]);
             Node {
                 state,
                 outside: std::array::from_fn(|part| outside[part][node]),
                 inside: std::array::from_fn(|track| inside[track][node]),
-                history: edges
-                    .iter()
-                    .filter(|edge| edge.to == node)
-                    .map(Edge::letters)
-                    .max()
-                    .unwrap_or(0),
+                history,
+                last_shift: last_shifts
+                    .next()
+                    .filter(|&shift| last_shifts.all(|other| other == shift)),
                 work: 2 + edges[own.clone()].iter().map(work).sum::<usize>(),
                 edges: own,
             }

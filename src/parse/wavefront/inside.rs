@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use super::flow::{Computed, Diagonal, Store};
+use super::flow::Flow;
 use super::geometry::Place;
 use super::kernel::{self, Input};
 use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::{self, Key, Reader, Swaps};
-use super::slice::Slice;
+use super::store::Store;
+
 use crate::cluster::Cluster;
 
 /// A pass that has come some way. Its channels are nodes, and a clone of it is a checkpoint.
@@ -17,7 +18,7 @@ pub(super) struct Inside<'a, W> {
     plan: &'a Plan<'a, W>,
     cluster: &'a Cluster,
     timetable: Rc<Vec<Swaps>>,
-    pub store: Store<W>,
+    pub store: Store<'a, W>,
     next: usize,
 }
 
@@ -45,31 +46,36 @@ impl<'a, W: Lane> Inside<'a, W> {
             plan,
             cluster,
             timetable: Rc::new(timetable),
-            store: Store::new(geometry.graph.nodes.len(), geometry.length),
+            store: Store::new(geometry.graph.nodes.len(), geometry.length, &plan.buffers),
             next: 0,
         }
     }
 
     /// Computes the diagonals below `end`. A slice is dropped after its last use, unless `keep`
     /// accepts its node and diagonal. Collective.
-    pub fn advance(&mut self, end: usize, keep: impl Fn(usize, usize) -> bool) {
-        let (plan, cluster) = (self.plan, self.cluster);
-        for d in self.next..end {
-            let block = plan.partition.block(cluster.rank(), d);
-            Diagonal { cluster, d, block, swaps: &self.timetable[d], lanes: plan.geometry.lanes }
-                .run(
-                    &mut self.store,
-                    |key| plan.geometry.region(key.channel, key.place),
-                    |store, i| compute(plan, store, Place { i, d }),
-                );
-            for (node, stored) in plan.geometry.graph.nodes.iter().enumerate() {
-                if let Some(spent) =
-                    d.checked_sub(stored.history).filter(|&spent| !keep(node, spent))
-                {
-                    self.store.forget(node, spent);
+    pub fn advance(&mut self, end: usize, keep: impl Fn(usize, usize) -> bool + Sync) {
+        let Self { plan, cluster, ref store, ref timetable, next } = *self;
+        let nodes = &plan.geometry.graph.nodes;
+        let spent = |node: usize, d: usize| {
+            d.checked_sub(nodes[node].history).filter(|&spent| !keep(node, spent))
+        };
+        let region_of = &|key: Key| plan.geometry.region(key.channel, key.place);
+        Flow { cluster, partition: &plan.partition, timetable, store, region_of }.run(
+            next..end,
+            |place| {
+                compute(plan, store, place);
+                for (node, stored) in nodes.iter().enumerate() {
+                    if let (Some(d), Some(shift)) = (spent(node, place.d), stored.last_shift) {
+                        store.forget(Key { channel: node, place: Place { i: place.i + shift, d } });
+                    }
                 }
-            }
-        }
+            },
+            |d| {
+                (0..nodes.len())
+                    .filter_map(|node| Some((node, spent(node, d)?)))
+                    .for_each(|(node, d)| store.forget_diagonal(node, d))
+            },
+        );
         self.next = self.next.max(end);
     }
 
@@ -80,25 +86,25 @@ impl<'a, W: Lane> Inside<'a, W> {
         let whole = self
             .store
             .get(Key { channel: geometry.graph.root, place: Place { i: 0, d: geometry.length } });
-        (0..=geometry.length).map(move |split| whole.map_or(W::ZERO, |slice| slice.get(split, 0)))
+        (0..=geometry.length)
+            .map(move |split| whole.as_ref().map_or(W::ZERO, |slice| slice.get(split, 0)))
     }
 }
 
-fn compute<W: Lane>(plan: &Plan<W>, store: &Store<W>, place: Place) -> Computed<W> {
+fn compute<W: Lane>(plan: &Plan<W>, store: &Store<W>, place: Place) {
     let (geometry, graph) = (&plan.geometry, plan.geometry.graph);
-    let mut computed: Computed<W> = Vec::new();
+    let mut inputs = Vec::new();
     // Later nodes come first, because silent edges read them at this same place.
     for (node, stored) in graph.nodes.iter().enumerate().rev() {
         let Some(region) = geometry.region(node, place) else { continue };
-        let input = |index: usize| {
+        let key = Key { channel: node, place };
+        if node == graph.end() {
+            store.insert(key, plan.buffers.filled(region, W::ONE));
+            continue;
+        }
+        inputs.extend(stored.edges.clone().filter_map(|index| {
             let edge = &graph.edges[index];
-            let key = Key { channel: edge.to, place: place.inner(edge)? };
-            let is_here = key.place == place;
-            let source = if is_here {
-                &computed.iter().find(|(own, _)| *own == key)?.1
-            } else {
-                store.get(key)?
-            };
+            let source = store.get(Key { channel: edge.to, place: place.inner(edge)? })?;
             let [n1, n2, n3, _] = edge.shift;
             Some(Input {
                 factors: &plan.factors[index],
@@ -106,20 +112,10 @@ fn compute<W: Lane>(plan: &Plan<W>, store: &Store<W>, place: Place) -> Computed<
                 row_shift: n1 + n2,
                 column_shift: n2 + n3,
             })
-        };
-        let slice = if node == graph.end() {
-            Slice::filled(region, geometry.lanes, W::ONE)
-        } else {
-            let mut slice = Slice::new(region, geometry.lanes);
-            kernel::fill(
-                plan.vectors,
-                &mut slice,
-                place,
-                &Vec::from_iter(stored.edges.clone().filter_map(input)),
-            );
-            slice
-        };
-        computed.push((Key { channel: node, place }, slice));
+        }));
+        let mut slice = plan.buffers.slice(region);
+        kernel::fill(plan.vectors, &mut slice, place, &inputs);
+        store.insert(key, slice);
+        inputs.clear();
     }
-    computed
 }

@@ -10,11 +10,12 @@
 //! Closures would not be compiled for the chosen instructions, so the inner code has none.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::{Simd, SimdBase, dispatch};
 
-use super::factors::{Factors, Term};
-use super::geometry::{Place, overlap};
+use super::factors::Factors;
+use super::geometry::Place;
 use super::lanes::Lane;
 use super::slice::Slice;
 use crate::vector::Vectors;
@@ -24,7 +25,7 @@ const ROWS_AT_ONCE: usize = 4;
 
 pub(super) struct Input<'a, W> {
     pub factors: &'a Factors<W>,
-    pub source: &'a Slice<W>,
+    pub source: Arc<Slice<W>>,
     pub row_shift: usize,
     pub column_shift: usize,
 }
@@ -34,6 +35,31 @@ impl<W> Input<'_, W> {
     fn rows(&self) -> Range<usize> {
         self.source.region.rows.start + self.row_shift..self.source.region.rows.end + self.row_shift
     }
+}
+
+/// An input within one run of rows, with its places counted from the run's first cell.
+struct Stream<'a, W> {
+    source: &'a [W],
+    stride: usize,
+    terms: Range<usize>,
+}
+
+/// A term within one run of rows.
+struct Operand<'a, W> {
+    /// By row, or empty.
+    second: &'a [W],
+    /// By row plus column, or empty.
+    third: &'a [W],
+    ends_factor: bool,
+}
+
+/// A run of rows that all have the same inputs.
+struct Run<'a, W, V> {
+    streams: Vec<Stream<'a, W>>,
+    operands: Vec<Operand<'a, W>>,
+    /// The constant and the corners i and l of each operand, for one vector of columns after another.
+    outer: Vec<V>,
+    columns: usize,
 }
 
 /// Fills every cell of `out`.
@@ -48,62 +74,86 @@ pub(super) fn fill<W: Lane>(
 
 #[inline(always)]
 fn fill_with<S: Simd, W: Lane>(simd: S, out: &mut Slice<W>, place: Place, inputs: &[Input<W>]) {
-    let lanes = W::Vector::<S>::LEN;
-    let (all_rows, columns) = (out.region.rows.clone(), out.region.columns.clone());
-    let mut active: Vec<&Input<W>> = Vec::with_capacity(inputs.len());
-    let mut outer: Vec<W::Vector<S>> = Vec::new();
+    let (all_rows, columns, stride) =
+        (out.region.rows.clone(), out.region.columns.clone(), out.stride);
+    let vectors = columns.len().div_ceil(W::Vector::<S>::LEN);
+    let terms: usize = inputs.iter().map(|input| input.factors.terms.len()).sum();
+    let mut run = Run {
+        streams: Vec::with_capacity(inputs.len()),
+        operands: Vec::with_capacity(terms),
+        outer: Vec::with_capacity(terms * vectors),
+        columns: columns.len(),
+    };
     let mut rows = all_rows.start..all_rows.start;
     while rows.end < all_rows.end {
-        // The next run of rows that all have the same inputs.
         let changes = inputs.iter().flat_map(|input| [input.rows().start, input.rows().end]);
         rows = rows.end..changes.filter(|&row| row > rows.end).fold(all_rows.end, usize::min);
-        active.clear();
-        active.extend(inputs.iter().filter(|input| !overlap(&input.rows(), &rows).is_empty()));
-        outer.clear();
-        for column in columns.clone().step_by(lanes) {
-            for input in &active {
-                for term in &input.factors.terms {
-                    outer.push(outer_corners(simd, term, place, column));
-                }
-            }
-        }
+        run.prepare(simd, inputs, place, rows.start, columns.start);
+        let target = out.onward_mut(rows.start, columns.start);
         if rows.len() < ROWS_AT_ONCE {
-            for row in rows.clone() {
-                fill_rows::<S, W, 1>(simd, out, place.i, row, &active, &outer);
+            for row in 0..rows.len() {
+                fill_rows::<S, W, 1>(simd, target, stride, row, &run);
             }
         } else {
-            for row in rows.clone().step_by(ROWS_AT_ONCE) {
+            for row in (0..rows.len()).step_by(ROWS_AT_ONCE) {
                 // The last group overlaps the one before it.
                 fill_rows::<S, W, ROWS_AT_ONCE>(
                     simd,
-                    out,
-                    place.i,
-                    row.min(rows.end - ROWS_AT_ONCE),
-                    &active,
-                    &outer,
+                    target,
+                    stride,
+                    row.min(rows.len() - ROWS_AT_ONCE),
+                    &run,
                 );
             }
         }
     }
 }
 
-/// A term's constant with its corners i and l.
-#[inline(always)]
-fn outer_corners<S: Simd, W: Lane>(
-    simd: S,
-    term: &Term<W>,
-    Place { i, d }: Place,
-    column: usize,
-) -> W::Vector<S> {
-    let [first, .., fourth] = &term.corners;
-    let scalar = W::Vector::splat(
-        simd,
-        if first.is_empty() { term.constant } else { term.constant.times(first[i]) },
-    );
-    if fourth.is_empty() {
-        scalar
-    } else {
-        W::times_lanes::<S>(scalar, load(simd, fourth, i + d + column))
+impl<'a, W: Lane, V> Run<'a, W, V> {
+    #[inline(always)]
+    fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        inputs: &'a [Input<W>],
+        Place { i, d }: Place,
+        row: usize,
+        column: usize,
+    ) where
+        V: SimdBase<S, Element = W>,
+        W: Lane<Vector<S> = V>,
+    {
+        let active = || inputs.iter().filter(|input| input.rows().contains(&row));
+        self.streams.clear();
+        self.operands.clear();
+        for Input { factors, source, row_shift, column_shift } in active() {
+            let first = self.operands.len();
+            self.operands.extend(factors.terms.iter().map(|term| Operand {
+                second: term.corners[1].get(i + row..).unwrap_or_default(),
+                third: term.corners[2].get(i + row + column..).unwrap_or_default(),
+                ends_factor: term.ends_factor,
+            }));
+            let (stride, source) =
+                (source.stride, source.onward(row - row_shift, column + column_shift));
+            self.streams.push(Stream { source, stride, terms: first..self.operands.len() });
+        }
+        let count = self.operands.len();
+        self.outer.resize(count * self.columns.div_ceil(V::LEN), V::splat(simd, W::ONE));
+        for (index, term) in active().flat_map(|input| &input.factors.terms).enumerate() {
+            let [first, .., fourth] = &term.corners;
+            let scalar = V::splat(
+                simd,
+                first.get(i).map_or(term.constant, |&letter| term.constant.times(letter)),
+            );
+            for (vector, outer) in self.outer[index..].iter_mut().step_by(count).enumerate() {
+                *outer = scalar;
+                if !fourth.is_empty() {
+                    *outer = W::times_lanes::<S>(
+                        scalar,
+                        load(simd, fourth, i + d + column + vector * V::LEN),
+                    );
+                }
+            }
+        }
     }
 }
 
@@ -112,32 +162,46 @@ fn load<S: Simd, W: Lane>(simd: S, values: &[W], start: usize) -> W::Vector<S> {
     W::Vector::from_slice(simd, &values[start..start + W::Vector::<S>::LEN])
 }
 
+/// Asks for the part of the next group of rows that is as far along as this column is in its own.
+/// The processor does not foresee it, since the rows of a group are read side by side.
+#[inline(always)]
+fn prefetch_ahead<W, const ROWS: usize>(rows: &[W], stride: usize, column: usize, lanes: usize) {
+    let ahead = rows.as_ptr().wrapping_add(ROWS * (stride + column));
+    for line in (0..ROWS * lanes * size_of::<W>()).step_by(64) {
+        crate::vector::prefetch(ahead.wrapping_byte_add(line));
+    }
+}
+
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
 fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
-    out: &mut Slice<W>,
-    i: usize,
+    target: &mut [W],
+    stride: usize,
     first_row: usize,
-    inputs: &[&Input<W>],
-    mut outer: &[W::Vector<S>],
+    run: &Run<W, W::Vector<S>>,
 ) {
-    let (lanes, stride, j) = (W::Vector::<S>::LEN, out.stride, i + first_row);
-    let zero = W::Vector::splat(simd, W::ZERO);
-    for column in out.region.columns.clone().step_by(lanes) {
+    let (lanes, zero) = (W::Vector::<S>::LEN, W::Vector::splat(simd, W::ZERO));
+    let target = &mut target[first_row * stride..];
+    for (vector, column) in (0..run.columns).step_by(lanes).enumerate() {
+        let outer = &run.outer[vector * run.operands.len()..];
         let mut sum = [zero; ROWS];
-        for input in inputs {
-            let source =
-                input.source.onward(first_row - input.row_shift, column + input.column_shift);
+        for stream in &run.streams {
+            let source = &stream.source[first_row * stream.stride..];
+            prefetch_ahead::<W, ROWS>(source, stream.stride, column, lanes);
             let mut product = [zero; ROWS];
             for row in 0..ROWS {
-                product[row] = load(simd, source, row * input.source.stride);
+                product[row] = load(simd, source, row * stream.stride + column);
             }
-            let mut terms = &input.factors.terms[..];
-            for &size in &input.factors.sizes {
-                let mut factor = term_rows::<S, W, ROWS>(simd, &terms[0], outer[0], j, column);
-                for (term, &outer) in terms[1..size].iter().zip(&outer[1..size]) {
-                    let values = term_rows::<S, W, ROWS>(simd, term, outer, j, column);
+            let mut terms =
+                run.operands[stream.terms.clone()].iter().zip(&outer[stream.terms.start..]);
+            while let Some((mut operand, &outer)) = terms.next() {
+                let mut factor = term_rows::<S, W, ROWS>(simd, operand, outer, first_row, column);
+                while !operand.ends_factor
+                    && let Some((next, &outer)) = terms.next()
+                {
+                    operand = next;
+                    let values = term_rows::<S, W, ROWS>(simd, operand, outer, first_row, column);
                     for row in 0..ROWS {
                         factor[row] = W::plus_lanes::<S>(factor[row], values[row]);
                     }
@@ -145,37 +209,39 @@ fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
                 for row in 0..ROWS {
                     product[row] = W::times_lanes::<S>(product[row], factor[row]);
                 }
-                (terms, outer) = (&terms[size..], &outer[size..]);
             }
             for row in 0..ROWS {
                 sum[row] = W::plus_lanes::<S>(sum[row], product[row]);
             }
         }
-        let target = out.onward_mut(first_row, column);
+        prefetch_ahead::<W, ROWS>(target, stride, column, lanes);
         for row in 0..ROWS {
-            sum[row].store_slice(&mut target[row * stride..][..lanes]);
+            sum[row].store_slice(&mut target[row * stride + column..][..lanes]);
         }
     }
 }
 
-/// A term at each of the rows from `j` on, given its [`outer_corners`].
+/// A term at each of the rows from `first_row` on.
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
 fn term_rows<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
-    term: &Term<W>,
+    operand: &Operand<W>,
     outer: W::Vector<S>,
-    j: usize,
+    first_row: usize,
     column: usize,
 ) -> [W::Vector<S>; ROWS] {
-    let [_, second, third, _] = &term.corners;
+    // Positions are 16-bit. Saying so spares the checks for overflow.
+    let (first_row, column) = (usize::from(first_row as u16), usize::from(column as u16));
     let mut values = [outer; ROWS];
-    if let Some(second) = second.get(j..j + ROWS) {
+    if let Some(second) = operand.second.get(first_row..first_row + ROWS) {
         for row in 0..ROWS {
             values[row] = W::times_lanes::<S>(values[row], W::Vector::splat(simd, second[row]));
         }
     }
-    if let Some(third) = third.get(j + column..j + column + ROWS - 1 + W::Vector::<S>::LEN) {
+    if let Some(third) =
+        operand.third.get(first_row + column..first_row + column + ROWS - 1 + W::Vector::<S>::LEN)
+    {
         for row in 0..ROWS {
             values[row] = W::times_lanes::<S>(values[row], load(simd, third, row));
         }

@@ -10,7 +10,7 @@
 //! |---|---|
 //! | `graph` | Which states are stored, and the runs of rules between them |
 //! | `geometry` | Which cells a state can reach |
-//! | `blocks`, `routes`, `flow` | Who computes a slice, who is sent it, and when |
+//! | `blocks`, `routes`, `flow`, `store` | Who computes a slice, who is sent it, and when |
 //! | `lanes`, `slice`, `factors`, `kernel` | The arithmetic |
 //! | `inside`, `outside` | The two passes |
 //! | `viterbi`, `checkpoints`, `tally` | The best parse, and the posteriors |
@@ -28,6 +28,7 @@ mod outside;
 mod plan;
 mod routes;
 mod slice;
+mod store;
 mod tally;
 mod viterbi;
 

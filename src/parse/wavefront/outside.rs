@@ -4,9 +4,12 @@
 //! edge's weight. Added up at the cell where the edge leads, these give that cell's outside odds.
 //! Times that cell's inside odds, they give the posterior of taking the edge.
 
-use std::sync::Mutex;
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::flow::{Computed, Diagonal, Store};
+use parking_lot::Mutex;
+
+use super::flow::Flow;
 use super::geometry::Place;
 use super::graph::Edge;
 use super::kernel::{self, Input};
@@ -14,6 +17,7 @@ use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::{self, Key, Reader, Swaps};
 use super::slice::Slice;
+use super::store::Store;
 use super::tally::{Odds, Tally};
 use crate::cluster::Cluster;
 
@@ -21,7 +25,7 @@ pub(super) struct Outside<'a, W> {
     plan: &'a Plan<'a, W>,
     cluster: &'a Cluster,
     timetable: Vec<Swaps>,
-    store: Store<W>,
+    store: Store<'a, W>,
     /// One for each thread that has been at work.
     pub tallies: Mutex<Vec<Tally>>,
 }
@@ -41,67 +45,80 @@ impl<'a, W: Odds> Outside<'a, W> {
             plan,
             cluster,
             timetable,
-            store: Store::new(edges.len(), geometry.length),
+            store: Store::new(edges.len(), geometry.length, &plan.buffers),
             tallies: Mutex::default(),
         }
     }
 
-    /// Computes a diagonal, after all those above it. `inside` must hold what marked edges read
-    /// from this diagonal, and `blank` makes an empty tally. Collective.
-    pub fn descend(&mut self, d: usize, inside: &Store<W>, blank: impl Fn() -> Tally + Sync) {
-        let (plan, cluster, edges) = (self.plan, self.cluster, &self.plan.geometry.graph.edges);
-        let tallies = || self.tallies.lock().expect("no thread panics while it holds the lock");
-        let block = plan.partition.block(cluster.rank(), d);
-        Diagonal { cluster, d, block, swaps: &self.timetable[d], lanes: plan.geometry.lanes }.run(
-            &mut self.store,
-            |key| plan.geometry.region_of_edge(&edges[key.channel], key.place),
-            |store, i| {
-                let computed = compute(plan, store, Place { i, d });
-                let spare = tallies().pop();
+    /// Computes some diagonals, after all those above them. `inside` must hold what marked edges
+    /// read from there, and `blank` makes an empty tally. Collective.
+    pub fn descend(
+        &self,
+        diagonals: Range<usize>,
+        inside: &Store<W>,
+        blank: impl Fn() -> Tally + Sync,
+    ) {
+        let Self { plan, cluster, store, timetable, tallies } = self;
+        let graph = plan.geometry.graph;
+        let region_of =
+            &|key: Key| plan.geometry.region_of_edge(&graph.edges[key.channel], key.place);
+        Flow { cluster, partition: &plan.partition, timetable, store, region_of }.run(
+            diagonals.rev(),
+            |place| {
+                let spare = tallies.lock().pop();
                 let mut tally = spare.unwrap_or_else(&blank);
-                for (key, slice) in &computed {
-                    tally.add(plan, *key, slice, inside);
-                }
-                tallies().push(tally);
-                computed
+                compute(plan, store, place, |key, leaving| tally.add(plan, key, leaving, inside));
+                tallies.lock().push(tally);
+            },
+            |d| {
+                graph
+                    .edges
+                    .iter()
+                    .enumerate()
+                    .for_each(|(channel, edge)| store.forget_diagonal(channel, d + edge.letters()));
+                (0..graph.nodes.len()).for_each(|node| inside.forget_diagonal(node, d));
             },
         );
-        for (channel, edge) in edges.iter().enumerate() {
-            self.store.forget(channel, d + edge.letters());
-        }
     }
 }
 
-fn compute<W: Lane>(plan: &Plan<W>, store: &Store<W>, place: Place) -> Computed<W> {
+fn compute<W: Lane>(
+    plan: &Plan<W>,
+    store: &Store<W>,
+    place: Place,
+    mut observe: impl FnMut(Key, &Slice<W>),
+) {
     let (geometry, graph) = (&plan.geometry, plan.geometry.graph);
-    let mut computed: Computed<W> = Vec::new();
     for (node, stored) in graph.nodes.iter().enumerate().take(graph.end()) {
         let Some(region) = geometry.region(node, place) else { continue };
         let is_whole = node == graph.root && place.d == geometry.length;
-        let mut outside =
-            Slice::filled(region, geometry.lanes, if is_whole { W::ONE } else { W::ZERO });
+        let mut outside = plan.buffers.filled(region, if is_whole { W::ONE } else { W::ZERO });
         for (channel, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| edge.to == node) {
-            let Some(key) = place.outer(edge).map(|place| Key { channel, place }) else { continue };
-            let here = || computed.iter().find(|(own, _)| *own == key).map(|(_, slice)| slice);
-            if let Some(arriving) = if key.place == place { here() } else { store.get(key) } {
-                add_shifted(&mut outside, arriving, edge);
+            if let Some(key) = place.outer(edge).map(|place| Key { channel, place }) {
+                store
+                    .get(key)
+                    .into_iter()
+                    .for_each(|arriving| add_shifted(&mut outside, &arriving, edge));
+                store.forget(key);
             }
         }
+        let outside = Arc::new(outside);
         for channel in stored.edges.clone() {
             if let Some(region) = geometry.region_of_edge(&graph.edges[channel], place) {
-                let mut leaving = Slice::new(region, geometry.lanes);
+                let (key, mut leaving) = (Key { channel, place }, plan.buffers.slice(region));
                 let input = Input {
                     factors: &plan.factors[channel],
-                    source: &outside,
+                    source: Arc::clone(&outside),
                     row_shift: 0,
                     column_shift: 0,
                 };
                 kernel::fill(plan.vectors, &mut leaving, place, &[input]);
-                computed.push((Key { channel, place }, leaving));
+                observe(key, &leaving);
+                store.insert(key, leaving);
             }
         }
+        plan.buffers.recycle(Arc::into_inner(outside));
     }
-    computed
 }
 
 /// Adds each cell of `arriving` to the cell where the edge leads from it.

@@ -6,6 +6,7 @@ use super::factors::Factors;
 use super::geometry::Geometry;
 use super::graph::Graph;
 use super::lanes::Lane;
+use super::slice::Buffers;
 use crate::cluster::Cluster;
 use crate::grammar::LinearGrammar;
 use crate::parse::weights::Weights;
@@ -20,6 +21,7 @@ pub(super) struct Plan<'a, W> {
     /// By edge.
     pub factors: Vec<Factors<W>>,
     pub vectors: Vectors,
+    pub buffers: Buffers<W>,
 }
 
 /// One sequence to be parsed from one state.
@@ -75,6 +77,7 @@ impl<'a> Problem<'a> {
                 .map(|edge| Factors::new(grammar, weights, edge, codes))
                 .collect(),
             vectors: resources.vectors,
+            buffers: Buffers::new(geometry.lanes),
         })
     }
 

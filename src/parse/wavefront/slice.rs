@@ -1,9 +1,14 @@
 //! The values of one state at one i and d.
 
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
 use super::geometry::Region;
 use super::lanes::Lane;
 
 const CACHE_LINE: usize = 64;
+/// Buffers come in few lengths, so that one is likely to fit again.
+const LENGTHS_AN_OCTAVE: usize = 8;
 
 /// Rows padded to whole vectors. What stands in the padding means nothing.
 pub(super) struct Slice<W> {
@@ -14,23 +19,50 @@ pub(super) struct Slice<W> {
     start: usize,
 }
 
-impl<W: Lane> Slice<W> {
-    /// A slice of all-zero bits.
-    pub fn new(region: Region, lanes: usize) -> Self {
-        let stride = region.columns.len().next_multiple_of(lanes);
-        // A vector that is read from the last column hangs over the end.
-        let buffer: Vec<W> =
-            bytemuck::zeroed_vec(region.rows.len() * stride + lanes + CACHE_LINE / size_of::<W>());
-        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>();
-        Self { region, stride, buffer, start }
+/// Makes slices, from the buffers of those that were dropped lately. That spares clearing them,
+/// and the allocator's work.
+pub(super) struct Buffers<W> {
+    lanes: usize,
+    by_length: Mutex<FxHashMap<usize, Vec<Vec<W>>>>,
+}
+
+impl<W: Lane> Buffers<W> {
+    pub fn new(lanes: usize) -> Self {
+        Self { lanes, by_length: Mutex::default() }
     }
 
-    pub fn filled(region: Region, lanes: usize, value: W) -> Self {
-        let mut slice = Self::new(region, lanes);
+    /// A slice whose values mean nothing yet.
+    pub fn slice(&self, region: Region) -> Slice<W> {
+        let stride = region.columns.len().next_multiple_of(self.lanes);
+        // A vector that is read from the last column hangs over the end.
+        let needed = region.rows.len() * stride + self.lanes + CACHE_LINE / size_of::<W>();
+        let length =
+            needed.next_multiple_of(needed.next_power_of_two().div_ceil(2 * LENGTHS_AN_OCTAVE));
+        let spare = self.by_length.lock().get_mut(&length).and_then(Vec::pop);
+        let buffer = spare.unwrap_or_else(|| bytemuck::zeroed_vec(length));
+        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>();
+        Slice { region, stride, buffer, start }
+    }
+
+    pub fn filled(&self, region: Region, value: W) -> Slice<W> {
+        let mut slice = self.slice(region);
         slice.buffer.fill(value);
         slice
     }
 
+    pub fn recycle(&self, slices: impl IntoIterator<Item = Slice<W>>) {
+        for Slice { buffer, .. } in slices {
+            self.by_length.lock().entry(buffer.len()).or_default().push(buffer);
+        }
+    }
+
+    /// Frees some of the spare buffers, since lengths pass out of use.
+    pub fn trim(&self) {
+        self.by_length.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
+    }
+}
+
+impl<W: Lane> Slice<W> {
     fn place(&self, row: usize, column: usize) -> usize {
         self.start
             + (row - self.region.rows.start) * self.stride

@@ -3,12 +3,12 @@
 //! The sums are in fixed point. Integers add alike in any order, so the number of ranks and
 //! threads and the width of vectors change nothing.
 
-use super::flow::Store;
 use super::graph::{Edge, Graph};
 use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::Key;
 use super::slice::Slice;
+use super::store::Store;
 use crate::cluster::Cluster;
 use crate::grammar::LinearGrammar;
 use crate::parse::Posterior;
