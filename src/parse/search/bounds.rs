@@ -1,8 +1,12 @@
 //! Lower bounds on what a cell's parse can cost: the sum of a bound for each track.
 //!
 //! A short span has a table in which the track's two corners must agree on their rules. That is
-//! what tightens the bound when rules have several copies. A longer span is bounded through the
-//! [`Relaxation`] by the triangle inequality, so memory stays linear in the sequence's length.
+//! what tightens the bound when rules have several copies. A longer span has the better of two
+//! bounds from the [`Relaxation`], so memory stays linear in the sequence's length:
+//!
+//! - The triangle inequality on paths through the whole sequence, which suits flanks.
+//! - The two corners walking apart, with a toll on the letters between them in place of having to
+//!   meet (a Lagrangian relaxation), which suits loops that cost more the longer they are.
 
 use fearless_simd::dispatch;
 
@@ -14,24 +18,29 @@ use crate::parse::weights::Weights;
 use crate::vector::Vectors;
 
 /// Two strands with the loop between them are seldom longer.
-const LONGEST_TABLED_SPAN: usize = 64;
+pub(super) const LONGEST_TABLED_SPAN: usize = 64;
+
+/// Tolls on a whole sequence must fit in 32 bits.
+const HIGHEST_TOLL: u32 = 1_000;
 
 pub(super) struct Bounds<'a> {
     relaxation: &'a Relaxation,
     before: Vec<u32>,
     after: Vec<u32>,
+    apart: Vec<u32>,
+    /// By track.
+    tolls: Vec<u32>,
     /// For each track: by span length, then state, then start.
     tables: Vec<Vec<u16>>,
     states: usize,
     positions: usize,
-    longest_span: usize,
 }
 
 impl<'a> Bounds<'a> {
     /// The memory that they take for a sequence.
     pub fn bytes(grammar: &LinearGrammar, length: usize) -> u64 {
         let a_state =
-            4 * size_of::<u32>() + (LONGEST_TABLED_SPAN.min(length) + 1) * size_of::<u16>();
+            8 * size_of::<u32>() + (LONGEST_TABLED_SPAN.min(length) + 1) * size_of::<u16>();
         ((length + 1) * grammar.tracks * grammar.states.len() * a_state) as u64
     }
 
@@ -46,14 +55,17 @@ impl<'a> Bounds<'a> {
     ) -> Self {
         let longest_span = LONGEST_TABLED_SPAN.min(codes.len());
         let table = |track| dispatch!(vectors.level, _ => track_table(grammar, costs, codes, track, longest_span));
+        let tolls: Vec<u32> =
+            (0..grammar.tracks).map(|track| toll(grammar, costs, track)).collect();
         Self {
             relaxation,
             before: relaxation.before(codes),
             after,
+            apart: relaxation.apart(codes, &tolls),
+            tolls,
             tables: (0..grammar.tracks).map(table).collect(),
             states: grammar.states.len(),
             positions: codes.len() + 1,
-            longest_span,
         }
     }
 
@@ -64,35 +76,53 @@ impl<'a> Bounds<'a> {
         (self.before[place], self.after[place])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_track(&self, track: usize, state: usize, start: usize, end: usize) -> u32 {
-        let mut tabled = 0;
-        if end - start <= self.longest_span {
-            tabled =
-                self.tables[track][((end - start) * self.states + state) * self.positions + start];
-            if tabled != u16::ZERO {
-                return tabled.into();
-            }
+        // A longer span falls past the end of the table.
+        match self.tables[track].get(((end - start) * self.states + state) * self.positions + start)
+        {
+            None => self.of_long_span(track, state, start, end),
+            Some(&u16::ZERO) => self.of_long_span(track, state, start, end).max(u16::ZERO.into()),
+            Some(&cost) => cost.into(),
         }
+    }
+
+    fn of_long_span(&self, track: usize, state: usize, start: usize, end: usize) -> u32 {
         let (left, right) =
             (self.around(2 * track, state, start), self.around(2 * track + 1, state, end));
-        if [left.0, left.1, right.0, right.1].contains(&NEVER) {
+        let apart = |corner, position| {
+            self.apart[position * self.relaxation.nodes + self.relaxation.node(corner, state)]
+        };
+        let apart = apart(2 * track, start).times(apart(2 * track + 1, end));
+        if [left.0, left.1, right.0, right.1, apart].contains(&NEVER) {
             return NEVER;
         }
-        right.0.saturating_sub(left.0).max(left.1.saturating_sub(right.1)).max(tabled.into())
+        let by_triangle = right.0.saturating_sub(left.0).max(left.1.saturating_sub(right.1));
+        by_triangle.max(apart.saturating_sub(self.tolls[track] * (self.positions - 1) as u32))
     }
 
     pub fn tracks(&self) -> usize {
         self.tables.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_cell(&self, state: usize, corners: &Corners) -> u32 {
-        let track = |track: usize| {
-            self.of_track(track, state, corners[2 * track].into(), corners[2 * track + 1].into())
-        };
-        (0..self.tables.len()).map(track).fold(0, u32::times)
+        let mut sum = 0;
+        for (track, &[start, end]) in corners.as_chunks().0.iter().enumerate().take(self.tracks()) {
+            sum += u64::from(self.of_track(track, state, start.into(), end.into()));
+        }
+        sum.min(NEVER.into()) as u32
     }
+}
+
+/// Any toll gives a valid bound. The cost of the track's cheapest loop that is not free is a good one.
+fn toll(grammar: &LinearGrammar, costs: &Weights<u32>, track: usize) -> u32 {
+    let is_loop = |&rule: &usize| {
+        let step = grammar.move_of(rule);
+        step.from == step.to && step.shape.corners().all(|corner| corner / 2 == track)
+    };
+    let loops = (0..grammar.rules.len()).filter(is_loop).map(|rule| costs.rules[rule]);
+    loops.filter(|cost| (1..=HIGHEST_TOLL).contains(cost)).min().unwrap_or(0)
 }
 
 /// The recurrence on one track alone. A cost that saturates is still a lower bound.

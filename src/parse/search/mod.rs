@@ -7,6 +7,7 @@
 mod bounds;
 mod relaxation;
 mod run;
+mod stride;
 
 use rustc_hash::FxHashMap;
 
@@ -16,10 +17,11 @@ use super::semiring::Semiring;
 use super::steps::Cell;
 use super::weights::Weights;
 use crate::cluster::Resources;
-use crate::grammar::LinearGrammar;
+use crate::grammar::{Corners, LinearGrammar};
 use bounds::Bounds;
 pub(super) use relaxation::{Link, Relaxation};
 use run::Run;
+use stride::Stride;
 
 /// The least rise of the threshold between rounds: one bit.
 const LEAST_RISE: u32 = 100;
@@ -44,8 +46,9 @@ pub(super) struct Path {
 /// A cell on the current path.
 struct Frame {
     cell: Cell,
-    /// The rule that led here, and how many times over.
-    rule: (usize, usize),
+    /// The move of the cell above that led here, and how many times over it was taken.
+    entry: (usize, usize),
+    may_merge: bool,
     spent: u32,
     moves: std::ops::Range<usize>,
     /// No parse through this cell, by the moves tried so far, costs less.
@@ -55,13 +58,12 @@ struct Frame {
 
 pub(super) struct Search<'a> {
     grammar: &'a LinearGrammar,
-    costs: &'a Weights<u32>,
-    codes: &'a [u8],
+    length: usize,
     bounds: Bounds<'a>,
     /// Better bounds, for cells that have been searched.
     learned: FxHashMap<Cell, u32>,
-    /// States that only loop in one way. Stepping round such a loop is faster than a lookup.
-    has_plain_loop: Vec<bool>,
+    /// By move.
+    strides: Vec<Stride>,
     /// By state.
     runs: Vec<Option<Run>>,
     most_learned: usize,
@@ -81,7 +83,7 @@ impl<'a> Search<'a> {
         memory: u64,
     ) -> Result<(), ParseError> {
         ParseError::check_memory("search", length, memory, |length| {
-            2 * Bounds::bytes(grammar, length)
+            2 * (Bounds::bytes(grammar, length) + Stride::bytes(grammar, length))
         })
     }
 
@@ -96,20 +98,15 @@ impl<'a> Search<'a> {
     ) -> Option<Self> {
         let after = relaxation.after(codes);
         let floor = after[relaxation.source];
-        let loops = |state: usize| {
-            grammar.moves[grammar.states[state].clone()]
-                .iter()
-                .filter(|step| step.to == state)
-                .count()
-        };
         (floor <= allowance).then(|| Self {
             grammar,
-            costs,
-            codes,
+            length: codes.len(),
             bounds: Bounds::new(grammar, costs, relaxation, codes, after, resources.vectors),
             learned: FxHashMap::default(),
-            has_plain_loop: (0..grammar.states.len()).map(|state| loops(state) == 1).collect(),
-            runs: (0..grammar.states.len()).map(|state| Run::of(grammar, state)).collect(),
+            strides: Stride::all(grammar, costs, codes),
+            runs: (0..grammar.states.len())
+                .map(|state| Run::of(grammar, costs, state, codes))
+                .collect(),
             most_learned: (resources.memory / 2 / BYTES_A_CELL) as usize,
             most_steps,
             steps: 0,
@@ -150,7 +147,7 @@ impl<'a> Search<'a> {
     /// Tries each end for the track that begins at the last of `starts`. The earlier tracks cost
     /// at least `spent`. Returns a bound on the parses that begin so.
     fn split(&mut self, starts: &mut Vec<usize>, spent: u32) -> Result<u32, Outgrown> {
-        let (track, state, length) = (starts.len() - 1, self.grammar.start, self.codes.len());
+        let (track, state, length) = (starts.len() - 1, self.grammar.start, self.length);
         if starts.len() == self.grammar.tracks {
             return self.descend(Cell { state, corners: self.grammar.whole(length, &starts[1..]) });
         }
@@ -173,65 +170,89 @@ impl<'a> Search<'a> {
 
     /// Searches below a cell, and returns a bound on its cost.
     fn descend(&mut self, root: Cell) -> Result<u32, Outgrown> {
-        let grammar = self.grammar;
-        self.enter(root, (0, 0), 0);
+        self.enter(root, (0, 0), false, 0);
         loop {
             self.steps += 1;
             let frame = self.stack.last_mut().expect("leaving the root returns");
-            let Some(step) = frame.moves.next().map(|index| &grammar.moves[index]) else {
+            let Some(first) = frame.moves.next() else {
                 match self.leave()? {
                     Some(least) => return Ok(least),
                     None => continue,
                 }
             };
-            let Some(corners) = step.shape.advance(&frame.cell.corners) else { continue };
-            let mut cell = Cell { state: step.to, corners };
-            let (cost, rule) = self.costs.cheapest(grammar, step, &frame.cell.corners, self.codes);
-            let (mut spent, mut rule) = (frame.spent.times(cost), (rule, 1));
-            if let Some(run) = self.runs[step.from].as_ref().filter(|_| step.to == step.from) {
-                let skipped = run.skip(
-                    &self.bounds,
-                    self.costs,
-                    self.codes,
-                    &mut cell.corners,
-                    spent,
-                    self.threshold,
-                );
-                (spent, rule.1, frame.least) =
+            let mut stride = &self.strides[first];
+            let Some((mut corners, cost, _)) = stride.take(&frame.cell.corners) else { continue };
+            let (mut spent, mut entry) = (frame.spent.times(cost), (first, 1));
+            if let Some(run) =
+                self.runs[stride.to].as_mut().filter(|_| stride.to == frame.cell.state)
+            {
+                let skipped = run.skip(&self.bounds, &mut corners, spent, self.threshold);
+                (spent, entry.1, frame.least) =
                     (skipped.spent, 1 + skipped.letters, frame.least.min(skipped.least));
-                self.steps += skipped.letters as u64 / 4;
+                self.steps += skipped.letters.min(bounds::LONGEST_TABLED_SPAN) as u64 / 8;
             }
-            let is_end = step.to == grammar.end();
-            let mut bound = match is_end {
-                true if cell.letters() > 0 => NEVER,
-                true => spent,
-                false => spent.times(self.bounds.of_cell(step.to, &cell.corners)),
-            };
-            if bound <= self.threshold && !(step.to == step.from && self.has_plain_loop[step.to]) {
-                bound = self.learned.get(&cell).map_or(bound, |&rest| bound.max(spent.times(rest)));
+            let mut bound = spent.times(self.bounds.of_cell(stride.to, &corners));
+            // Rows offer no choice, so they need no frames.
+            while let Some(next) = stride.then.filter(|_| bound <= self.threshold) {
+                stride = &self.strides[next];
+                let (moved, cost, _) = stride.take(&corners).unwrap_or((corners, NEVER, 0));
+                (corners, spent) = (moved, spent.times(cost));
+                bound = spent.times(self.bounds.of_cell(stride.to, &corners));
+                self.steps += 1;
             }
-            if bound <= self.threshold && !is_end {
-                self.enter(cell, rule, spent);
+            let (cell, is_end) =
+                (Cell { state: stride.to, corners }, stride.to == self.grammar.end());
+            if is_end && cell.letters() > 0 {
                 continue;
             }
-            frame.least = frame.least.min(bound);
-            if bound <= self.threshold {
-                let rules = self.stack.iter().map(|frame| frame.rule).chain([rule]);
-                let rules =
-                    rules.flat_map(|(rule, times)| std::iter::repeat_n(rule, times)).collect();
-                self.best = Some(Path { cost: spent, first: root, rules });
-                if self.is_finished() {
-                    self.stack.clear();
-                    return Ok(spent);
-                }
-                self.threshold = spent - 1;
+            if bound <= self.threshold && stride.may_merge {
+                bound = self.learned.get(&cell).map_or(bound, |&rest| bound.max(spent.times(rest)));
             }
+            if bound > self.threshold || is_end {
+                frame.least = frame.least.min(bound);
+            }
+            if bound > self.threshold {
+                continue;
+            }
+            if !is_end {
+                self.enter(cell, entry, stride.may_merge, spent);
+                continue;
+            }
+            self.best = Some(Path { cost: spent, first: root, rules: self.rules(entry) });
+            if self.is_finished() {
+                self.stack.clear();
+                return Ok(spent);
+            }
+            self.threshold = spent - 1;
         }
     }
 
-    fn enter(&mut self, cell: Cell, rule: (usize, usize), spent: u32) {
+    /// Walks the current path again, and then `last`, to note the rules.
+    fn rules(&self, last: (usize, usize)) -> Vec<usize> {
+        let entries = self.stack.iter().map(|frame| frame.entry).chain([last]);
+        let firsts = entries.flat_map(|(first, times)| std::iter::repeat_n(first, times));
+        let moves = firsts.flat_map(|first| {
+            std::iter::successors(Some(first), |&index| self.strides[index].then)
+        });
+        let rule = |corners: &mut Corners, index: usize| {
+            let (moved, _, rule) = self.strides[index].take(corners)?;
+            *corners = moved;
+            Some(rule)
+        };
+        moves.scan(self.stack[0].cell.corners, rule).collect()
+    }
+
+    fn enter(&mut self, cell: Cell, entry: (usize, usize), may_merge: bool, spent: u32) {
         let moves = self.grammar.states[cell.state].clone();
-        self.stack.push(Frame { cell, rule, spent, moves, least: NEVER, first_step: self.steps });
+        self.stack.push(Frame {
+            cell,
+            entry,
+            may_merge,
+            spent,
+            moves,
+            least: NEVER,
+            first_step: self.steps,
+        });
     }
 
     /// Hands the top cell's bound to the cell above it, or returns it if there is none.
@@ -239,12 +260,11 @@ impl<'a> Search<'a> {
         if self.steps > self.most_steps {
             return Err(Outgrown::Steps);
         }
-        let Frame { cell, spent, least, first_step, .. } =
+        let Frame { cell, spent, least, first_step, may_merge, .. } =
             self.stack.pop().expect("a cell was entered");
         let Some(parent) = self.stack.last_mut() else { return Ok(Some(least)) };
         parent.least = parent.least.min(least);
-        let is_looping = parent.cell.state == cell.state && self.has_plain_loop[cell.state];
-        if !is_looping && self.steps - first_step >= STEPS_WORTH_REMEMBERING {
+        if may_merge && self.steps - first_step >= STEPS_WORTH_REMEMBERING {
             self.learned.insert(cell, if least == NEVER { NEVER } else { least - spent });
         }
         if self.learned.len() > self.most_learned { Err(Outgrown::Memory) } else { Ok(None) }

@@ -11,6 +11,7 @@ use crate::parse::semiring::Semiring;
 use crate::parse::weights::Weights;
 
 /// A step from one (corner, state) to another.
+#[derive(Clone)]
 pub(in crate::parse) struct Link<Cost> {
     pub from: usize,
     pub to: usize,
@@ -85,31 +86,53 @@ impl Relaxation {
 
     /// By position and then node, the cost of the cheapest path from there to the end.
     pub fn after(&self, codes: &[u8]) -> Vec<u32> {
-        let mut costs = vec![NEVER; (codes.len() + 1) * self.nodes];
-        costs[codes.len() * self.nodes + self.sink] = 0;
-        let (mut rows, mut letters) = (costs.chunks_mut(self.nodes).rev(), codes.iter().rev());
-        self.sweep::<true>(&mut rows, &mut letters);
-        costs
+        self.sweep::<true>(codes, &self.silent, [(codes.len(), self.sink, 0)])
     }
 
     /// By position and then node, the cost of the cheapest path from the start to there.
     pub fn before(&self, codes: &[u8]) -> Vec<u32> {
-        let mut costs = vec![NEVER; (codes.len() + 1) * self.nodes];
-        costs[self.source] = 0;
-        self.sweep::<false>(&mut costs.chunks_mut(self.nodes), &mut codes.iter());
+        self.sweep::<false>(codes, &self.silent, [(0, self.source, 0)])
+    }
+
+    /// By position and then node, the cheapest walk of that one corner to the end state. It may
+    /// stop anywhere, but pays its track's toll for each letter between there and the far end.
+    pub fn apart(&self, codes: &[u8], tolls: &[u32]) -> Vec<u32> {
+        let within_corner = |link: &&Link<u32>| link.from / self.states == link.to / self.states;
+        let silent: Vec<Link<u32>> = self.silent.iter().filter(within_corner).cloned().collect();
+        let stops = |side: usize| {
+            (0..=codes.len()).flat_map(move |position| {
+                let letters = [codes.len() - position, position][side] as u32;
+                let stop = move |(track, toll): (usize, &u32)| {
+                    (position, self.node(2 * track + side, self.states - 1), toll * letters)
+                };
+                tolls.iter().enumerate().map(stop)
+            })
+        };
+        let mut costs = self.sweep::<true>(codes, &silent, stops(0));
+        costs
+            .iter_mut()
+            .zip(self.sweep::<false>(codes, &silent, stops(1)))
+            .for_each(|(left, right)| *left = left.plus(right));
         costs
     }
 
-    fn sweep<'a, const BACKWARD: bool>(
+    /// The cheapest paths to or from some (position, node, cost).
+    fn sweep<const BACKWARD: bool>(
         &self,
-        rows: impl Iterator<Item = &'a mut [u32]>,
-        mut letters: impl Iterator<Item = &'a u8>,
-    ) {
+        codes: &[u8],
+        silent: &[Link<u32>],
+        seeds: impl IntoIterator<Item = (usize, usize, u32)>,
+    ) -> Vec<u32> {
+        let mut costs = vec![NEVER; (codes.len() + 1) * self.nodes];
+        seeds
+            .into_iter()
+            .for_each(|(position, node, cost)| costs[position * self.nodes + node] = cost);
         let ends = |from, to| if BACKWARD { (to, from) } else { (from, to) };
+        let (mut rows, mut letters) = (costs.chunks_mut(self.nodes), codes.iter());
         let mut previous: Option<&[u32]> = None;
-        for row in rows {
+        while let Some(row) = if BACKWARD { rows.next_back() } else { rows.next() } {
             if let Some(previous) = previous
-                && let Some(&code) = letters.next()
+                && let Some(&code) = if BACKWARD { letters.next_back() } else { letters.next() }
             {
                 for link in &self.writing {
                     let (known, reached) = ends(link.from, link.to);
@@ -119,9 +142,8 @@ impl Relaxation {
             }
             let mut changed = true;
             while std::mem::take(&mut changed) {
-                for index in 0..self.silent.len() {
-                    let link =
-                        &self.silent[if BACKWARD { self.silent.len() - 1 - index } else { index }];
+                for index in 0..silent.len() {
+                    let link = &silent[if BACKWARD { silent.len() - 1 - index } else { index }];
                     let (known, reached) = ends(link.from, link.to);
                     let cost = row[known].times(link.cost);
                     changed |= self.loops_back && cost < row[reached];
@@ -130,6 +152,7 @@ impl Relaxation {
             }
             previous = Some(row);
         }
+        costs
     }
 }
 

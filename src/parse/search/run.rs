@@ -1,18 +1,22 @@
 //! Flanks and loops, where a search would spend most of its steps finding no reason to stop.
 
-use super::Bounds;
-use crate::grammar::{Corners, LinearGrammar, Move, Shape};
+use super::bounds::{Bounds, LONGEST_TABLED_SPAN};
+use crate::grammar::{Corners, LinearGrammar, Move};
 use crate::parse::costs::NEVER;
-use crate::parse::semiring::Semiring;
 use crate::parse::weights::Weights;
 
 /// A state with two rules: one writes a letter and stays, and the other leaves silently.
+///
+/// Costs here are 64-bit, so that they can be subtracted. Any from [`NEVER`] up is impossible.
 pub(super) struct Run {
     corner: usize,
-    emission: usize,
-    stay: usize,
-    leave: usize,
+    leaving_cost: u32,
     next_state: usize,
+    /// By position: what staying has cost by the time the corner gets there, up to a constant.
+    walked: Vec<i64>,
+    /// By the position of the track's other corner: the least of `walked` plus the bound on
+    /// leaving, over all spans too long for a table. Few good parses leave there.
+    far: Vec<Option<i64>>,
 }
 
 /// The letters that were written without a look at the cells between.
@@ -25,7 +29,12 @@ pub(super) struct Skipped {
 }
 
 impl Run {
-    pub fn of(grammar: &LinearGrammar, state: usize) -> Option<Self> {
+    pub fn of(
+        grammar: &LinearGrammar,
+        costs: &Weights<u32>,
+        state: usize,
+        codes: &[u8],
+    ) -> Option<Self> {
         let moves = &grammar.moves[grammar.states[state].clone()];
         let only = |stays: bool| {
             let fits = |step: &&Move| {
@@ -37,55 +46,78 @@ impl Run {
         };
         let (stay, leave) = (only(true)?, only(false)?);
         let corner = stay.shape.corners().next()?;
-        let emission = grammar.rules[stay.rules.start].emissions[corner];
+        let letters = &costs.emissions[grammar.rules[stay.rules.start].emissions[corner]];
+        let mut walked = vec![0];
+        for (position, &code) in codes.iter().enumerate() {
+            let cost =
+                i64::from(costs.rules[stay.rules.start]) + i64::from(letters[usize::from(code)]);
+            walked.push(walked[position] + [cost, -cost][corner % 2]);
+        }
         Some(Self {
             corner,
-            emission,
-            stay: stay.rules.start,
-            leave: leave.rules.start,
+            leaving_cost: costs.rules[leave.rules.start],
             next_state: leave.to,
+            far: vec![None; walked.len()],
+            walked,
         })
     }
 
     /// Moves the corner on for as long as leaving would pass the threshold and staying might not.
     #[inline]
     pub fn skip(
-        &self,
+        &mut self,
         bounds: &Bounds,
-        costs: &Weights<u32>,
-        codes: &[u8],
         corners: &mut Corners,
         spent: u32,
         threshold: u32,
     ) -> Skipped {
-        let on_leaving = |track: usize, corners: &Corners| {
-            bounds.of_track(
+        let (track, state, walked) = (self.corner / 2, self.next_state, &self.walked[..]);
+        let (start, other) =
+            (usize::from(corners[self.corner]), usize::from(corners[self.corner ^ 1]));
+        let position =
+            |span: usize| if self.corner.is_multiple_of(2) { other - span } else { other + span };
+        let leaving_at = |at: usize| {
+            walked[at] + i64::from(bounds.of_track(track, state, at.min(other), at.max(other)))
+        };
+        let of_track = |track: usize| {
+            i64::from(bounds.of_track(
                 track,
-                self.next_state,
+                state,
                 corners[2 * track].into(),
                 corners[2 * track + 1].into(),
-            )
+            ))
         };
-        let track = self.corner / 2;
-        let other_tracks = (0..bounds.tracks())
-            .filter(|&other| other != track)
-            .map(|other| on_leaving(other, corners));
-        let fixed = other_tracks.fold(costs.rules[self.leave], u32::times);
-        let mut skipped = Skipped { letters: 0, spent, least: NEVER };
-        while corners[2 * track] < corners[2 * track + 1] && skipped.spent.times(fixed) <= threshold
-        {
-            let bound = skipped.spent.times(fixed).times(on_leaving(track, corners));
-            if bound <= threshold {
+        let elsewhere: i64 =
+            (0..bounds.tracks()).filter(|&other| other != track).map(of_track).sum();
+        let base = i64::from(spent) + i64::from(self.leaving_cost) + elsewhere - walked[start];
+        let allowed = i64::from(threshold) - base;
+
+        let (mut span, mut least) = (start.abs_diff(other), i64::MAX / 2);
+        if span > LONGEST_TABLED_SPAN {
+            let longest =
+                if self.corner.is_multiple_of(2) { other } else { walked.len() - 1 - other };
+            let far = *self.far[other].get_or_insert_with(|| {
+                (LONGEST_TABLED_SPAN + 1..=longest)
+                    .map(|span| leaving_at(position(span)))
+                    .fold(i64::MAX, i64::min)
+            });
+            if far > allowed {
+                (span, least) = (LONGEST_TABLED_SPAN, far);
+            }
+        }
+        while span > 0 && walked[position(span)] <= allowed {
+            let bound = leaving_at(position(span));
+            if bound <= allowed {
                 break;
             }
-            let letter = costs.emissions[self.emission]
-                [usize::from(codes[Shape::position(corners, self.corner)])];
-            let spent = skipped.spent.times(costs.rules[self.stay]).times(letter);
-            skipped =
-                Skipped { letters: skipped.letters + 1, spent, least: skipped.least.min(bound) };
-            corners[self.corner] = corners[self.corner]
-                .wrapping_add_signed(if self.corner.is_multiple_of(2) { 1 } else { -1 });
+            (span, least) = (span - 1, least.min(bound));
         }
-        skipped
+        corners[self.corner] = position(span) as u16;
+        let narrow = |cost: i64| cost.min(NEVER.into()) as u32;
+        Skipped {
+            letters: position(span).abs_diff(start),
+            spent: narrow(i64::from(spent) + walked[position(span)] - walked[start]),
+            least: narrow(base + least),
+        }
     }
 }
