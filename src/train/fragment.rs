@@ -51,7 +51,7 @@ impl Default for FragmentSettings {
     fn default() -> Self {
         Self {
             copies: 1,
-            pseudocounts: 10.0,
+            pseudocounts: 30.0,
             substitutes: 0.7,
             clusters: false,
             loops: Loops::Background,

@@ -11,6 +11,12 @@ pub(super) struct Region {
     pub columns: Range<usize>,
 }
 
+impl Region {
+    pub fn padded_cells(&self, lanes: usize) -> usize {
+        self.rows.len() * self.columns.len().next_multiple_of(lanes)
+    }
+}
+
 /// Where a slice stands in the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
@@ -81,9 +87,7 @@ impl Geometry<'_> {
 
     /// The cells that a node's slice stores, padding included.
     pub fn cells(&self, node: usize, place: Place) -> usize {
-        self.region(node, place).map_or(0, |region| {
-            region.rows.len() * region.columns.len().next_multiple_of(self.lanes)
-        })
+        self.region(node, place).map_or(0, |region| region.padded_cells(self.lanes))
     }
 
     /// About how many cells a node stores on one diagonal. Long ones are sampled.

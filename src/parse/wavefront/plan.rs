@@ -3,7 +3,7 @@
 use super::Blocks;
 use super::blocks::Partition;
 use super::factors::Factors;
-use super::geometry::Geometry;
+use super::geometry::{Geometry, Place};
 use super::graph::Graph;
 use super::lanes::Lane;
 use super::slice::Buffers;
@@ -22,6 +22,32 @@ pub(super) struct Plan<'a, W> {
     pub factors: Vec<Factors<W>>,
     pub vectors: Vectors,
     pub buffers: Buffers<W>,
+}
+
+impl<W> Plan<'_, W> {
+    /// The bytes that the inside pass reads and writes in slices, and its operations on vectors.
+    pub fn effort(&self) -> (usize, usize) {
+        let (geometry, (mut cells, mut operations)) = (&self.geometry, (0, 0));
+        for place in (0..=geometry.length)
+            .flat_map(|d| (0..=geometry.length - d).map(move |i| Place { i, d }))
+        {
+            cells += (0..geometry.graph.nodes.len())
+                .map(|node| geometry.cells(node, place))
+                .sum::<usize>();
+            for (edge, Factors { terms }) in geometry.graph.edges.iter().zip(&self.factors) {
+                let read = geometry
+                    .region_of_edge(edge, place)
+                    .map_or(0, |region| region.padded_cells(geometry.lanes));
+                let inner_corners = terms
+                    .iter()
+                    .flat_map(|term| &term.corners[1..3])
+                    .filter(|values| !values.is_empty());
+                cells += read;
+                operations += read / geometry.lanes * (1 + terms.len() + inner_corners.count());
+            }
+        }
+        (cells * size_of::<W>(), operations)
+    }
 }
 
 /// One sequence to be parsed from one state.

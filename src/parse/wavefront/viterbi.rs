@@ -103,6 +103,10 @@ fn pass<W: Lane + Into<u32> + TryFrom<u32>>(
     } else {
         codes.len()
     };
+    if log::log_enabled!(log::Level::Trace) {
+        let (bytes, operations) = plan.effort();
+        log::trace!("slice_bytes={bytes} vector_operations={operations}");
+    }
     let mut inside = Inside::new(&plan, cluster);
     inside.advance(codes.len() + 1, |_, d| d >= lowest_kept);
 

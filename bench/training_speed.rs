@@ -1,0 +1,57 @@
+//! Times one step of inside-outside on a bracketed family, over reachable cells and by the dense
+//! loops. The arguments are a structure and its alignment.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use sheetgram::formats::{alignment, input, structure};
+use sheetgram::parse::{Chart, Counts, LogProbabilities, reference};
+use sheetgram::train::{Family, beta_rules, largest_piece};
+
+fn main() -> anyhow::Result<()> {
+    let [structure, alignment] =
+        [1, 2].map(|index| PathBuf::from(std::env::args_os().nth(index).unwrap_or_default()));
+    let chain = structure::read_file(&structure, None)?.remove(0);
+    let family = Family::new(
+        &chain.sequence,
+        Some(&input::read(&alignment, alignment::read)?),
+        &(0.3..=0.7),
+    )?;
+    let layout = largest_piece(&chain, 1).context("the chain has no sheet")?;
+    let examples = family.bracket(&layout).examples();
+    let grammar = beta_rules("benchmark", &layout, 2, &mut fastrand::Rng::with_seed(1)).linear()?;
+    let (mut sparse, mut dense) = (Counts::new(&grammar), Counts::new(&grammar));
+
+    let start = Instant::now();
+    let weights = LogProbabilities::new(&grammar);
+    for example in &examples {
+        Chart::new(&weights, &example.codes, example.splits.as_deref(), u64::MAX)?.count(
+            &weights,
+            1.0,
+            &mut sparse,
+        );
+    }
+    let (chart_time, start) = (start.elapsed(), Instant::now());
+    for example in &examples {
+        reference::count(
+            &grammar,
+            &example.codes,
+            example.splits.as_ref().map(|splits| splits[0]),
+            u64::MAX,
+            &mut dense,
+        )?;
+    }
+    let dense_time = start.elapsed();
+    ensure!(
+        sparse.rules.iter().zip(&dense.rules).all(|(one, other)| (one - other).abs() < 1e-6),
+        "the counts differ"
+    );
+    println!(
+        "sequences={} chart={} dense={}",
+        examples.len(),
+        chart_time.as_secs_f64(),
+        dense_time.as_secs_f64()
+    );
+    Ok(())
+}

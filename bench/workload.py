@@ -1,0 +1,32 @@
+"""The fragment and the proteins that the parsing benchmarks time."""
+
+from pathlib import Path
+
+from harness import Argument, read_fasta, sheetgram, write_fasta
+
+
+def fragment(data: Path, path: Path, *options: Argument) -> Path:
+    """The four-strand sheet of a ubiquitin-conjugating enzyme, with two copies of each row."""
+    proteins = data / "paper-proteins"
+    sheetgram(
+        *("train", "fragment", "--structure", proteins / "dssp/1z2u.dssp", "--chain", "A"),
+        *("--strands", "24-29,35-41,52-58,69-72", "--copies", 2),
+        *("--alignment", proteins / "alignments/1z2uA.sto.gz", *options, "-o", path),
+    )
+    return path
+
+
+def proteins(data: Path, folder: Path, length: int, count: int = 1) -> Path:
+    """SCOP 1.53 domains, evenly spaced and cut to a length; joined if too few are that long."""
+    domains = list(read_fasta(data / "scop153/domains.fasta").values())
+    chosen = [domain for domain in domains if len(domain) >= length]
+    if len(chosen) < count:
+        chosen = ["".join(domains[start : start + 40]) for start in range(len(domains) - 40)]
+    spaced = (chosen[index * len(chosen) // count][:length] for index in range(count))
+    named = {f"protein{index}": residues for index, residues in enumerate(spaced)}
+    return write_fasta(folder / f"{count}x{length}.fasta", named)
+
+
+def cells(length: int) -> int:
+    """The cells (i, j, k, l) of the whole table."""
+    return (length + 1) * (length + 2) * (length + 3) * (length + 4) // 24
