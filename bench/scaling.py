@@ -41,6 +41,9 @@ class Runner:
         hosts.write_text("".join(f"n{host}\n" for host in range(workers)))
         return execute(
             *("smpirun", "-np", workers, "-hostfile", hosts, "--cfg=smpi/host-speed:1Gf"),
+            # By default SimGrid charges 100 µs and more for each poll of a request.
+            "--cfg=smpi/test:1e-7",
+            "--cfg=smpi/grow-injected-times:no",
             *("-platform", ROOT / "bench/simgrid/cluster.xml", ROOT / "target/simgrid/simulated"),
             environment={"PMI_RANK": "0", "SHEETGRAM_ARGUMENTS": "\n".join(map(str, arguments))},
         )
