@@ -85,9 +85,15 @@ impl Geometry<'_> {
         (!rows.is_empty()).then_some(Region { rows, ..own })
     }
 
+    /// Whether taking an edge from a place involves another slice, which may be another rank's.
+    pub fn carries_slice(&self, edge: &Edge, place: Place) -> bool {
+        !self.graph.nodes[edge.to].is_separable && self.region_of_edge(edge, place).is_some()
+    }
+
     /// The cells that a node's slice stores, padding included.
     pub fn cells(&self, node: usize, place: Place) -> usize {
-        self.region(node, place).map_or(0, |region| region.padded_cells(self.lanes))
+        let stored = (!self.graph.nodes[node].is_separable).then(|| self.region(node, place));
+        stored.flatten().map_or(0, |region| region.padded_cells(self.lanes))
     }
 
     /// About how many cells a node stores on one diagonal. Long ones are sampled.

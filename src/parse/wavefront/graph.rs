@@ -47,6 +47,8 @@ pub(super) struct Node {
     pub outside: [Span; 3],
     /// What it writes itself, on each track.
     pub inside: [Span; 2],
+    /// Whether it has [tables for each track](super::separable) in place of slices.
+    pub is_separable: bool,
     /// For how many diagonals its slices are read.
     pub history: usize,
     /// How far below its own i a slice is read for the last time, if that is at one i only.
@@ -105,6 +107,7 @@ impl Graph {
                 readers().filter(|edge| edge.letters() == history).map(|edge| edge.shift[0]);
             Node {
                 state,
+                is_separable: node == end,
                 outside: std::array::from_fn(|part| outside[part][node]),
                 inside: std::array::from_fn(|track| inside[track][node]),
                 history,
@@ -115,12 +118,33 @@ impl Graph {
                 edges: own,
             }
         };
-        Self { nodes: states.iter().enumerate().map(node).collect(), edges, root }
+        let mut nodes: Vec<Node> = states.iter().enumerate().map(node).collect();
+        for node in (0..end).rev().filter(|&node| node != root) {
+            nodes[node].is_separable =
+                is_separable(grammar, &edges[nodes[node].edges.clone()], &nodes);
+        }
+        Self { nodes, edges, root }
     }
 
     pub fn end(&self) -> usize {
         self.nodes.len() - 1
     }
+}
+
+/// Takes a node's edges. They must loop on one track only and then lead one way, to a separable
+/// node, without copies to tie the tracks together or marks that need posteriors.
+fn is_separable(grammar: &LinearGrammar, edges: &[Edge], nodes: &[Node]) -> bool {
+    let is_plain = |edge: &Edge| {
+        !edge.is_marked
+            && edge.moves.iter().all(|&(index, _)| grammar.moves[index].rules.len() == 1)
+    };
+    let (loops, exits): (Vec<&Edge>, Vec<&Edge>) =
+        edges.iter().partition(|edge| edge.to == edge.from);
+    let is_untouched =
+        |track: usize| loops.iter().all(|edge| edge.shift[2 * track..][..2] == [0, 0]);
+    matches!(exits[..], [exit] if nodes[exit.to].is_separable)
+        && edges.iter().all(is_plain)
+        && (0..2).any(is_untouched)
 }
 
 /// For each node, the letters at `corners` on paths from `origin`, along edges read by `ends`.

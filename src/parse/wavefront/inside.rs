@@ -8,6 +8,7 @@ use super::kernel::{self, Input};
 use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::{self, Key, Reader, Swaps};
+use super::source::Source;
 use super::store::Store;
 
 use crate::cluster::Cluster;
@@ -33,8 +34,7 @@ impl<'a, W: Lane> Inside<'a, W> {
         let is_read = |edge: usize, place: Place| {
             place
                 .outer(&edges[edge])
-                .and_then(|outer| geometry.region_of_edge(&edges[edge], outer))
-                .is_some()
+                .is_some_and(|outer| geometry.carries_slice(&edges[edge], outer))
         };
         let timetable = routes::timetable(
             &plan.partition,
@@ -64,7 +64,9 @@ impl<'a, W: Lane> Inside<'a, W> {
             next..end,
             |place| {
                 compute(plan, store, place);
-                for (node, stored) in nodes.iter().enumerate() {
+                for (node, stored) in
+                    nodes.iter().enumerate().filter(|(_, node)| !node.is_separable)
+                {
                     if let (Some(d), Some(shift)) = (spent(node, place.d), stored.last_shift) {
                         store.forget(Key { channel: node, place: Place { i: place.i + shift, d } });
                     }
@@ -95,27 +97,19 @@ fn compute<W: Lane>(plan: &Plan<W>, store: &Store<W>, place: Place) {
     let (geometry, graph) = (&plan.geometry, plan.geometry.graph);
     let mut inputs = Vec::new();
     // Later nodes come first, because silent edges read them at this same place.
-    for (node, stored) in graph.nodes.iter().enumerate().rev() {
+    for (node, stored) in
+        graph.nodes.iter().enumerate().rev().filter(|(_, node)| !node.is_separable)
+    {
         let Some(region) = geometry.region(node, place) else { continue };
-        let key = Key { channel: node, place };
-        if node == graph.end() {
-            store.insert(key, plan.buffers.filled(region, W::ONE));
-            continue;
-        }
-        inputs.extend(stored.edges.clone().filter_map(|index| {
-            let edge = &graph.edges[index];
-            let source = store.get(Key { channel: edge.to, place: place.inner(edge)? })?;
-            let [n1, n2, n3, _] = edge.shift;
+        inputs.extend(stored.edges.clone().filter_map(|edge| {
             Some(Input {
-                factors: &plan.factors[index],
-                source,
-                row_shift: n1 + n2,
-                column_shift: n2 + n3,
+                factors: &plan.factors[edge],
+                source: Source::of(plan, store, &graph.edges[edge], place)?,
             })
         }));
         let mut slice = plan.buffers.slice(region);
         kernel::fill(plan.vectors, &mut slice, place, &inputs);
-        store.insert(key, slice);
+        store.insert(Key { channel: node, place }, slice);
         inputs.clear();
     }
 }

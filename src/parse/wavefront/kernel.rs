@@ -1,7 +1,7 @@
 //! The recurrence on one slice, for every semiring and vector width:
 //!
 //! ```text
-//! out[row][column] = ⊕ over inputs:  source[row - row_shift][column + column_shift]
+//! out[row][column] = ⊕ over inputs:  source[row][column]
 //!                                    ⊗ weight(i, j = i + row, k = j + column, l = i + d + column)
 //! ```
 //!
@@ -10,7 +10,6 @@
 //! Closures would not be compiled for the chosen instructions, so the inner code has none.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use fearless_simd::{Simd, SimdBase, dispatch};
 
@@ -18,6 +17,7 @@ use super::factors::Factors;
 use super::geometry::Place;
 use super::lanes::Lane;
 use super::slice::Slice;
+use super::source::Source;
 use crate::vector::Vectors;
 
 /// A sum, a product and a factor for each of these rows fill sixteen registers.
@@ -25,22 +25,14 @@ const ROWS_AT_ONCE: usize = 4;
 
 pub(super) struct Input<'a, W> {
     pub factors: &'a Factors<W>,
-    pub source: Arc<Slice<W>>,
-    pub row_shift: usize,
-    pub column_shift: usize,
-}
-
-impl<W> Input<'_, W> {
-    /// The rows that have a source.
-    fn rows(&self) -> Range<usize> {
-        self.source.region.rows.start + self.row_shift..self.source.region.rows.end + self.row_shift
-    }
+    pub source: Source<'a, W>,
 }
 
 /// An input within one run of rows, with its places counted from the run's first cell.
 struct Stream<'a, W> {
     source: &'a [W],
     stride: usize,
+    scales: &'a [W],
     terms: Range<usize>,
 }
 
@@ -86,7 +78,8 @@ fn fill_with<S: Simd, W: Lane>(simd: S, out: &mut Slice<W>, place: Place, inputs
     };
     let mut rows = all_rows.start..all_rows.start;
     while rows.end < all_rows.end {
-        let changes = inputs.iter().flat_map(|input| [input.rows().start, input.rows().end]);
+        let changes =
+            inputs.iter().flat_map(|input| [input.source.rows.start, input.source.rows.end]);
         rows = rows.end..changes.filter(|&row| row > rows.end).fold(all_rows.end, usize::min);
         run.prepare(simd, inputs, place, rows.start, columns.start);
         let target = out.onward_mut(rows.start, columns.start);
@@ -122,19 +115,18 @@ impl<'a, W: Lane, V> Run<'a, W, V> {
         V: SimdBase<S, Element = W>,
         W: Lane<Vector<S> = V>,
     {
-        let active = || inputs.iter().filter(|input| input.rows().contains(&row));
+        let active = || inputs.iter().filter(|input| input.source.rows.contains(&row));
         self.streams.clear();
         self.operands.clear();
-        for Input { factors, source, row_shift, column_shift } in active() {
+        for Input { factors, source } in active() {
             let first = self.operands.len();
             self.operands.extend(factors.terms.iter().map(|term| Operand {
                 second: term.corners[1].get(i + row..).unwrap_or_default(),
                 third: term.corners[2].get(i + row + column..).unwrap_or_default(),
                 ends_factor: term.ends_factor,
             }));
-            let (stride, source) =
-                (source.stride, source.onward(row - row_shift, column + column_shift));
-            self.streams.push(Stream { source, stride, terms: first..self.operands.len() });
+            let (scales, (source, stride)) = (source.scales(row), source.onward(row, column));
+            self.streams.push(Stream { source, stride, scales, terms: first..self.operands.len() });
         }
         let count = self.operands.len();
         self.outer.resize(count * self.columns.div_ceil(V::LEN), V::splat(simd, W::ONE));
@@ -188,10 +180,18 @@ fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
         let mut sum = [zero; ROWS];
         for stream in &run.streams {
             let source = &stream.source[first_row * stream.stride..];
-            prefetch_ahead::<W, ROWS>(source, stream.stride, column, lanes);
+
             let mut product = [zero; ROWS];
             for row in 0..ROWS {
                 product[row] = load(simd, source, row * stream.stride + column);
+            }
+            if let Some(scales) = stream.scales.get(first_row..first_row + ROWS) {
+                for row in 0..ROWS {
+                    product[row] =
+                        W::times_lanes::<S>(product[row], W::Vector::splat(simd, scales[row]));
+                }
+            } else {
+                prefetch_ahead::<W, ROWS>(source, stream.stride, column, lanes);
             }
             let mut terms =
                 run.operands[stream.terms.clone()].iter().zip(&outer[stream.terms.start..]);

@@ -8,10 +8,10 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `graph` | Which states are stored, and the runs of rules between them |
+//! | `graph`, `separable` | Which states are stored, and the runs of rules between them |
 //! | `geometry` | Which cells a state can reach |
 //! | `blocks`, `routes`, `flow`, `store` | Who computes a slice, who is sent it, and when |
-//! | `lanes`, `slice`, `factors`, `kernel` | The arithmetic |
+//! | `lanes`, `slice`, `source`, `factors`, `kernel` | The arithmetic |
 //! | `inside`, `outside` | The two passes |
 //! | `viterbi`, `checkpoints`, `tally` | The best parse, and the posteriors |
 
@@ -27,7 +27,9 @@ mod lanes;
 mod outside;
 mod plan;
 mod routes;
+mod separable;
 mod slice;
+mod source;
 mod store;
 mod tally;
 mod viterbi;

@@ -17,6 +17,7 @@ use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::{self, Key, Reader, Swaps};
 use super::slice::Slice;
+use super::source::Source;
 use super::store::Store;
 use super::tally::{Odds, Tally};
 use crate::cluster::Cluster;
@@ -39,7 +40,7 @@ impl<'a, W: Odds> Outside<'a, W> {
             d_step: -(edge.letters() as isize),
         };
         let readers: Vec<Reader> = edges.iter().enumerate().map(reader).collect();
-        let is_read = |edge: usize, place| geometry.region_of_edge(&edges[edge], place).is_some();
+        let is_read = |edge: usize, place| geometry.carries_slice(&edges[edge], place);
         let timetable = routes::timetable(&plan.partition, cluster.rank(), &readers, is_read);
         Self {
             plan,
@@ -89,7 +90,7 @@ fn compute<W: Lane>(
     mut observe: impl FnMut(Key, &Slice<W>),
 ) {
     let (geometry, graph) = (&plan.geometry, plan.geometry.graph);
-    for (node, stored) in graph.nodes.iter().enumerate().take(graph.end()) {
+    for (node, stored) in graph.nodes.iter().enumerate().filter(|(_, node)| !node.is_separable) {
         let Some(region) = geometry.region(node, place) else { continue };
         let is_whole = node == graph.root && place.d == geometry.length;
         let mut outside = plan.buffers.filled(region, if is_whole { W::ONE } else { W::ZERO });
@@ -108,13 +109,15 @@ fn compute<W: Lane>(
                 let (key, mut leaving) = (Key { channel, place }, plan.buffers.slice(region));
                 let input = Input {
                     factors: &plan.factors[channel],
-                    source: Arc::clone(&outside),
-                    row_shift: 0,
-                    column_shift: 0,
+                    source: Source::unshifted(Arc::clone(&outside)),
                 };
                 kernel::fill(plan.vectors, &mut leaving, place, &[input]);
                 observe(key, &leaving);
-                store.insert(key, leaving);
+                if graph.nodes[graph.edges[channel].to].is_separable {
+                    plan.buffers.recycle([leaving]);
+                } else {
+                    store.insert(key, leaving);
+                }
             }
         }
         plan.buffers.recycle(Arc::into_inner(outside));

@@ -6,6 +6,7 @@ use super::factors::Factors;
 use super::geometry::{Geometry, Place};
 use super::graph::Graph;
 use super::lanes::Lane;
+use super::separable::Separable;
 use super::slice::Buffers;
 use crate::cluster::Cluster;
 use crate::grammar::LinearGrammar;
@@ -20,6 +21,8 @@ pub(super) struct Plan<'a, W> {
     pub partition: Partition,
     /// By edge.
     pub factors: Vec<Factors<W>>,
+    /// By node.
+    pub separable: Vec<Option<Separable<W>>>,
     pub vectors: Vectors,
     pub buffers: Buffers<W>,
 }
@@ -34,7 +37,14 @@ impl<W> Plan<'_, W> {
             cells += (0..geometry.graph.nodes.len())
                 .map(|node| geometry.cells(node, place))
                 .sum::<usize>();
-            for (edge, Factors { terms }) in geometry.graph.edges.iter().zip(&self.factors) {
+            let has_slices = |node: usize| !geometry.graph.nodes[node].is_separable;
+            for (edge, Factors { terms }) in geometry
+                .graph
+                .edges
+                .iter()
+                .zip(&self.factors)
+                .filter(|(edge, _)| has_slices(edge.from))
+            {
                 let read = geometry
                     .region_of_edge(edge, place)
                     .map_or(0, |region| region.padded_cells(geometry.lanes));
@@ -42,8 +52,9 @@ impl<W> Plan<'_, W> {
                     .iter()
                     .flat_map(|term| &term.corners[1..3])
                     .filter(|values| !values.is_empty());
-                cells += read;
-                operations += read / geometry.lanes * (1 + terms.len() + inner_corners.count());
+                cells += read * usize::from(has_slices(edge.to));
+                operations += read / geometry.lanes
+                    * (1 + usize::from(!has_slices(edge.to)) + terms.len() + inner_corners.count());
             }
         }
         (cells * size_of::<W>(), operations)
@@ -92,16 +103,16 @@ impl<'a> Problem<'a> {
         let bytes = |length| {
             self.rank_bytes::<W>(Geometry { length, split: None, ..geometry }.live_cells())
                 .saturating_mul(passes)
+                .saturating_add(Separable::<W>::bytes(graph, length))
         };
         ParseError::check_memory(ENGINE, codes.len(), resources.memory, bytes)?;
+        let factors: Vec<_> =
+            graph.edges.iter().map(|edge| Factors::new(grammar, weights, edge, codes)).collect();
         Ok(Plan {
             geometry,
             partition: Partition::new(&geometry, settings.blocks, cluster),
-            factors: graph
-                .edges
-                .iter()
-                .map(|edge| Factors::new(grammar, weights, edge, codes))
-                .collect(),
+            separable: Separable::all(graph, &factors, codes.len()),
+            factors,
             vectors: resources.vectors,
             buffers: Buffers::new(geometry.lanes),
         })
@@ -110,7 +121,8 @@ impl<'a> Problem<'a> {
     /// What the fullest rank holds of so many cells, with its neighbours' slices and the allocator's slack.
     pub fn rank_bytes<W>(&self, cells: u64) -> u64 {
         let ranks = self.cluster.size() as f64;
-        let deepest = self.graph.edges.iter().map(|edge| edge.shift[0]).max().unwrap_or(0);
+        let sent = self.graph.edges.iter().filter(|edge| !self.graph.nodes[edge.to].is_separable);
+        let deepest = sent.map(|edge| edge.shift[0]).max().unwrap_or(0);
         let borrowed = 3.0 * deepest as f64 / self.codes.len().max(1) as f64;
         let own = if self.settings.blocks == Blocks::Equal { 4.0 / ranks } else { 1.1 / ranks };
         (cells as f64 * size_of::<W>() as f64 * (own + borrowed).min(1.0) * 1.25) as u64

@@ -8,6 +8,7 @@ use super::lanes::Lane;
 use super::plan::Plan;
 use super::routes::Key;
 use super::slice::Slice;
+use super::source::Source;
 use super::store::Store;
 use crate::cluster::Cluster;
 use crate::grammar::LinearGrammar;
@@ -46,8 +47,8 @@ pub(super) struct Tally {
     scale: f64,
     /// By edge.
     marginals: Vec<Vec<Marginal>>,
-    /// The posterior of reaching the end, which must come to 1.
-    ended: f64,
+    /// The posterior of reaching a separable node, as every parse does once.
+    ended: u64,
 }
 
 /// Each pair of corners that an edge marks, with the letters written at the two before the mark.
@@ -84,7 +85,7 @@ impl Tally {
             positions,
             scale: UNIT / total,
             marginals: graph.edges.iter().map(marginals).collect(),
-            ended: 0.0,
+            ended: 0,
         }
     }
 
@@ -97,26 +98,23 @@ impl Tally {
         inside: &Store<W>,
     ) {
         let (graph, columns) = (plan.geometry.graph, &leaving.region.columns);
-        let (edge, rows) = (&graph.edges[channel], leaving.region.rows.clone());
-        if edge.to == graph.end() {
-            let cells =
-                rows.clone().flat_map(|row| &leaving.onward(row, columns.start)[..columns.len()]);
-            self.ended += cells.map(|&odds| odds.into()).sum::<f64>() * self.scale / UNIT;
-        }
-        let inner = place.inner(edge).and_then(|place| inside.get(Key { channel: edge.to, place }));
-        let (Some(inner), true) = (inner, edge.is_marked) else { return };
-        let ([n1, n2, n3, _], least) = (edge.shift, W::nearest(0.5 / self.scale));
-        for row in rows {
-            let pairs = leaving.onward(row, columns.start)[..columns.len()]
-                .iter()
-                .zip(inner.onward(row - n1 - n2, columns.start + n2 + n3));
-            let odds = pairs.map(|(&leaving, &inner)| leaving.times(inner));
+        let (edge, least) = (&graph.edges[channel], W::nearest(0.5 / self.scale));
+        let ends = graph.nodes[edge.to].is_separable;
+        let Some(inner) =
+            (ends || edge.is_marked).then(|| Source::of(plan, inside, edge, place)).flatten()
+        else {
+            return;
+        };
+        for row in leaving.region.rows.clone() {
+            let pairs = leaving.onward(row, columns.start).iter().zip(inner.row(row, columns));
+            let odds = pairs.map(|(&leaving, inner)| leaving.times(inner));
             // Nearly every row is negligible, and this test runs on vectors.
             if !odds.clone().fold(false, |any, odds| any | (odds >= least)) {
                 continue;
             }
             for (column, odds) in columns.clone().zip(odds).filter(|&(_, odds)| odds >= least) {
                 let amount = (odds.into() * self.scale + 0.5) as i64 as u64;
+                self.ended = self.ended.saturating_add(if ends { amount } else { 0 });
                 let cell =
                     [place.i, place.i + row, place.i + row + column, place.i + place.d + column];
                 for Marginal { corners: [one, other], sums } in &mut self.marginals[channel] {
@@ -143,7 +141,7 @@ impl Tally {
                 .iter()
                 .zip(&tally.marginals)
                 .for_each(|(edge, marginals)| spread(grammar, edge, marginals, length, &mut sums));
-            sums[length * length] += (tally.ended.min(2.0) * UNIT) as u64;
+            sums[length * length] += tally.ended.min(2 * UNIT as u64);
         }
         cluster.sums(&mut sums);
         let mut matrix: Vec<f64> = sums.into_iter().map(|sum| sum as f64 / UNIT).collect();

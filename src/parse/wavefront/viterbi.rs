@@ -10,7 +10,7 @@ use super::graph::{Edge, Graph};
 use super::inside::Inside;
 use super::lanes::Lane;
 use super::plan::{self, Problem};
-use super::routes::Key;
+use super::source::Source;
 use crate::cluster::Cluster;
 use crate::grammar::Corners;
 use crate::parse::costs::NEVER;
@@ -132,12 +132,16 @@ fn pass<W: Lane + Into<u32> + TryFrom<u32>>(
         if ways.iter().any(|(_, way)| way.end.letters() < lowest_kept) {
             break;
         }
-        let held = |(edge, way): &(&Edge, Way)| {
-            let [i, j, k, _] = indices(&way.end.corners);
-            let slice = inside
-                .store
-                .get(Key { channel: edge.to, place: Place { i, d: way.end.letters() } });
-            u64::from(slice.map_or(NEVER, |slice| widen(slice.get(j - i, k - j))))
+        let [i, j, k, _] = indices(&trace.cell.corners);
+        let held = |(edge, _): &(&Edge, Way)| {
+            let source =
+                Source::of(&plan, &inside.store, edge, Place { i, d: trace.cell.letters() });
+            let source = source.filter(|source| source.rows.contains(&(j - i)));
+            u64::from(
+                source
+                    .and_then(|source| source.row(j - i, &(k - j..k - j + 1)).next())
+                    .map_or(NEVER, widen),
+            )
         };
         let mut rests: Vec<u64> = ways.iter().map(held).collect();
         cluster.minima(&mut rests);
