@@ -14,15 +14,18 @@
 //! | [`parse`] | The reference, wavefront and search engines |
 //! | [`library`] | Sets of grammars |
 //! | [`train`] | Inside-outside, clustering, fragments |
+//! | [`kernel`], [`classify`] | The spatial sample kernel, and machines on it |
 //! | [`predict`], [`evaluate`] | MAX, and the measures |
 //! | [`report`] | Text and tables |
 //! | [`cli`] | The commands |
 
+pub mod classify;
 pub mod cli;
 pub mod cluster;
 pub mod evaluate;
 pub mod formats;
 pub mod grammar;
+pub mod kernel;
 pub mod library;
 mod numbers;
 pub mod parse;

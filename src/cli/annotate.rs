@@ -9,7 +9,7 @@ use crate::formats::chain_list::{self, Folder};
 use crate::formats::record::Record;
 use crate::formats::{FileError, input, structure};
 use crate::protein::Chain;
-use crate::report::{RecordFormat, RecordWriter};
+use crate::report::RecordFormat;
 
 /// Write the true sheets of known structures as records.
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Annotate {
 
 impl Annotate {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
-        let mut writer = RecordWriter::new(common.output()?, self.format)?;
+        let mut writer = self.format.writer(common.output()?)?;
         let mut written = 0;
         let mut write = |chains: Result<Vec<Chain>, FileError>| {
             chains.map_err(|error| failures.report(error)).unwrap_or_default().iter().try_for_each(

@@ -6,7 +6,7 @@ use anyhow::Context as _;
 
 use super::Context;
 use crate::formats::{input, record};
-use crate::report::evaluation;
+use crate::report::{TableFormat, evaluation};
 
 /// Judge predictions against true sheets, by chain and in total, beside a random baseline.
 #[derive(clap::Args)]
@@ -19,16 +19,7 @@ pub struct Evaluate {
     truth: PathBuf,
     /// How to write the measures
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Jsonl,
-    Tsv,
+    format: TableFormat,
 }
 
 impl Evaluate {
@@ -49,10 +40,10 @@ impl Evaluate {
             );
         }
         let text = match self.format {
-            Format::Text => evaluation::text(&result),
-            Format::Tsv => evaluation::table(&result),
-            Format::Json => serde_json::to_string_pretty(&result)? + "\n",
-            Format::Jsonl => {
+            TableFormat::Text => evaluation::text(&result),
+            TableFormat::Tsv => evaluation::table(&result),
+            TableFormat::Json => serde_json::to_string_pretty(&result)? + "\n",
+            TableFormat::Jsonl => {
                 let lines = result
                     .chains
                     .iter()

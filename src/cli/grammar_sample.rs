@@ -10,7 +10,7 @@ use crate::formats::input;
 use crate::formats::record::Record;
 use crate::grammar::{Derivation, Grammar};
 use crate::protein::Sequence;
-use crate::report::{RecordFormat, RecordWriter};
+use crate::report::RecordFormat;
 
 /// Every step shows the whole tree, so the text grows as the square of the derivation.
 const MOST_BYTES_SHOWN: usize = 20_000_000;
@@ -36,10 +36,8 @@ impl Sample {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
         let grammar = input::read(&self.file, Grammar::read)?;
         let mut rng = Rng::with_seed(common.seed);
-        let mut writer = RecordWriter::new(
-            common.output()?,
-            if self.derivation { RecordFormat::Text } else { self.format },
-        )?;
+        let format = if self.derivation { RecordFormat::Text } else { self.format };
+        let mut writer = format.writer(common.output()?)?;
         for number in 1..=self.number {
             if self.derivation {
                 writer.write(&step_by_step(&grammar, &mut rng)?)?;

@@ -1,11 +1,16 @@
 //! The commands. Only this module prints or decides the exit status.
 
 mod annotate;
+mod classify_benchmark;
+mod classify_predict;
+mod classify_train;
 mod console;
 mod evaluate;
 mod grammar_sample;
 mod grammar_score;
 mod grammar_show;
+mod kernel;
+mod kernel_options;
 mod options;
 mod predict;
 mod sequences;
@@ -26,7 +31,7 @@ const FAILED: u8 = 1;
 /// All ranks often meet the same fault. The others wait this long, so that rank 0 alone tells it.
 const ROOT_HEAD_START: Duration = Duration::from_secs(2);
 
-/// Predicts the β-sheets of proteins with stochastic tree grammars.
+/// Predicts the β-sheets of proteins with stochastic tree grammars, and classifies remote homologs.
 #[derive(Parser)]
 #[command(name = "sheetgram", version, max_term_width = 100)]
 struct Cli {
@@ -47,6 +52,17 @@ enum Command {
     /// Look at a grammar, draw from it, or score a string with it.
     #[command(subcommand)]
     Grammar(Grammar),
+    Kernel(kernel::KernelCommand),
+    /// Train a classifier of remote homologs, use it, or benchmark it.
+    #[command(subcommand)]
+    Classify(Classify),
+}
+
+#[derive(Subcommand)]
+enum Classify {
+    Train(classify_train::Train),
+    Predict(classify_predict::Predict),
+    Benchmark(classify_benchmark::Benchmark),
 }
 
 #[derive(Subcommand)]
@@ -112,7 +128,11 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     let _ = if threads == 1 { pool.use_current_thread() } else { pool }.build_global();
     match command {
         Command::Predict(command) => command.run(context),
+        Command::Kernel(command) => command.run(context),
         _ if !context.cluster.is_root() => Ok(()),
+        Command::Classify(Classify::Train(command)) => command.run(context),
+        Command::Classify(Classify::Predict(command)) => command.run(context),
+        Command::Classify(Classify::Benchmark(command)) => command.run(context),
         Command::Annotate(command) => command.run(context),
         Command::Evaluate(command) => command.run(context),
         Command::Train(Train::Fragment(command)) => command.run(context),

@@ -1,8 +1,8 @@
 //! The flags that all commands share, and the values that several take.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
@@ -50,8 +50,17 @@ impl Common {
         Output::create(self.output.as_deref())
     }
 
-    pub fn has_output_file(&self) -> bool {
-        self.output.is_some()
+    /// The same for something that a terminal cannot show.
+    pub fn binary_output(&self, what: &str) -> anyhow::Result<Output> {
+        anyhow::ensure!(
+            self.output.is_some() || !io::stdout().is_terminal(),
+            "{what} is not text; name a file with -o"
+        );
+        Ok(self.output()?)
+    }
+
+    pub fn output_path(&self) -> Option<&Path> {
+        self.output.as_deref()
     }
 
     pub fn write(&self, text: &str) -> io::Result<()> {

@@ -13,7 +13,7 @@ use crate::grammar::Grammar;
 use crate::library::{Library, LibraryBuilder};
 use crate::parse::{Blocks, Engine, Settings};
 use crate::predict::{Max, Split, predict_all};
-use crate::report::{RecordFormat, RecordWriter};
+use crate::report::RecordFormat;
 
 const DEFAULT_GRAMMAR: &str = include_str!("../../models/three-finger.json");
 
@@ -70,10 +70,10 @@ impl Predict {
         let started = cluster.clock();
         if cluster.is_root() {
             let mut sequences = Sequences::new(context, &self.sequences, library.alphabet())?;
-            let mut writer = RecordWriter::new(common.output()?, self.format)?;
+            let mut writer = self.format.writer(common.output()?)?;
             // Records on the same terminal would tear the counter.
             let progress =
-                common.has_output_file().then(|| console::progress(common, "sequences", None));
+                common.output_path().map(|_| console::progress(common, "sequences", None));
             predict_all(max, self.split, cluster, &mut sequences, render, |sequence, result| {
                 progress.iter().for_each(|progress| progress.inc(1));
                 match result {

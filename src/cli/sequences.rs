@@ -1,12 +1,13 @@
 //! The sequences of the FASTA files on a command line.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use anyhow::ensure;
 use rustc_hash::FxHashSet;
 
 use super::Context;
+use crate::formats::labels::Ids;
 use crate::formats::{FileError, fasta, input};
 use crate::grammar::Alphabet;
 use crate::protein::Sequence;
@@ -19,7 +20,10 @@ pub struct Sequences<'a> {
     paths: &'a [PathBuf],
     /// The reader of the first of `paths`, and whether it has given a record.
     current: Option<(fasta::Reader<input::Reader>, bool)>,
+    /// Ids are remembered by hash, so that memory stays nearly flat.
     id_hashes: FxHashSet<u64>,
+    hasher: RandomState,
+    needs_distinct_ids: bool,
     fault: Option<FileError>,
 }
 
@@ -45,12 +49,36 @@ impl<'a> Sequences<'a> {
             paths,
             current: None,
             id_hashes: FxHashSet::default(),
+            hasher: RandomState::new(),
+            needs_distinct_ids: false,
             fault: None,
         })
     }
 
     pub fn finish(self) -> Result<(), FileError> {
         self.fault.map_or(Ok(()), Err)
+    }
+
+    fn next_described(&mut self) -> Option<(Sequence, String)> {
+        while self.fault.is_none() {
+            let fasta::Record { id, description, text, line } =
+                self.next_record().map_err(|fault| self.fault = Some(fault)).ok()??;
+            let place = || format!("{}: line {line}: {id}", self.paths[0].display());
+            let repeated = || format!("{}: an earlier sequence has the same id", place());
+            match self.id_hashes.insert(self.hasher.hash_one(&id)) {
+                true => {}
+                false if self.needs_distinct_ids => self.context.failures.report(repeated()),
+                false => log::warn!("{}", repeated()),
+            }
+            if !self.alphabet.is_protein() {
+                return Some((Sequence { id, residues: text }, description));
+            }
+            match Sequence::from_text(&id, &text) {
+                Ok(sequence) => return Some((sequence, description)),
+                Err(error) => self.context.failures.report(format_args!("{}: {error}", place())),
+            }
+        }
+        None
     }
 
     fn next_record(&mut self) -> Result<Option<fasta::Record>, FileError> {
@@ -76,21 +104,25 @@ impl Iterator for Sequences<'_> {
     type Item = Sequence;
 
     fn next(&mut self) -> Option<Sequence> {
-        while self.fault.is_none() {
-            let fasta::Record { id, text, line, .. } =
-                self.next_record().map_err(|fault| self.fault = Some(fault)).ok()??;
-            let place = || format!("{}: line {line}: {id}", self.paths[0].display());
-            if !self.id_hashes.insert(rustc_hash::FxBuildHasher.hash_one(&id)) {
-                log::warn!("{}: an earlier sequence has the same id", place());
-            }
-            if !self.alphabet.is_protein() {
-                return Some(Sequence { id, residues: text });
-            }
-            match Sequence::from_text(&id, &text) {
-                Ok(sequence) => return Some(sequence),
-                Err(error) => self.context.failures.report(format_args!("{}: {error}", place())),
-            }
-        }
-        None
+        self.next_described().map(|(sequence, _)| sequence)
     }
+}
+
+/// Every protein with the rest of its header. Nothing is worth computing from only some of them,
+/// so any fault is an error, and so is an id that stands twice.
+pub fn read_all(
+    context: &Context,
+    paths: &[PathBuf],
+) -> anyhow::Result<(Vec<Sequence>, Vec<String>)> {
+    let alphabet = Alphabet::protein();
+    let mut reader =
+        Sequences { needs_distinct_ids: true, ..Sequences::new(context, paths, &alphabet)? };
+    let all = std::iter::from_fn(|| reader.next_described()).unzip();
+    reader.finish()?;
+    ensure!(!context.failures.any(), "nothing was computed, because of the records named above");
+    Ok(all)
+}
+
+pub fn by_id(sequences: &[Sequence]) -> Ids<'_> {
+    sequences.iter().map(|sequence| sequence.id.as_str()).zip(0..).collect()
 }

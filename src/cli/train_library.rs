@@ -1,6 +1,6 @@
 //! `sheetgram train library`
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -56,11 +56,7 @@ pub struct TrainLibrary {
 
 impl TrainLibrary {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
-        ensure!(
-            common.has_output_file() || !std::io::stdout().is_terminal(),
-            "a library is not text; name a file with -o"
-        );
-        let mut output = common.output()?;
+        let mut output = common.binary_output("a library")?;
         let ids = input::read(&self.list, chain_list::read)?;
         let (structures, alignments) = (
             Folder::open(&self.structures)?,

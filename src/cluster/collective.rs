@@ -11,7 +11,7 @@ pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
-    let decoded = bincode::serde::decode_from_slice(bytes, bincode::config::standard());
+    let decoded = bincode::serde::borrow_decode_from_slice(bytes, bincode::config::standard());
     decoded.expect("every rank runs the same program").0
 }
 

@@ -5,6 +5,7 @@
 mod collective;
 mod farm;
 mod launcher;
+mod raw;
 mod resources;
 #[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
 mod world;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use crate::vector::Vectors;
 pub use launcher::LaunchError;
+pub use raw::Raw;
 pub use resources::peak_memory;
 use world::World;
 

@@ -3,16 +3,21 @@
 pub mod alignment;
 pub mod betasheet;
 pub mod chain_list;
+pub(crate) mod container;
 pub mod dssp;
 mod error;
 pub mod fasta;
+pub mod hits;
 pub mod hssp;
 pub mod input;
+pub mod labels;
 mod lines;
+pub mod matrix;
 pub mod output;
 pub mod record;
 mod residue_table;
 mod stockholm;
 pub mod structure;
+pub mod table;
 
 pub use error::{FileError, FormatError};

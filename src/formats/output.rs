@@ -27,6 +27,17 @@ impl Output {
         Ok(Self { writer: BufWriter::new(writer), pending, name })
     }
 
+    /// The file that will be replaced, unless this is a stream or a device.
+    pub fn path(&self) -> Option<&Path> {
+        self.pending.as_ref().map(|(_, target)| target.as_path())
+    }
+
+    /// The bytes that its disk can still take.
+    pub fn free_space(&self) -> Option<u64> {
+        let disk = rustix::fs::statvfs(&*self.pending.as_ref()?.0).ok()?;
+        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
     /// Flushes the output and puts the file in its place.
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()?;

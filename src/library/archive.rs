@@ -3,32 +3,20 @@
 //! Each grammar is its own JSON file, compressed. Beside it stands its profile, so that a scan of
 //! the whole library unpacks only the grammars that might win.
 
-use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use bytemuck::{Pod, cast_slice, pod_collect_to_vec};
-use flate2::{Compression, Crc, read::ZlibDecoder, write::ZlibEncoder};
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
-use serde::{Deserialize, Serialize};
+use bytemuck::{cast_slice, pod_collect_to_vec};
+use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
+use safetensors::Dtype;
 
 use super::LibraryError;
+use crate::formats::container::{self, Kind, Tensor};
 use crate::grammar::{Grammar, GrammarError, NotLinear};
 use crate::parse::{Parser, Profile};
 
-const METADATA_KEY: &str = "sheetgram-library";
-const VERSION: u32 = 1;
-/// These are scanned as they stand, so the checksum covers them. Each grammar has its own.
-const CHECKED: [&str; 3] = ["ends", "profile_headers", "profile_costs"];
-
-#[derive(Serialize, Deserialize)]
-struct Header {
-    version: u32,
-    checksum: u32,
-    notes: serde_json::Value,
-}
+const KIND: Kind = Kind { name: "sheetgram-library", version: 1 };
 
 /// A protein grammar as a library file holds it.
 pub struct Packed {
@@ -75,22 +63,25 @@ impl Archive {
             }
             ends.push([grammars.len() as u64, costs.len() as u64]);
         }
-        let checked: [&[u8]; 3] = [cast_slice(&ends), cast_slice(&headers), cast_slice(&costs)];
-        let header =
-            serde_json::json!(Header { version: VERSION, checksum: checksum(checked), notes });
-        let view = |dtype: Dtype, width: usize, bytes| {
-            let rows = <[u8]>::len(bytes) * 8 / dtype.bitsize() / width;
-            TensorView::new(dtype, vec![rows, width], bytes)
-                .expect("the shape follows from the bytes")
-        };
-        let tensors = [
-            (CHECKED[0], view(Dtype::U64, 2, checked[0])),
-            (CHECKED[1], view(Dtype::I32, Profile::HEADER, checked[1])),
-            (CHECKED[2], view(Dtype::U16, Profile::POSITION, checked[2])),
-            ("grammars", view(Dtype::U8, 1, &grammars)),
-        ];
-        let metadata = HashMap::from([(METADATA_KEY.to_owned(), header.to_string())]);
-        safetensors::serialize(tensors, Some(metadata)).expect("the tensors are whole")
+        KIND.encode(
+            &notes,
+            &[
+                Tensor { name: "ends", dtype: Dtype::U64, width: 2, bytes: cast_slice(&ends) },
+                Tensor {
+                    name: "profile_headers",
+                    dtype: Dtype::I32,
+                    width: Profile::HEADER,
+                    bytes: cast_slice(&headers),
+                },
+                Tensor {
+                    name: "profile_costs",
+                    dtype: Dtype::U16,
+                    width: Profile::POSITION,
+                    bytes: cast_slice(&costs),
+                },
+                Tensor { name: "grammars", dtype: Dtype::U8, width: 1, bytes: &grammars },
+            ],
+        )
     }
 
     /// Reads a library file, or gives `None` for a file of another kind.
@@ -100,49 +91,35 @@ impl Archive {
             return Ok(None);
         }
         let bytes = std::fs::read(path).map_err(GrammarError::Io)?;
-        let is_safetensors = bytes.get(4..9) == Some(b"\0\0\0\0{");
-        is_safetensors.then(|| Self::decode(bytes)).transpose()
+        container::is_container(&bytes).then(|| Self::decode(bytes)).transpose()
     }
 
     /// Checks the bytes of a library file.
     pub fn decode(bytes: Vec<u8>) -> Result<Self, LibraryError> {
-        let (_, metadata) = SafeTensors::read_metadata(&bytes).map_err(damaged)?;
-        let header = metadata.metadata().as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
-        let header: serde_json::Value =
-            serde_json::from_str(header.ok_or_else(|| damaged("it holds something else"))?)
-                .map_err(damaged)?;
-        if header["version"] != VERSION {
-            return Err(damaged(format!(
-                "it has format version {}, and this release reads version {VERSION}; upgrade sheetgram",
-                header["version"]
-            )));
-        }
-        let header: Header = serde_json::from_value(header).map_err(damaged)?;
-        let tensors = SafeTensors::deserialize(&bytes).map_err(damaged)?;
-        let data = |name: &str| tensors.tensor(name).map(|tensor| tensor.data()).map_err(damaged);
-        let checked = [data(CHECKED[0])?, data(CHECKED[1])?, data(CHECKED[2])?];
-        if checksum(checked) != header.checksum {
-            return Err(damaged("its checksum is wrong"));
-        }
-        let compressed = data("grammars")?;
+        let container = KIND.decode(&bytes).map_err(damaged)?;
+        let tensor = |name: &str| container.tensor(name).map_err(damaged);
+        let (compressed, all_costs) = (tensor("grammars")?, tensor("profile_costs")?);
         let offset = compressed.as_ptr().addr() - bytes.as_ptr().addr();
         let (mut grammars, mut profiles) = (Vec::new(), Vec::new());
-        let mut headers = rows::<[i32; Profile::HEADER]>(checked[1]).into_iter();
+        let mut headers =
+            pod_collect_to_vec::<u8, [i32; Profile::HEADER]>(tensor("profile_headers")?)
+                .into_iter();
         let mut starts = [0, 0];
-        for ends in rows::<[u64; 2]>(checked[0]) {
+        for ends in pod_collect_to_vec::<u8, [u64; 2]>(tensor("ends")?) {
             let ends = ends.map(|end| end as usize);
             let [first, last] = [starts[1], ends[1]]
                 .map(|row| row.saturating_mul(size_of::<[u16; Profile::POSITION]>()));
             let costs = compressed
                 .get(starts[0]..ends[0])
-                .and(checked[2].get(first..last))
+                .and(all_costs.get(first..last))
                 .ok_or_else(|| damaged("its index is wrong"))?;
             let header = if costs.is_empty() { None } else { headers.next() };
-            profiles.push(header.map(|header| Profile::from_parts(header, rows(costs))));
+            profiles
+                .push(header.map(|header| Profile::from_parts(header, pod_collect_to_vec(costs))));
             grammars.push(offset + starts[0]..offset + ends[0]);
             starts = ends;
         }
-        Ok(Self { notes: header.notes, bytes, grammars, profiles })
+        Ok(Self { notes: container.header, bytes, grammars, profiles })
     }
 
     /// The number of grammars.
@@ -158,14 +135,4 @@ impl Archive {
             .map_err(damaged)?;
         Ok(Grammar::from_json(&text)?)
     }
-}
-
-fn rows<Row: Pod>(bytes: &[u8]) -> Vec<Row> {
-    pod_collect_to_vec(bytes)
-}
-
-fn checksum(parts: [&[u8]; 3]) -> u32 {
-    let mut crc = Crc::new();
-    parts.iter().for_each(|part| crc.update(part));
-    crc.sum()
 }

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{printable, tsv};
+use super::printable;
 use crate::evaluate::{Evaluation, Judgement, Measures};
+use crate::formats::table;
 
 const BY_CHAIN: [&str; 7] =
     ["residues", "strands", "located", "paired", "accuracy", "strand_mcc", "bridge_f1"];
@@ -52,12 +53,12 @@ pub fn table(evaluation: &Evaluation) -> String {
         .chain(names().map(|name| format!("rand_{name}")));
     let values = |measures: &Measures| Vec::from_iter(measures.0.values().map(f64::to_string));
     let row = |judgement: &Judgement| {
-        tsv::line(
+        table::line(
             [vec![judgement.id.clone()], values(&judgement.measures), values(&judgement.rand)]
                 .concat(),
         )
     };
-    std::iter::once(tsv::line(header))
+    std::iter::once(table::line(header))
         .chain(evaluation.chains.iter().chain([&evaluation.total]).map(row))
         .collect()
 }

@@ -1,17 +1,10 @@
-//! Tab-separated tables.
+//! Records as a tab-separated table.
 
 use crate::formats::record::Record;
+use crate::formats::table::line;
 
 pub(super) const RECORD_HEADER: &str =
     "id\tfeature\tfirst\tlast\torientation\tprobability\tscore_bits\te_value\tgrammar\n";
-
-/// One line, quoted where a spreadsheet or pandas would otherwise misread it.
-pub(super) fn line<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
-    let mut writer =
-        csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(fields).expect("writing to memory succeeds");
-    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory succeeds")).into_owned()
-}
 
 fn number(value: Option<f64>) -> String {
     value.map_or(String::new(), |value| format!("{value:?}"))

@@ -1,0 +1,223 @@
+//! A classifier for one class or many: one machine for each class against all other sequences.
+
+use fastrand::Rng;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::calibration::Curve;
+use super::features::WeightGroup;
+use super::fit::Training;
+use super::smoothing::LANES;
+use super::svm::Machine;
+use super::{ClassifyError, Example, FeatureSpace, NeighbourSettings};
+use crate::cluster::Resources;
+use crate::kernel::Kernel;
+use crate::numbers;
+
+const FOLDS: usize = 4;
+
+/// How examples are compared, and how hard the machines try to fit them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The kernel.
+    pub kernel: Kernel,
+    /// See [`FeatureSpace::new`].
+    pub smoothing: f64,
+    /// LIBSVM's C.
+    pub cost: f32,
+    /// How the examples were given neighbours, if they were. New ones must be given them alike.
+    pub neighbours: Option<NeighbourSettings>,
+    /// Seeds the folds that calibrate probabilities.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Spatial { k: 1, t: 3, d: 5 },
+            smoothing: 0.5,
+            cost: 1000.0,
+            neighbours: None,
+            seed: 1,
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults for examples with neighbours.
+    pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
+        Self { cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Class {
+    name: String,
+    members: usize,
+    bias: f32,
+    curve: Curve,
+}
+
+/// Weights over words, for each class.
+///
+/// ```
+/// use sheetgram::classify::{Classifier, Example, Settings};
+/// use sheetgram::{cluster::Cluster, protein::Sequence};
+///
+/// let example = |text| Example::from(&Sequence::from_text("", text).unwrap());
+/// let examples = ["GPPGPPGAPGPPGPS", "GPAGPPGEPGPPGAP", "MKVLIDEWRTYHNQS", "LLEKAIRDYFVSMWT"].map(example);
+/// let classes = [("collagen".to_owned(), vec![0, 1])].into();
+/// let classifier = Classifier::train(&examples, &classes, Settings::default(), Cluster::local().resources())?;
+/// assert_eq!(classifier.predict(&[example("GPPGAPGPPGPPGEP")], 1)[0].class.as_deref(), Some("collagen"));
+/// # Ok::<(), sheetgram::classify::ClassifyError>(())
+/// ```
+pub struct Classifier {
+    /// How it was trained.
+    pub settings: Settings,
+    pub(super) space: FeatureSpace,
+    pub(super) classes: Vec<Class>,
+    pub(super) weights: Vec<WeightGroup>,
+}
+
+/// How well a sequence fits one class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassScore {
+    /// The class.
+    pub class: String,
+    /// The machine's score; the margins are at 1 and -1.
+    pub score: f64,
+    /// The chance that the sequence belongs to it, among sequences like those of the training.
+    pub probability: f64,
+}
+
+/// The classes of one sequence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    /// The likeliest class, unless none of them is likelier.
+    pub class: Option<String>,
+    /// The chance that it belongs to no class.
+    pub none_probability: f64,
+    /// The likeliest classes, in order.
+    pub ranking: Vec<ClassScore>,
+}
+
+impl Classifier {
+    /// Trains on the current rayon pool. Each class lists its members, as indices of examples.
+    pub fn train(
+        examples: &[Example],
+        classes: &IndexMap<String, Vec<usize>>,
+        settings: Settings,
+        resources: Resources,
+    ) -> Result<Self, ClassifyError> {
+        let space = FeatureSpace::new(settings.kernel, settings.smoothing, resources.vectors)?;
+        let mut labels = Vec::new();
+        for (name, members) in classes {
+            let mut own = vec![-1.0; examples.len()];
+            members.iter().for_each(|&member| own[member] = 1.0);
+            check_both_kinds(
+                name,
+                own.iter().map(|&label| label > 0.0),
+                ["positives", "negatives"],
+            )?;
+            labels.push(own);
+        }
+        let mut order: Vec<usize> = (0..examples.len()).collect();
+        Rng::with_seed(settings.seed).shuffle(&mut order);
+        let held_out: Vec<Vec<f32>> =
+            labels.iter().flat_map(|labels| folds(labels, &order)).collect();
+        labels.extend(held_out);
+        let training = Training {
+            space: &space,
+            examples: &Vec::from_iter(examples),
+            cost: settings.cost,
+            seed: settings.seed,
+            resources,
+        };
+        let (machines, mut weights) = training.run(labels, classes.len())?;
+        weights.truncate(classes.len().div_ceil(LANES));
+
+        let (whole, folds) = machines.split_at(classes.len());
+        let class = |((name, whole), folds): ((&String, &Machine), &[Machine])| {
+            let mut scores = Vec::new();
+            for fold in folds
+                .iter()
+                .filter(|fold| fold.labels.contains(&1.0) && fold.labels.contains(&-1.0))
+            {
+                let (bias, held_out) = (
+                    fold.bias(settings.cost),
+                    (0..examples.len()).filter(|&at| fold.labels[at] == 0.0),
+                );
+                scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
+            }
+            let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
+            Class {
+                name: name.clone(),
+                members,
+                bias: whole.bias(settings.cost),
+                curve: Curve::fit(&scores),
+            }
+        };
+        Ok(Self {
+            settings,
+            classes: classes.keys().zip(whole).zip(folds.chunks(FOLDS)).map(class).collect(),
+            space,
+            weights,
+        })
+    }
+
+    /// Ranks up to `most_ranked` classes for each example. One without a sample fits no class.
+    pub fn predict(&self, examples: &[Example], most_ranked: usize) -> Vec<Prediction> {
+        let prepared = self.space.prepare(&Vec::from_iter(examples));
+        let scales = prepared.scales();
+        let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
+            let scored = self
+                .classes
+                .iter()
+                .zip(sums)
+                .filter(|_| scale > 0.0)
+                .map(|(class, sum)| (class, sum + class.bias));
+            let mut ranking: Vec<_> = scored
+                .map(|(class, score)| (class, score, class.curve.probability(score)))
+                .collect();
+            ranking.sort_by(|one, other| other.2.total_cmp(&one.2));
+            let none: f64 = ranking.iter().map(|(_, _, probability)| 1.0 - probability).product();
+            let shown = |&(class, score, probability): &(&Class, f32, f64)| ClassScore {
+                class: class.name.clone(),
+                score: numbers::decimals(score.into(), 4),
+                probability: numbers::decimals(probability, 4),
+            };
+            Prediction {
+                class: ranking.first().filter(|best| best.2 > none).map(|best| best.0.name.clone()),
+                none_probability: numbers::decimals(none, 4),
+                ranking: ranking.iter().take(most_ranked).map(shown).collect(),
+            }
+        };
+        prepared.products(&self.weights, &scales).into_iter().zip(&scales).map(prediction).collect()
+    }
+}
+
+pub(super) fn check_both_kinds(
+    name: &str,
+    are_positive: impl Iterator<Item = bool> + Clone,
+    kinds: [&'static str; 2],
+) -> Result<(), ClassifyError> {
+    match [true, false]
+        .into_iter()
+        .zip(kinds)
+        .find(|&(kind, _)| !are_positive.clone().any(|own| own == kind))
+    {
+        Some((_, lacking)) => Err(ClassifyError::Lacking { name: name.to_owned(), lacking }),
+        None => Ok(()),
+    }
+}
+
+/// The labels with each fold in turn held out. Positives and negatives are dealt apart.
+fn folds(labels: &[f32], order: &[usize]) -> Vec<Vec<f32>> {
+    let (mut folds, mut dealt) = (vec![labels.to_vec(); FOLDS], [0, 0]);
+    for &example in order {
+        let dealt = &mut dealt[usize::from(labels[example] > 0.0)];
+        folds[*dealt % FOLDS][example] = 0.0;
+        *dealt += 1;
+    }
+    folds
+}

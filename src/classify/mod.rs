@@ -1,0 +1,26 @@
+//! Remote-homology classification: support vector machines on the kernels of [`crate::kernel`].
+//!
+//! A protein is an [`Example`]: itself, or the mean of itself and its neighbours. Its letters may
+//! be smoothed by BLOSUM62. Training sees Gram matrices, and leaves one weight for each word of
+//! each pattern, so predicting needs no training sequence.
+
+mod benchmark;
+mod calibration;
+mod classifier;
+mod error;
+mod features;
+mod fit;
+mod mmseqs;
+mod neighbours;
+mod roc;
+mod smoothing;
+mod stored;
+pub mod svm;
+
+pub use benchmark::{FamilyResult, benchmark};
+pub use classifier::{ClassScore, Classifier, Prediction, Settings};
+pub use error::ClassifyError;
+pub use features::{Example, FeatureSpace};
+pub use mmseqs::search;
+pub use neighbours::{NeighbourSettings, with_neighbours};
+pub use roc::roc_area;

@@ -1,0 +1,105 @@
+//! Neighbourhood kernels (Weston et al.): a protein stands for the mean of its homologs.
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::Example;
+use crate::formats::hits::{self, Hit};
+use crate::formats::{FileError, fasta, input};
+use crate::protein::{Sequence, amino_acid};
+
+/// Which hits are neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NeighbourSettings {
+    /// Take each neighbour whole, as the paper does, and not just its aligned region.
+    pub whole: bool,
+    /// The highest E-value.
+    pub most_e_value: f64,
+    /// The most neighbours of one protein. More are thinned evenly, from the nearest to the farthest.
+    pub most: usize,
+}
+
+impl Default for NeighbourSettings {
+    fn default() -> Self {
+        Self { whole: false, most_e_value: 0.05, most: 100 }
+    }
+}
+
+/// Each sequence with the neighbours that a table of hits finds for it in a FASTA file.
+///
+/// Hits of other queries are ignored. The file is read once, and only the neighbours are kept.
+pub fn with_neighbours(
+    sequences: &[Sequence],
+    hits: &Path,
+    unlabelled: &Path,
+    settings: NeighbourSettings,
+) -> Result<Vec<Example>, FileError> {
+    let mut by_query: FxHashMap<&str, Vec<Hit>> =
+        sequences.iter().map(|sequence| (sequence.id.as_str(), Vec::new())).collect();
+    for hit in hits::read(input::open(hits)?) {
+        let hit = hit.map_err(|error| FileError::new(hits, error))?;
+        if let Some(own) =
+            by_query.get_mut(hit.query.as_str()).filter(|_| hit.e_value <= settings.most_e_value)
+        {
+            own.push(hit);
+        }
+    }
+    by_query.values_mut().for_each(|own| choose(own, settings.most));
+    let mut targets: FxHashMap<&str, Option<Vec<u8>>> =
+        by_query.values().flatten().map(|hit| (hit.target.as_str(), None)).collect();
+    for record in fasta::Reader::new(input::open(unlabelled)?) {
+        let record = record.map_err(|error| FileError::new(unlabelled, error))?;
+        // Search tools may shorten sp|P12345|NAME to its accession.
+        for name in [Some(record.id.as_str()), record.id.split('|').nth(1)].into_iter().flatten() {
+            if let Some(codes) = targets.get_mut(name) {
+                codes.get_or_insert_with(|| {
+                    record
+                        .text
+                        .bytes()
+                        .filter(u8::is_ascii_alphabetic)
+                        .map(amino_acid::code)
+                        .collect()
+                });
+            }
+        }
+    }
+    let example = |sequence: &Sequence| {
+        let mut example = Example::from(sequence);
+        for hit in &by_query[sequence.id.as_str()] {
+            let fault = |problem: String| {
+                FileError::new(
+                    hits,
+                    format!("line {}: {problem} in {}", hit.line, unlabelled.display()),
+                )
+            };
+            let target = targets[hit.target.as_str()]
+                .as_ref()
+                .ok_or_else(|| fault(format!("no sequence has the id {}", hit.target)))?;
+            let region = target.get(hit.region.clone()).ok_or_else(|| {
+                fault(format!("{} has only {} residues", hit.target, target.len()))
+            })?;
+            let part = if settings.whole { target } else { region };
+            if !example.parts.iter().any(|known| known == part) {
+                example.parts.push(part.to_vec());
+            }
+        }
+        Ok(example)
+    };
+    sequences.iter().map(example).collect()
+}
+
+/// Keeps each target's best hit, and at most `most` of those.
+fn choose(hits: &mut Vec<Hit>, most: usize) {
+    hits.sort_by(|one, other| {
+        one.e_value
+            .total_cmp(&other.e_value)
+            .then_with(|| (&one.target, one.region.start).cmp(&(&other.target, other.region.start)))
+    });
+    let mut seen = FxHashSet::default();
+    hits.retain(|hit| seen.insert(hit.target.clone()));
+    if hits.len() > most {
+        *hits = (0..most).map(|place| hits[place * hits.len() / most].clone()).collect();
+    }
+}

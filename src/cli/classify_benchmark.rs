@@ -1,0 +1,103 @@
+//! `sheetgram classify benchmark`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::kernel_options::ClassifierOptions;
+use super::{Context, sequences};
+use crate::classify::benchmark;
+use crate::formats::labels::{self, Task};
+use crate::formats::output::Output;
+use crate::formats::{input, table};
+use crate::protein::Sequence;
+use crate::report::{TableFormat, classes};
+
+/// Measure how well held-out families are detected: ROC and ROC50 by family, and their means.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sheetgram classify benchmark domains.fasta --membership membership.txt -t 3 -d 3 --plot roc50.svg"
+)]
+pub struct Benchmark {
+    /// FASTA files
+    #[arg(required = true)]
+    sequences: Vec<PathBuf>,
+    /// A row for each sequence and a column for each family: 1 and 2 are positives and negatives
+    /// for training, 3 and 4 those for testing, and 0 is unused
+    #[arg(long, value_name = "TABLE")]
+    membership: PathBuf,
+    /// Write the score of each test sequence here
+    #[arg(long, value_name = "FILE")]
+    scores: Option<PathBuf>,
+    /// Draw how many families reach each ROC50, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// How to write the measures
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    options: ClassifierOptions,
+}
+
+impl Benchmark {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let settings = self.options.settings(context)?;
+        let create = |path: &Option<PathBuf>| {
+            path.as_deref().map(|path| Output::create(Some(path))).transpose()
+        };
+        let (mut output, scores, plot) =
+            (context.common.output()?, create(&self.scores)?, create(&self.plot)?);
+        let (sequences, _) = sequences::read_all(context, &self.sequences)?;
+        let mut tasks = input::read(&self.membership, |reader| {
+            labels::read_membership(reader, &sequences::by_id(&sequences))
+        })?;
+        let sequences = keep_used(sequences, &mut tasks);
+        let examples =
+            self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
+        let families = benchmark(&examples, &tasks, settings, context.cluster.resources())?;
+
+        if let Some(mut file) = scores {
+            file.write_all(table::line(["family", "id", "score"]).as_bytes())?;
+            for (task, family) in tasks.iter().zip(&families) {
+                for (&(sequence, _), score) in task.test.iter().zip(&family.scores) {
+                    file.write_all(
+                        table::line([&task.name, &sequences[sequence].id, &score.to_string()])
+                            .as_bytes(),
+                    )?;
+                }
+            }
+            file.finish()?;
+        }
+        if let Some(mut file) = plot {
+            file.write_all(classes::benchmark_plot(&families).as_bytes())?;
+            file.finish()?;
+        }
+        let [roc, roc50] = classes::means(&families);
+        match self.format {
+            TableFormat::Text | TableFormat::Tsv => {
+                output.write_all(classes::benchmark_table(&families).as_bytes())?
+            }
+            TableFormat::Jsonl => {
+                families.iter().try_for_each(|family| writeln!(output, "{}", json!(family)))?
+            }
+            TableFormat::Json => writeln!(
+                output,
+                "{:#}",
+                json!({"mean_roc": roc, "mean_roc50": roc50, "settings": settings, "families": families})
+            )?,
+        }
+        Ok(output.finish()?)
+    }
+}
+
+/// Drops the sequences that no task uses, and renumbers the rest.
+fn keep_used(sequences: Vec<Sequence>, tasks: &mut [Task]) -> Vec<Sequence> {
+    let mut used = indexmap::IndexSet::new();
+    for (sequence, _) in
+        tasks.iter_mut().flat_map(|task| task.train.iter_mut().chain(&mut task.test))
+    {
+        *sequence = used.insert_full(*sequence).0;
+    }
+    used.into_iter().map(|index| sequences[index].clone()).collect()
+}

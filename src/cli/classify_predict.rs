@@ -1,0 +1,89 @@
+//! `sheetgram classify predict`
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::kernel_options::Unlabelled;
+use super::sequences::Sequences;
+use super::{Context, console};
+use crate::classify::{Classifier, Example};
+use crate::formats::FileError;
+use crate::grammar::Alphabet;
+use crate::protein::Sequence;
+use crate::report::{TableFormat, classes};
+
+/// A search for neighbours has a fixed cost of minutes, so batches are large.
+const SEQUENCES_A_BATCH: usize = 20_000;
+const SEQUENCES_A_JOB: usize = 64;
+
+/// Rank the classes of each sequence, with probabilities and "none of these".
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sheetgram classify predict new.fasta --classifier families.sgc --format tsv"
+)]
+pub struct Predict {
+    /// FASTA files
+    #[arg(required = true)]
+    sequences: Vec<PathBuf>,
+    /// A file from `classify train`
+    #[arg(long, value_name = "FILE")]
+    classifier: PathBuf,
+    /// How many classes to list
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    top: u32,
+    /// How to write the predictions
+    #[arg(long, value_enum, default_value_t)]
+    format: TableFormat,
+    #[command(flatten)]
+    unlabelled: Unlabelled,
+}
+
+impl Predict {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let Context { cluster, common, .. } = context;
+        let bytes = std::fs::read(&self.classifier)
+            .map_err(|error| FileError::new(&self.classifier, error))?;
+        let classifier = Classifier::decode(&bytes, cluster.resources().vectors)
+            .map_err(|error| FileError::new(&self.classifier, error))?;
+        drop(bytes);
+        let neighbours = classifier.settings.neighbours;
+        let how = if neighbours.is_some() {
+            "with --unlabelled, so it needs that here too"
+        } else {
+            "without --unlabelled, so it cannot use that here"
+        };
+        ensure!(
+            neighbours.is_some() == self.unlabelled.is_given(),
+            "{} was trained {how}",
+            self.classifier.display()
+        );
+
+        let alphabet = Alphabet::protein();
+        let mut sequences = Sequences::new(context, &self.sequences, &alphabet)?;
+        let mut writer = self.format.writer(common.output()?, classes::PREDICTION_HEADER)?;
+        let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
+        for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {
+            let batch: Vec<Sequence> = batch.collect();
+            let examples: Vec<Example> = self.unlabelled.examples(context, &batch, neighbours)?;
+            let predictions: Vec<_> = examples
+                .par_chunks(SEQUENCES_A_JOB)
+                .flat_map_iter(|job| classifier.predict(job, self.top as usize))
+                .collect();
+            for (Sequence { id, .. }, prediction) in batch.iter().zip(&predictions) {
+                writer.write(&match self.format {
+                    TableFormat::Text => classes::prediction_text(id, prediction),
+                    TableFormat::Tsv => classes::prediction_rows(id, prediction),
+                    TableFormat::Json | TableFormat::Jsonl => {
+                        classes::prediction_json(id, prediction)
+                    }
+                })?;
+            }
+            progress.iter().for_each(|progress| progress.inc(batch.len() as u64));
+        }
+        sequences.finish()?;
+        Ok(writer.finish()?.finish()?)
+    }
+}

@@ -1,0 +1,95 @@
+//! `sheetgram classify train`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, ensure};
+use indexmap::IndexMap;
+
+use super::kernel_options::ClassifierOptions;
+use super::{Context, sequences};
+use crate::classify::Classifier;
+use crate::formats::{input, labels};
+
+/// Train a classifier for one class or many. A sequence in no class is a negative for all.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sheetgram classify train domains.fasta --labels labels.tsv -o families.sgc"
+)]
+pub struct Train {
+    /// FASTA files
+    #[arg(required = true)]
+    sequences: Vec<PathBuf>,
+    /// Rows of an id and a class [default: the SCOP class after each id, as in ">d1dlwa_ a.1.1.1"]
+    #[arg(long, value_name = "TABLE")]
+    labels: Option<PathBuf>,
+    /// How much of a SCOP class to use
+    #[arg(long, value_enum, default_value_t = Level::Superfamily, conflicts_with = "labels")]
+    level: Level,
+    /// Train only for this class; repeatable [default: every class]
+    #[arg(long, value_name = "NAME")]
+    class: Vec<String>,
+    #[command(flatten)]
+    options: ClassifierOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Level {
+    Class = 1,
+    Fold,
+    Superfamily,
+    Family,
+}
+
+impl Train {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let settings = self.options.settings(context)?;
+        let mut output = context.common.binary_output("a classifier")?;
+        let (sequences, descriptions) = sequences::read_all(context, &self.sequences)?;
+        let labels = match &self.labels {
+            Some(path) => {
+                input::read(path, |reader| labels::read(reader, &sequences::by_id(&sequences)))?
+            }
+            None => sequences
+                .iter()
+                .zip(&descriptions)
+                .enumerate()
+                .map(|(index, (sequence, text))| {
+                    let missing = || {
+                        format!(
+                            "{} has no SCOP class such as a.1.1.2 after its id; give --labels",
+                            sequence.id
+                        )
+                    };
+                    Ok((index, self.scop_class(text).with_context(missing)?))
+                })
+                .collect::<anyhow::Result<_>>()?,
+        };
+        let mut classes: IndexMap<String, Vec<usize>> =
+            self.class.iter().map(|name| (name.clone(), Vec::new())).collect();
+        for (sequence, class) in labels
+            .into_iter()
+            .filter(|(_, class)| self.class.is_empty() || self.class.contains(class))
+        {
+            classes.entry(class).or_default().push(sequence);
+        }
+        ensure!(!classes.is_empty(), "no sequence has a class");
+        if let Some((name, _)) = classes.iter().find(|(_, members)| members.is_empty()) {
+            anyhow::bail!("{name} has no positives");
+        }
+        let examples =
+            self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
+        log::info!("training for {} classes on {} sequences", classes.len(), examples.len());
+        output.write_all(
+            &Classifier::train(&examples, &classes, settings, context.cluster.resources())?
+                .encode(),
+        )?;
+        Ok(output.finish()?)
+    }
+
+    fn scop_class(&self, description: &str) -> Option<String> {
+        let parts: Vec<&str> = description.split_whitespace().next()?.split('.').collect();
+        let is_scop = parts.len() > 1 && parts[1..].iter().all(|part| part.parse::<u32>().is_ok());
+        Some(parts.get(..self.level as usize).filter(|_| is_scop)?.join("."))
+    }
+}

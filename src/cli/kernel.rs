@@ -1,0 +1,124 @@
+//! `sheetgram kernel`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+
+use super::kernel_options::KernelOptions;
+use super::{Context, console, sequences};
+use crate::formats::matrix::{Element, MatrixFormat, MatrixWriter};
+use crate::formats::output::Output;
+use crate::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
+
+const PAPER_TRIPLES: Kernel = Kernel::Spatial { k: 1, t: 3, d: 3 };
+
+/// Compute the spatial sample kernel of every pair of sequences, exactly.
+#[derive(clap::Args)]
+#[command(
+    after_help = "With -o FILE, the ids of the rows and columns and the settings go to FILE.json.\n\n\
+Example:\n  sheetgram kernel domains.fasta -k 1 -t 3 -d 3 -o gram.npy"
+)]
+pub struct KernelCommand {
+    /// FASTA files, whose sequences are the rows
+    #[arg(required = true)]
+    sequences: Vec<PathBuf>,
+    /// A FASTA file whose sequences are the columns [default: the rows]
+    #[arg(long, value_name = "FASTA")]
+    references: Option<PathBuf>,
+    /// Write the counts themselves, not normalised
+    #[arg(long)]
+    raw: bool,
+    /// How to write the matrix [default: by the ending of -o, or else tsv]
+    #[arg(long, value_enum)]
+    format: Option<MatrixFormat>,
+    #[command(flatten)]
+    kernel: KernelOptions,
+}
+
+/// The ids and the codes of some sequences.
+type Side = (Vec<String>, Vec<Vec<u8>>);
+
+impl KernelCommand {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let cluster = &context.cluster;
+        let kernel = self.kernel.chosen().unwrap_or(PAPER_TRIPLES);
+        kernel.patterns()?;
+        let side = |paths: &[PathBuf]| -> anyhow::Result<Side> {
+            let sequences =
+                if cluster.is_root() { sequences::read_all(context, paths)?.0 } else { Vec::new() };
+            let (ids, codes) =
+                sequences.iter().map(|sequence| (sequence.id.clone(), sequence.codes())).unzip();
+            Ok((ids, cluster.broadcast(codes)))
+        };
+        let started = cluster.clock();
+        let rows = side(&self.sequences)?;
+        let columns =
+            self.references.as_ref().map(|path| side(std::slice::from_ref(path))).transpose()?;
+        let gram = Gram::new(
+            kernel,
+            &rows.1,
+            columns.as_ref().map(|columns| &columns.1[..]),
+            cluster.resources(),
+        )?;
+        let ids = [&rows.0[..], &columns.as_ref().unwrap_or(&rows).0];
+        match if self.raw { gram.count_type() } else { ValueType::Normalised } {
+            ValueType::Normalised => self.write::<f32>(context, kernel, &gram, ids),
+            ValueType::Narrow => self.write::<i32>(context, kernel, &gram, ids),
+            ValueType::Wide => self.write::<i64>(context, kernel, &gram, ids),
+        }?;
+        log::debug!("seconds={:.6}", cluster.clock().saturating_sub(started).as_secs_f64());
+        Ok(())
+    }
+
+    fn write<V: Value + Element>(
+        &self,
+        Context { cluster, common, .. }: &Context,
+        kernel: Kernel,
+        gram: &Gram,
+        [rows, columns]: [&[String]; 2],
+    ) -> anyhow::Result<()> {
+        if !cluster.is_root() {
+            return stream_rows::<V, _>(gram, cluster, |_| Ok(()));
+        }
+        let format = self.format.unwrap_or_else(|| format_of(common.output_path()));
+        let mut output = common.output()?;
+        // No format takes under two bytes a value.
+        let least_bytes = (rows.len() * columns.len()) as u64
+            * if format == MatrixFormat::Npy { size_of::<V>() as u64 } else { 2 };
+        if let Some(free) = output.free_space().filter(|&free| free < least_bytes) {
+            let [needed, free] = [least_bytes, free].map(bytesize::ByteSize);
+            let fitting = rows.len() as f64 * free.0 as f64 / needed.0 as f64;
+            bail!(
+                "the matrix needs {needed} and the disk has {free}; {fitting:.0} of its {} rows would fit",
+                rows.len()
+            );
+        }
+        let progress =
+            common.output_path().map(|_| console::progress(common, "rows", Some(rows.len())));
+        let mut writer = MatrixWriter::new::<V>(&mut output, format, rows, columns)?;
+        stream_rows(gram, cluster, |values: &[V]| {
+            progress
+                .iter()
+                .for_each(|progress| progress.inc((values.len() / columns.len()) as u64));
+            writer.write(values)
+        })?;
+        let beside = output.path().map(|path| path.with_added_extension("json"));
+        output.finish()?;
+        if let Some(path) = beside {
+            let description = serde_json::json!({"sheetgram": env!("CARGO_PKG_VERSION"), "kernel": kernel, "normalised": !self.raw, "rows": rows, "columns": columns});
+            let mut output = Output::create(Some(&path))?;
+            writeln!(output, "{description}")?;
+            output.finish()?;
+        }
+        Ok(())
+    }
+}
+
+fn format_of(path: Option<&Path>) -> MatrixFormat {
+    match path.and_then(Path::extension).and_then(|ending| ending.to_str()) {
+        Some("npy") => MatrixFormat::Npy,
+        Some("libsvm" | "svm") => MatrixFormat::Libsvm,
+        _ => MatrixFormat::Tsv,
+    }
+}

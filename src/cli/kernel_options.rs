@@ -1,0 +1,145 @@
+//! The flags that choose a kernel, a classifier's settings, and its neighbours.
+
+use std::path::PathBuf;
+
+use super::Context;
+use super::options::number_in;
+use crate::classify::{self, Example, FeatureSpace, NeighbourSettings, Settings};
+use crate::kernel::Kernel;
+use crate::protein::Sequence;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Kernel")]
+pub struct KernelOptions {
+    /// Letters in a probe [default: 1, or 5 with --mismatch]
+    #[arg(short)]
+    k: Option<usize>,
+    /// Probes in a sample: 1 is the spectrum kernel, 2 doubles, 3 triples [default: 3]
+    #[arg(short)]
+    t: Option<usize>,
+    /// Neighbouring probes have 0 to D-1 letters between them [default: 3]
+    #[arg(short)]
+    d: Option<usize>,
+    /// The (k,1)-mismatch kernel instead
+    #[arg(long, conflicts_with_all = ["t", "d"])]
+    mismatch: bool,
+}
+
+impl KernelOptions {
+    /// `None` if no flag was given.
+    pub fn chosen(&self) -> Option<Kernel> {
+        match *self {
+            Self { mismatch: true, k, .. } => Some(Kernel::Mismatch { k: k.unwrap_or(5) }),
+            Self { k: None, t: None, d: None, .. } => None,
+            Self { k, t, d, .. } => {
+                Some(Kernel::Spatial { k: k.unwrap_or(1), t: t.unwrap_or(3), d: d.unwrap_or(3) })
+            }
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ClassifierOptions {
+    #[command(flatten)]
+    kernel: KernelOptions,
+    /// Let letters match by 2^(S·BLOSUM62) [default: none if a kernel is named, which is then
+    /// exactly the paper's; otherwise the tuned kernel is used, with its own smoothing]
+    #[arg(long, value_name = "S", value_parser = number_in(0.0..=10.0))]
+    smoothing: Option<f64>,
+    /// The cost of a margin error, as in LIBSVM [default: 1000, or 1 with --unlabelled]
+    #[arg(short = 'C', long, value_parser = number_in(1e-6..=1e6))]
+    cost: Option<f64>,
+    #[command(flatten)]
+    pub unlabelled: Unlabelled,
+    /// Take neighbours whole, as the paper does, and not just their aligned regions
+    #[arg(long, requires = "unlabelled")]
+    whole_neighbours: bool,
+    /// The highest E-value of a neighbour
+    #[arg(long, value_name = "E", requires = "unlabelled", default_value_t = NeighbourSettings::default().most_e_value, value_parser = number_in(0.0..=1e3))]
+    max_e_value: f64,
+    /// The most neighbours of one sequence
+    #[arg(long, value_name = "N", requires = "unlabelled", default_value_t = NeighbourSettings::default().most)]
+    max_neighbours: usize,
+}
+
+impl ClassifierOptions {
+    pub fn settings(&self, Context { common, cluster, .. }: &Context) -> anyhow::Result<Settings> {
+        let neighbours = NeighbourSettings {
+            whole: self.whole_neighbours,
+            most_e_value: self.max_e_value,
+            most: self.max_neighbours,
+        };
+        let tuned = if self.unlabelled.is_given() {
+            Settings::with_neighbours(neighbours)
+        } else {
+            Settings::default()
+        };
+        let named = self.kernel.chosen().map_or(tuned, |kernel| Settings {
+            kernel,
+            smoothing: 0.0,
+            ..tuned
+        });
+        let (smoothing, cost) = (
+            self.smoothing.unwrap_or(named.smoothing),
+            self.cost.map_or(named.cost, |cost| cost as f32),
+        );
+        // Refuse now, and not after a long search for neighbours.
+        FeatureSpace::new(named.kernel, smoothing, cluster.resources().vectors)?;
+        Ok(Settings { smoothing, cost, seed: common.seed, ..named })
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Neighbours")]
+pub struct Unlabelled {
+    /// Let each sequence stand for the mean of its homologs in this file, found by MMseqs2
+    #[arg(long, value_name = "FASTA")]
+    unlabelled: Option<PathBuf>,
+    /// Take the homologs from this table in BLAST's -outfmt 6, and do not search
+    #[arg(long, value_name = "FILE", requires = "unlabelled")]
+    hits: Option<PathBuf>,
+}
+
+impl Unlabelled {
+    pub fn is_given(&self) -> bool {
+        self.unlabelled.is_some()
+    }
+
+    pub fn examples(
+        &self,
+        context: &Context,
+        sequences: &[Sequence],
+        settings: Option<NeighbourSettings>,
+    ) -> anyhow::Result<Vec<Example>> {
+        let Some((unlabelled, settings)) = self.unlabelled.as_ref().zip(settings) else {
+            return Ok(sequences.iter().map(Example::from).collect());
+        };
+        let examples = match &self.hits {
+            Some(hits) => classify::with_neighbours(sequences, hits, unlabelled, settings)?,
+            None => {
+                log::info!(
+                    "searching {} for the neighbours of {} sequences",
+                    unlabelled.display(),
+                    sequences.len()
+                );
+                let folder = tempfile::tempdir()?;
+                let hits = classify::search(
+                    sequences,
+                    unlabelled,
+                    settings.most_e_value,
+                    folder.path(),
+                    context.cluster.resources(),
+                )?;
+                classify::with_neighbours(sequences, &hits, unlabelled, settings)?
+            }
+        };
+        let found = examples.iter().filter(|example| example.parts.len() > 1).count();
+        log::log!(
+            if found == 0 { log::Level::Warn } else { log::Level::Info },
+            "{found} of {} sequences have neighbours",
+            examples.len()
+        );
+        Ok(examples)
+    }
+}

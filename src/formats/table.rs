@@ -1,0 +1,56 @@
+//! Tables as spreadsheets and scripts write them.
+
+use std::io::BufRead;
+
+use super::FormatError;
+use super::lines::Lines;
+
+/// One row of a table.
+pub(super) struct Row {
+    pub line: usize,
+    pub fields: Vec<String>,
+}
+
+/// Splits each line at its tabs, or else its semicolons, commas or spaces. Comments, empty rows
+/// and empty fields at the end of a row are dropped.
+pub(super) fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, FormatError>> {
+    let lines = Lines::new(reader)
+        .filter(|line| !line.as_ref().is_ok_and(|line| line.text.starts_with('#')));
+    let rows =
+        lines.map(|line| line.map(|line| Row { line: line.number, fields: fields(&line.text) }));
+    rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))
+}
+
+fn fields(line: &str) -> Vec<String> {
+    let Some(delimiter) = line
+        .bytes()
+        .find(|&byte| byte == b'\t')
+        .or_else(|| line.bytes().find(|byte| b";,".contains(byte)))
+    else {
+        return line.split_whitespace().map(str::to_owned).collect();
+    };
+    let mut fields: Vec<String> = if line.contains('"') {
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .from_reader(line.as_bytes());
+        reader
+            .records()
+            .flatten()
+            .take(1)
+            .flat_map(|record| Vec::from_iter(record.iter().map(|field| field.trim().to_owned())))
+            .collect()
+    } else {
+        line.split(char::from(delimiter)).map(|field| field.trim().to_owned()).collect()
+    };
+    while fields.pop_if(|field| field.is_empty()).is_some() {}
+    fields
+}
+
+/// One tab-separated line, quoted where a spreadsheet or pandas would otherwise misread it.
+pub fn line<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
+    let mut writer =
+        csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(fields).expect("writing to memory succeeds");
+    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory succeeds")).into_owned()
+}

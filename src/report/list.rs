@@ -1,0 +1,63 @@
+//! Puts rendered results together as one file.
+
+use std::io::{self, Write};
+
+/// What stands before the results, between them and after them.
+type Frame = [&'static str; 3];
+
+pub(super) const JSON_ARRAY: Frame = ["[\n", ",\n", "\n]\n"];
+pub(super) const JSON_LINES: Frame = ["", "\n", "\n"];
+
+/// A way to write results that are not records.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum TableFormat {
+    /// For people.
+    #[default]
+    Text,
+    /// One JSON object a line.
+    Jsonl,
+    /// One JSON value.
+    Json,
+    /// Tab-separated, with a header.
+    Tsv,
+}
+
+impl TableFormat {
+    /// Starts a file of results.
+    pub fn writer<W: Write>(self, out: W, tsv_header: &'static str) -> io::Result<ListWriter<W>> {
+        let frame = match self {
+            Self::Text => [""; 3],
+            Self::Jsonl => JSON_LINES,
+            Self::Json => JSON_ARRAY,
+            Self::Tsv => [tsv_header, "", ""],
+        };
+        ListWriter::new(out, frame)
+    }
+}
+
+/// Writes results one after another.
+pub struct ListWriter<W> {
+    out: W,
+    frame: Frame,
+    is_empty: bool,
+}
+
+impl<W: Write> ListWriter<W> {
+    pub(super) fn new(mut out: W, frame: Frame) -> io::Result<Self> {
+        out.write_all(frame[0].as_bytes())?;
+        Ok(Self { out, frame, is_empty: true })
+    }
+
+    /// Writes one rendered result.
+    pub fn write(&mut self, rendered: &str) -> io::Result<()> {
+        let separator = if std::mem::take(&mut self.is_empty) { "" } else { self.frame[1] };
+        write!(self.out, "{separator}{rendered}")
+    }
+
+    /// Writes what comes after the results.
+    pub fn finish(mut self) -> io::Result<W> {
+        let end = if self.is_empty { self.frame[2].trim_start() } else { self.frame[2] };
+        self.out.write_all(end.as_bytes())?;
+        Ok(self.out)
+    }
+}
