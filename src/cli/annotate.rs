@@ -47,7 +47,7 @@ impl Annotate {
             let [folder] = &self.structures[..] else {
                 bail!("with --list, name one folder of structures")
             };
-            let folder = Folder::open(folder)?;
+            let folder = Folder::of_structures(folder)?;
             input::read(list, chain_list::read)?
                 .iter()
                 .try_for_each(|id| write(folder.structure_of(id).map(|chain| vec![chain])))?;

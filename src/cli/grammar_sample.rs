@@ -6,9 +6,9 @@ use anyhow::ensure;
 use fastrand::Rng;
 
 use super::Context;
-use crate::formats::input;
 use crate::formats::record::Record;
 use crate::grammar::{Derivation, Grammar};
+use crate::library::Stored;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
 
@@ -34,7 +34,7 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
-        let grammar = input::read(&self.file, Grammar::read)?;
+        let grammar = Stored::read_grammar(&self.file)?;
         let mut rng = Rng::with_seed(common.seed);
         let format = if self.derivation { RecordFormat::Text } else { self.format };
         let mut writer = format.writer(common.output()?)?;

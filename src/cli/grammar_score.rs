@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Context;
 use super::options::TextOrJson;
 use crate::cluster::Cluster;
-use crate::formats::{FileError, input};
-use crate::grammar::Grammar;
+use crate::formats::FileError;
+use crate::library::Stored;
 use crate::numbers::significant;
 use crate::parse::Parser;
 use crate::predict::PredictError;
@@ -29,7 +29,7 @@ pub struct Score {
 
 impl Score {
     pub fn run(self, Context { common, cluster, .. }: &Context) -> anyhow::Result<()> {
-        let grammar = input::read(&self.file, Grammar::read)?;
+        let grammar = Stored::read_grammar(&self.file)?;
         let parser =
             Parser::new(grammar.linear().map_err(|error| FileError::new(&self.file, error))?);
         let letters: String = self.string.split_whitespace().collect();

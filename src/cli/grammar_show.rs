@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
 use fastrand::Rng;
+use serde_json::json;
 
 use super::options::TextOrJson;
 use super::{Context, grammar_sample};
@@ -65,31 +66,28 @@ impl Show {
     }
 
     fn listing(&self, archive: &Archive) -> anyhow::Result<String> {
-        let mut text = match self.format {
-            TextOrJson::Text => format!(
-                "{} fragments\n{}\n\nname\trank\tstrands\thomologs\n",
-                archive.size(),
-                archive.notes
-            ),
-            TextOrJson::Json => String::new(),
-        };
+        let mut text = format!(
+            "{} fragments\n{}\n\nname\trank\tstrands\thomologs\n",
+            archive.size(),
+            archive.notes
+        );
+        let mut fragments = Vec::new();
         for index in 0..archive.size() {
             let grammar @ Grammar { name, notes, .. } = &archive.grammar(index)?;
-            let note = |key: &str| notes.get(key).cloned().unwrap_or_default();
-            text += &match self.format {
-                TextOrJson::Text => format!(
-                    "{name}\t{}\t{}\t{}\n",
-                    grammar.rank(),
-                    note("strands").as_str().unwrap_or_default(),
-                    note("homologs")
-                ),
-                TextOrJson::Json => {
-                    serde_json::json!({"name": name, "rank": grammar.rank(), "notes": notes})
-                        .to_string()
-                        + "\n"
-                }
-            };
+            let [strands, homologs] =
+                ["strands", "homologs"].map(|key| notes.get(key).cloned().unwrap_or_default());
+            text += &format!(
+                "{name}\t{}\t{}\t{homologs}\n",
+                grammar.rank(),
+                strands.as_str().unwrap_or_default()
+            );
+            fragments.push(json!({"name": name, "rank": grammar.rank(), "strands": strands, "homologs": homologs}));
         }
-        Ok(text)
+        Ok(match self.format {
+            TextOrJson::Text => text,
+            TextOrJson::Json => {
+                format!("{}\n", json!({"notes": archive.notes, "fragments": fragments}))
+            }
+        })
     }
 }

@@ -84,7 +84,7 @@ pub fn range(text: &str) -> Result<RangeInclusive<usize>, String> {
     let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
     match (first.trim().parse(), last.trim().parse()) {
         (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-        _ => Err("expected a range such as 22-27, the smaller number first".into()),
+        _ => Err("expected two whole numbers such as 30-70, the smaller first".into()),
     }
 }
 

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::sequences::Sequences;
 use super::{Context, options};
-use crate::formats::{FileError, input};
-use crate::grammar::Grammar;
+use crate::formats::FileError;
+use crate::library::Stored;
 use crate::predict::PredictError;
 use crate::protein::Sequence;
 use crate::train::{Estimator, Example, FitError, Fitter};
@@ -39,7 +39,7 @@ pub struct TrainGrammar {
 
 impl TrainGrammar {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let grammar = input::read(&self.grammar, Grammar::read)?;
+        let grammar = Stored::read_grammar(&self.grammar)?;
         ensure!(
             !self.clusters || grammar.alphabet.is_protein(),
             "--clusters needs the protein alphabet"

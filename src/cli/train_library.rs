@@ -59,8 +59,8 @@ impl TrainLibrary {
         let mut output = common.binary_output("a library")?;
         let ids = input::read(&self.list, chain_list::read)?;
         let (structures, alignments) = (
-            Folder::open(&self.structures)?,
-            self.alignments.as_deref().map(Folder::open).transpose()?,
+            Folder::of_structures(&self.structures)?,
+            self.alignments.as_deref().map(Folder::of_alignments).transpose()?,
         );
         let Self { min_length: least_length, isolated, meander, .. } = self;
         let filter = PieceFilter {
@@ -84,11 +84,7 @@ impl TrainLibrary {
         drop(progress);
         let chains = by_chain.iter().filter(|fragments| !fragments.is_empty()).count();
         let fragments: Vec<Packed> = by_chain.into_iter().flatten().collect();
-        ensure!(
-            !fragments.is_empty(),
-            "no piece of the {} listed chains passes the filters",
-            ids.len()
-        );
+        ensure!(!fragments.is_empty(), "none of the {} listed chains gave a fragment", ids.len());
         let aligned = ids
             .iter()
             .filter(|id| alignments.as_ref().is_some_and(|folder| folder.file_of(id).is_some()))

@@ -70,6 +70,11 @@ mod tests {
     }
 
     #[test]
+    fn a_stockholm_file_cut_short_is_refused() {
+        assert!(read("# STOCKHOLM 1.0\nq MK\nh MR\n".as_bytes()).is_err());
+    }
+
+    #[test]
     fn a_ragged_row_is_named_with_both_widths() {
         let error = read(">q\nMKVL\n>h\nMRL\n".as_bytes()).unwrap_err();
         assert_eq!(error.to_string(), "line 3: row h has 3 columns, but q has 4");

@@ -41,15 +41,21 @@ pub fn read(reader: impl BufRead) -> Result<Vec<ChainId>, FormatError> {
     for line in Lines::new(reader) {
         let line = line?;
         let fields = line.text.split(|c: char| c.is_whitespace() || ",;\"".contains(c));
-        let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).take(2).collect();
+        let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
+        let is_id =
+            |field: &&str| field.contains(char::is_alphabetic) && ChainId::parse(field).is_some();
+        if fields.iter().all(is_id) {
+            chains.extend(fields.into_iter().filter_map(ChainId::parse));
+            continue;
+        }
         let id = match fields[..] {
             [] => continue,
             [comment, ..] if comment.starts_with('#') => continue,
             // PDB_SELECT starts each row with its threshold.
-            [threshold, id] if threshold.len() < 4 && threshold.parse::<u8>().is_ok() => {
+            [threshold, id, ..] if threshold.len() < 4 && threshold.parse::<u8>().is_ok() => {
                 ChainId::parse(id)
             }
-            [entry, chain] if entry.len() == 4 && chain.len() == 1 => {
+            [entry, chain, ..] if entry.len() == 4 && chain.len() == 1 => {
                 ChainId::parse(&format!("{entry}{chain}"))
             }
             [id, ..] => ChainId::parse(id),
@@ -73,10 +79,23 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Lists a folder.
-    pub fn open(path: &Path) -> Result<Self, FileError> {
+    /// Lists the files of a folder that are not named as alignments.
+    pub fn of_structures(path: &Path) -> Result<Self, FileError> {
+        Self::open(path, &["a2m", "a3m", "afa", "fa", "fasta", "sto", "stk"])
+    }
+
+    /// Lists the files of a folder that are not named as structures.
+    pub fn of_alignments(path: &Path) -> Result<Self, FileError> {
+        Self::open(path, &["cif", "dssp", "ent", "hssp", "pdb"])
+    }
+
+    fn open(path: &Path, other_endings: &[&str]) -> Result<Self, FileError> {
+        let is_wanted = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            !name.split('.').skip(1).any(|ending| other_endings.contains(&ending))
+        };
         let mut files = FxHashMap::default();
-        for file in input::files_in(path)? {
+        for file in input::files_in(path)?.into_iter().filter(is_wanted) {
             let stem = input::stem(&file);
             if let Some(id) = ChainId::parse(stem.strip_prefix("pdb").unwrap_or(&stem)) {
                 files.entry((id.entry, id.chain)).or_insert(file);
@@ -113,6 +132,7 @@ mod tests {
             "PDBchain len method\n1FASA 61 XRAY\n3ARCx 40 XRAY\n",
             "entry,chain\n1fas,A\n,\n\"3arc\",\"x\"\n",
             "1fas_A\n3arc:x\n",
+            "1fasA, 3arcx\n",
         ] {
             let chains = read(text.as_bytes()).unwrap();
             let names: Vec<_> = chains.iter().map(|id| (&*id.entry, id.chain.as_deref())).collect();

@@ -43,7 +43,7 @@ pub(super) fn read_lines(
     }
     let found = residues.iter().filter(|residue| residue.letter.is_some()).count();
     if found == 0 {
-        return Err(FormatError::Content("it has no table of residues as DSSP writes it".into()));
+        return Err(FormatError::Content("it has no table of residues as DSSP writes it; for coordinates, run `mkdssp --output-format dssp` first".into()));
     }
     if let Some(promised) = promised.filter(|&promised| promised > residues.len()) {
         let problem =

@@ -8,6 +8,7 @@ use super::residue_table::{self, Residue};
 use crate::protein::{Alignment, Chain, Row};
 
 const SHIFT_FROM_DSSP: usize = 1;
+const STRUCTURE_COLUMNS: std::ops::Range<usize> = 17..26;
 const FIRST_ALIGNED_COLUMN: usize = 51;
 const SEQUENCES_A_BLOCK: usize = 70;
 
@@ -43,6 +44,12 @@ pub(super) fn read_lines(
     let Some(first) = blocks.first().filter(|first| is_whole && !first.is_empty()) else {
         return Err(FormatError::Content("its ALIGNMENTS section is missing or cut short".into()));
     };
+    if first
+        .iter()
+        .all(|line| line.text.get(STRUCTURE_COLUMNS).is_none_or(|states| states.trim().is_empty()))
+    {
+        log::warn!("{entry}: its HSSP file has no secondary structure, so no sheet is known");
+    }
     let residues = first.iter().map(|line| Residue::parse(line, SHIFT_FROM_DSSP));
     let chains = residue_table::chains(entry, &residues.collect::<Result<Vec<_>, _>>()?);
     let with_alignment = |(mut chain, rows): (Chain, Vec<usize>)| {

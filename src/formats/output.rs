@@ -7,6 +7,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+/// Waiting for the disk guards against a loss of power. For a large matrix that wait is longer
+/// than computing it again.
+const MOST_SYNCED_BYTES: u64 = 8 << 20;
+
 /// Standard output, or a file that takes its name only at [`Output::finish`].
 pub struct Output {
     writer: BufWriter<Box<dyn Write>>,
@@ -43,7 +47,10 @@ impl Output {
         self.flush()?;
         let Some((written, target)) = self.pending else { return Ok(()) };
         let replace = || {
-            fs::File::open(&written)?.sync_all()?;
+            let file = fs::File::open(&written)?;
+            if file.metadata()?.len() <= MOST_SYNCED_BYTES {
+                file.sync_all()?;
+            }
             Ok(written.persist(target)?)
         };
         replace().map_err(|error| named(&self.name, &error))

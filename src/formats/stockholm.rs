@@ -21,7 +21,10 @@ pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row)>,
         let (_, row) = rows.entry(name.to_owned()).or_insert((line.number, Vec::new()));
         row.extend(columns.split_whitespace().flat_map(str::bytes));
     }
-    if let Some(line) = lines.nth(1).transpose()? {
+    if lines.next().transpose()?.is_none() {
+        return Err(FormatError::Content("it is cut short: no // ends the alignment".into()));
+    }
+    if let Some(line) = lines.next().transpose()? {
         return Err(line.error("a second alignment starts here; keep one a file"));
     }
     Ok(rows.into_iter().map(|(name, (line, columns))| (line, Row { name, columns })).collect())

@@ -29,7 +29,8 @@ fn is_betasheet(first_line: &str) -> bool {
 
 /// Reads the chains of a file, or only those named `chain`. The file's name gives the entry's.
 pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Vec<Chain>, FileError> {
-    let chains = input::read(path, |reader| read(reader, &input::stem(path)))?;
+    let entry = if input::is_standard_input(path) { "stdin".into() } else { input::stem(path) };
+    let chains = input::read(path, |reader| read(reader, &entry))?;
     let Some(wanted) = chain else { return Ok(chains) };
     // Old entries leave their only chain unnamed; the PDB now calls it A, and lists call it _.
     let is_unnamed = |chain: &Chain| chain.name.is_empty() && matches!(wanted, "A" | "_");

@@ -20,7 +20,7 @@ impl Alphabet {
 
     /// Reads `protein`, or the letters one after another.
     pub fn parse(text: &str) -> Result<Self, GrammarError> {
-        if text == PROTEIN {
+        if text.eq_ignore_ascii_case(PROTEIN) {
             return Ok(Self::protein());
         }
         let letters: Vec<char> = text.chars().collect();

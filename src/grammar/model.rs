@@ -1,6 +1,7 @@
 //! A valid grammar of any rank.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Alphabet, Distribution, Tree};
@@ -131,7 +132,14 @@ impl Marks {
             let bridge = |Bond { places: [i, j], orientation }| Bridge { i, j, orientation };
             bridges.extend(marks.bonds.into_iter().map(bridge));
         }
-        Pairing::new(strand, bridges)
+        let mut pairing = Pairing::new(strand, bridges);
+        // Two strands with no loop between them are told apart by their bridges.
+        for bridge in pairing.bridges.clone().into_iter().sorted_by_key(|bridge| bridge.j) {
+            if pairing.pair_of(&bridge).is_none() {
+                pairing.cut_before(bridge.j);
+            }
+        }
+        pairing
     }
 }
 

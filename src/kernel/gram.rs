@@ -2,8 +2,8 @@
 //!
 //! | Words | Method |
 //! |---|---|
-//! | a few thousand, as for doubles | byte tables, added up on vectors |
-//! | up to 200,000 a pattern, as for triples | an inverted index |
+//! | up to 210,000, as for doubles and triples | tables of bits; what passes their range is indexed |
+//! | up to 200,000 for each pattern | an inverted index |
 //! | more | the words that occur are sorted and numbered, then indexed |
 
 use std::ops::{AddAssign, Range};
@@ -12,15 +12,18 @@ use bytesize::ByteSize;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-use super::dense::{self, HIGHEST_COUNT, Row, TILE};
+use super::dense::{TILE, Table};
 use super::inverted::{Inverted, PANEL, SLOTS};
 use super::vocabulary::Vocabulary;
 use super::{Kernel, KernelError, Pattern};
 use crate::cluster::Resources;
 use crate::vector::Vectors;
 
-/// With more words than this a byte table leaves the cache, and is mostly zeros.
-const MOST_DENSE_WORDS: u128 = 8_000;
+/// The bits of a count that tables hold, by the most words for which that pays. A protein seldom
+/// has a word twice unless there are few words, and with many it has too few of them.
+const TABLE_BITS: [(u128, usize); 2] = [(8_000, 3), (210_000, 1)];
+/// Tables count in 32 bits.
+const MOST_TABLED_SAMPLES: usize = 1 << 28;
 
 /// What a matrix holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,8 +66,8 @@ impl Value for i64 {
 /// Consecutive references with their indices.
 struct Panel {
     references: Range<usize>,
-    /// By tile, then by word of all patterns. Empty unless the kernel is dense.
-    tables: Vec<Vec<Row>>,
+    /// By tile, over the words of all patterns. Empty if there are too many words.
+    tables: Vec<Table>,
     /// By pattern.
     lists: Vec<Inverted>,
 }
@@ -99,11 +102,22 @@ impl<'a> Gram<'a> {
     ) -> Result<Self, KernelError> {
         let (patterns, indexed) = (kernel.patterns()?, references.unwrap_or(queries));
         check_memory(&patterns, indexed, resources.memory / 2)?;
-        let is_dense = patterns.iter().all(|pattern| pattern.weight == 1)
-            && patterns.iter().map(Pattern::words).fold(0, u128::saturating_add)
-                <= MOST_DENSE_WORDS;
         let vocabularies: Vec<Vocabulary> =
             patterns.into_par_iter().map(|pattern| Vocabulary::new(pattern, indexed)).collect();
+        let words = vocabularies.iter().map(|own| own.size() as u128).sum::<u128>();
+        let can_table = |bits: &usize| {
+            vocabularies.iter().all(|own| own.pattern.weight == 1)
+                && queries
+                    .iter()
+                    .all(|codes| codes.len() * vocabularies.len() < MOST_TABLED_SAMPLES)
+                && words * (bits * indexed.len().next_multiple_of(TILE) / 8) as u128
+                    <= u128::from(resources.memory / 8)
+        };
+        let table_bits = TABLE_BITS
+            .iter()
+            .find(|&&(most, _)| words <= most)
+            .map(|&(_, bits)| bits)
+            .filter(can_table);
         let self_products = |sequences: &[Vec<u8>]| {
             let add = |one: Vec<u128>, other: Vec<u128>| {
                 one.iter().zip(other).map(|(one, other)| one + other).collect()
@@ -124,7 +138,12 @@ impl<'a> Gram<'a> {
         let [of_references, of_queries] =
             products.map(|products| products.into_iter().map(scale).collect());
         let panel = |start: usize| {
-            Panel::new(&vocabularies, indexed, start..(start + PANEL).min(indexed.len()), is_dense)
+            Panel::new(
+                &vocabularies,
+                indexed,
+                start..(start + PANEL).min(indexed.len()),
+                table_bits,
+            )
         };
         Ok(Self {
             queries,
@@ -170,60 +189,73 @@ impl<'a> Gram<'a> {
 
     fn stripe_in<Sum, V: Value>(&self, rows: Range<usize>, first_column: usize) -> Vec<V>
     where
-        Sum: bytemuck::Pod + AddAssign + From<u16> + From<u32> + Into<u64>,
+        Sum: bytemuck::Pod + AddAssign + From<u32> + Into<u64>,
     {
-        let width = self.shape()[1] - first_column;
+        let (queries, width) = (&self.queries[rows.clone()], self.shape()[1] - first_column);
         let mut values: Vec<V> = bytemuck::zeroed_vec(rows.len() * width);
-        let mut sums: Vec<[Sum; SLOTS]> = bytemuck::zeroed_vec(rows.len());
+        let mut sums: Box<[Sum; SLOTS]> = bytemuck::zeroed_box();
+        let mut numbers = Vec::new();
         for panel in self.panels.iter().filter(|panel| panel.references.end > first_column) {
             let first = first_column.saturating_sub(panel.references.start);
-            self.add_panel(panel, &self.queries[rows.clone()], first, &mut sums);
             let columns = panel.references.start + first..panel.references.end;
-            for ((values, sums), own) in
-                values.chunks_mut(width).zip(&mut sums).zip(&self.scales[0][rows.clone()])
-            {
-                let cells = sums[first..].iter().zip(&self.scales[1][columns.clone()]);
-                for (value, (&sum, other)) in
-                    values[columns.start - first_column..].iter_mut().zip(cells)
-                {
-                    *value = V::new(sum.into(), own * other);
+            let (tabled, tabled_width) = (
+                self.tabled(panel, queries, first / TILE),
+                panel.references.len() - first / TILE * TILE,
+            );
+            for (row, (codes, values)) in queries.iter().zip(values.chunks_mut(width)).enumerate() {
+                match tabled.get(row * tabled_width..(row + 1) * tabled_width) {
+                    Some(tabled) => sums[first / TILE * TILE..]
+                        .iter_mut()
+                        .zip(tabled)
+                        .for_each(|(sum, &part)| *sum = part.into()),
+                    None => sums.fill(Sum::zeroed()),
                 }
-                sums.fill(Sum::zeroed());
+                sums[..first].fill(Sum::zeroed());
+                sums[PANEL..].fill(Sum::zeroed());
+                for (vocabulary, lists) in self.vocabularies.iter().zip(&panel.lists) {
+                    vocabulary.number(codes, &mut numbers);
+                    lists.add(&numbers, Sum::from(vocabulary.pattern.weight), first, &mut sums);
+                }
+                let (own, cells) = (
+                    self.scales[0][rows.start + row],
+                    sums[first..].iter().zip(&self.scales[1][columns.clone()]),
+                );
+                dispatch!(self.vectors.level, _ => {
+                    for (value, (&sum, other)) in values[columns.start - first_column..].iter_mut().zip(cells) {
+                        *value = V::new(sum.into(), own * other);
+                    }
+                });
             }
         }
         values
     }
 
-    fn add_panel<Sum>(
-        &self,
-        panel: &Panel,
-        queries: &[Vec<u8>],
-        first: usize,
-        sums: &mut [[Sum; SLOTS]],
-    ) where
-        Sum: Copy + AddAssign + From<u16> + From<u32>,
-    {
+    /// What a panel's tables, from one tile on, add to each query's row. Empty if it has none.
+    fn tabled(&self, panel: &Panel, queries: &[Vec<u8>], first_tile: usize) -> Vec<u32> {
+        let Some(tables) = panel.tables.get(first_tile..).filter(|tables| !tables.is_empty())
+        else {
+            return Vec::new();
+        };
         let mut numbers = Vec::new();
-        let mut dense_words = vec![Vec::new(); queries.len()];
-        // One pattern's lists serve all queries in turn, while they are in cache.
-        for (pattern, (vocabulary, lists)) in self.vocabularies.iter().zip(&panel.lists).enumerate()
-        {
-            for ((codes, sums), dense_words) in queries.iter().zip(&mut *sums).zip(&mut dense_words)
-            {
+        let words_of = |codes: &Vec<u8>| {
+            let (mut words, mut offset) = (Vec::new(), 0);
+            for vocabulary in &self.vocabularies {
                 vocabulary.number(codes, &mut numbers);
-                lists.add(&numbers, Sum::from(vocabulary.pattern.weight), first, sums);
-                if !panel.tables.is_empty() {
-                    dense_words.extend(
-                        numbers.iter().map(|word| word + (pattern * vocabulary.size()) as u32),
-                    );
-                }
+                words.extend(numbers.iter().map(|word| word + offset));
+                offset += vocabulary.size() as u32;
+            }
+            words
+        };
+        let words: Vec<Vec<u32>> = queries.iter().map(words_of).collect();
+        let width = panel.references.len() - first_tile * TILE;
+        let mut sums = vec![0; queries.len() * width];
+        // One table serves all queries in turn, while it is in cache.
+        for (tile, table) in tables.iter().enumerate() {
+            for (words, sums) in words.iter().zip(sums.chunks_mut(width)) {
+                dispatch!(self.vectors.level, simd => table.add(simd, words, &mut sums[tile * TILE..]));
             }
         }
-        for (tile, table) in panel.tables.iter().enumerate().skip(first / TILE) {
-            for (words, sums) in dense_words.iter().zip(&mut *sums) {
-                dispatch!(self.vectors.level, simd => dense::add(simd, table, words, &mut sums[tile * TILE..]));
-            }
-        }
+        sums
     }
 }
 
@@ -232,40 +264,39 @@ impl Panel {
         vocabularies: &[Vocabulary],
         sequences: &[Vec<u8>],
         references: Range<usize>,
-        is_dense: bool,
+        table_bits: Option<usize>,
     ) -> Self {
         let sequences = &sequences[references.clone()];
-        let index = |vocabulary: &Vocabulary, words_of: &dyn Fn(usize, &mut Vec<u32>)| {
-            Inverted::new(vocabulary.size(), sequences.len(), words_of)
+        let Some(bits) = table_bits else {
+            let index = |own: &Vocabulary| {
+                Inverted::new(own.size(), sequences.len(), |reference, numbers| {
+                    own.number(&sequences[reference], numbers)
+                })
+            };
+            return Self {
+                references,
+                tables: Vec::new(),
+                lists: vocabularies.par_iter().map(index).collect(),
+            };
         };
-        if !is_dense {
-            let lists = vocabularies.par_iter().map(|own| {
-                index(own, &|reference, numbers| own.number(&sequences[reference], numbers))
-            });
-            return Self { references, tables: Vec::new(), lists: lists.collect() };
-        }
-        let words = vocabularies[0].size();
-        let mut tables = vec![
-            vec![Row([[0; 64]; TILE / 64]); words * vocabularies.len()];
-            sequences.len().div_ceil(TILE)
-        ];
-        let mut lists = Vec::new();
-        for (pattern, vocabulary) in vocabularies.iter().enumerate() {
-            let mut numbers = Vec::new();
+        let mut tables = Vec::from_iter(
+            sequences
+                .chunks(TILE)
+                .map(|_| Table::new(vocabularies.iter().map(Vocabulary::size).sum(), bits)),
+        );
+        let (mut lists, mut offset, mut numbers) = (Vec::new(), 0, Vec::new());
+        for vocabulary in vocabularies {
             let excess_of = |(reference, codes): (usize, &Vec<u8>)| {
                 vocabulary.number(codes, &mut numbers);
-                let is_full = |&word: &u32| {
-                    let count = &mut tables[reference / TILE][pattern * words + word as usize]
-                        .0
-                        .as_flattened_mut()[reference % TILE];
-                    std::mem::replace(count, (*count + 1).min(HIGHEST_COUNT)) == HIGHEST_COUNT
-                };
-                Vec::from_iter(numbers.iter().copied().filter(is_full))
+                Vec::from_iter(numbers.iter().copied().filter(|&word| {
+                    !tables[reference / TILE].count(offset + word as usize, reference)
+                }))
             };
             let excess: Vec<Vec<u32>> = sequences.iter().enumerate().map(excess_of).collect();
-            lists.push(index(vocabulary, &|reference, numbers| {
+            lists.push(Inverted::new(vocabulary.size(), sequences.len(), |reference, numbers| {
                 numbers.clone_from(&excess[reference])
             }));
+            offset += vocabulary.size();
         }
         Self { references, tables, lists }
     }

@@ -4,7 +4,7 @@ use super::{Gram, Value};
 use crate::cluster::{Cluster, Raw};
 
 /// A stripe has at most this many rows, and fewer if that keeps it under [`STRIPE_BYTES`].
-const STRIPE_ROWS: usize = 128;
+const STRIPE_ROWS: usize = 256;
 const STRIPE_BYTES: u64 = 16 << 20;
 /// A square matrix is computed once and mirrored, if its upper half takes no more than this.
 const MOST_MIRRORED_BYTES: u64 = 1 << 30;

@@ -144,6 +144,17 @@ impl Stored {
             None => input::read(path, Grammar::read).map(Self::Grammar),
         }
     }
+
+    /// Reads a file that must hold one grammar.
+    pub fn read_grammar(path: &Path) -> Result<Grammar, FileError> {
+        match Self::read(path)? {
+            Self::Grammar(grammar) => Ok(grammar),
+            Self::Archive(_) => Err(FileError::new(
+                path,
+                "it is a library; take one grammar out with `grammar show --name NAME --format json`",
+            )),
+        }
+    }
 }
 
 /// Linear grammars over one alphabet.

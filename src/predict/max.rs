@@ -47,7 +47,7 @@ pub struct Max<'a> {
     /// How to parse. The wavefront and the reference parse with every grammar; the other engines
     /// skip those whose bound cannot win.
     pub settings: Settings,
-    /// Whether to give posteriors under the winning grammar.
+    /// Whether to give posteriors under the winning grammar, where its rank is at most 1.
     pub probabilities: bool,
     /// A hit with a higher E-value gives an empty record.
     pub most_e_value: Option<f64>,
@@ -100,7 +100,7 @@ impl<'a> Max<'a> {
         };
         if self.probabilities {
             match member.parser.posterior(&codes, &parse, &self.settings, cluster) {
-                Err(ParseError::Rank { .. }) if self.library.size() > 1 => {}
+                Err(ParseError::Rank { .. }) => {}
                 posterior => add_probabilities(&mut record, &posterior?),
             }
         }

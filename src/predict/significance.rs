@@ -33,7 +33,7 @@ pub(super) fn e_value(
         rng.shuffle(&mut shuffled);
         scores.extend(library.bounds(&shuffled, cluster.resources().vectors));
     }
-    count_reaching(bound, scores) / shuffles as f64
+    (count_reaching(bound, scores) / shuffles as f64).max(1e-300)
 }
 
 fn count_reaching(bound: Score, mut scores: Vec<Score>) -> f64 {

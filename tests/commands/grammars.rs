@@ -64,3 +64,17 @@ fn parsing_a_sample_gives_back_its_bridges() {
         );
     }
 }
+
+#[test]
+fn strands_without_loops_between_them_stay_apart() {
+    let scratch = with_www();
+    scratch.write("thrice.fasta", ">thrice\nababab\n");
+    let run = scratch.run("predict thrice.fasta --grammar www.json --probabilities --format jsonl");
+    assert!(run.stderr.contains("no probabilities"), "{}", run.stderr);
+    assert_eq!(run.records()[0].strands, [[1, 2], [3, 4], [5, 6]]);
+    for engine in ["reference", "wavefront"] {
+        let run =
+            scratch.run(&format!("predict thrice.fasta --grammar www.json --engine {engine}"));
+        assert!(run.status == 1 && run.stderr.contains("parses up to rank 1"), "{}", run.stderr);
+    }
+}

@@ -93,3 +93,12 @@ fn a_listed_chain_without_a_file_is_named_and_the_rest_are_trained() {
     );
     assert!(scratch.path("some.sgl").exists());
 }
+
+#[test]
+fn structures_and_alignments_may_share_a_folder() {
+    let scratch = scratch();
+    std::fs::rename(scratch.path("a3m/1MEAA.a3m"), scratch.path("dssp/1mea.fasta")).unwrap();
+    scratch.write("list.txt", "1meaA\n");
+    scratch.run("train library --list list.txt --structures dssp --alignments dssp --min-homologs 18 -o one.sgl").ok();
+    assert!(scratch.run("grammar sample one.sgl").stderr.contains("one.sgl: it is a library"));
+}

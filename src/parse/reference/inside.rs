@@ -1,6 +1,6 @@
 //! Table 1 of the paper, and the traceback through it.
 
-use super::table::Table;
+use super::table::{ENGINE, Table};
 use crate::grammar::LinearGrammar;
 use crate::parse::semiring::Semiring;
 use crate::parse::weights::Weights;
@@ -12,8 +12,8 @@ pub(super) struct Rule<W> {
     pub right: usize,
     t: W,
     n: [usize; 4],
-    /// By corner and code, already raised to the power n.
-    p: [[W; 256]; 4],
+    /// By code and corner, already raised to the power n.
+    p: Vec<[W; 4]>,
 }
 
 /// A cell with the letter at each of its corners.
@@ -34,18 +34,21 @@ impl Site {
 }
 
 impl<W: Semiring> Rule<W> {
-    pub fn all(grammar: &LinearGrammar, weights: &Weights<W>) -> Vec<Self> {
+    pub fn all(grammar: &LinearGrammar, weights: &Weights<W>) -> Result<Vec<Self>, ParseError> {
+        if grammar.tracks > 2 {
+            return Err(ParseError::Rank { engine: ENGINE, rank: grammar.tracks - 1 });
+        }
         let rule = |index: usize| {
             let step = grammar.move_of(index);
-            let mut p = [[W::ONE; 256]; 4];
+            let mut p = vec![[W::ONE; 4]; grammar.alphabet.size() + 1];
             for corner in step.shape.corners() {
                 let letters = &weights.emissions[grammar.rules[index].emissions[corner]];
-                p[corner][..letters.len()].copy_from_slice(letters);
+                p.iter_mut().zip(letters).for_each(|(p, &letter)| p[corner] = letter);
             }
             let n = std::array::from_fn(|corner| step.shape.at(corner));
             Self { left: step.from, right: step.to, t: weights.rules[index], n, p }
         };
-        (0..grammar.rules.len()).map(rule).collect()
+        Ok((0..grammar.rules.len()).map(rule).collect())
     }
 
     /// The rule's weight at a site and the cell that it leaves, if it fits.
@@ -55,7 +58,7 @@ impl<W: Semiring> Rule<W> {
         if i + n1 + n2 > j || k + n3 + n4 > l {
             return None;
         }
-        let p = |corner: usize| self.p[corner][usize::from(site.letters[corner])];
+        let p = |corner: usize| self.p[usize::from(site.letters[corner])][corner];
         Some((
             self.t.times(p(0)).times(p(1)).times(p(2)).times(p(3)),
             [i + n1, j - n2, k + n3, l - n4],
@@ -71,6 +74,8 @@ pub(super) fn inside<W: Semiring>(
 ) -> Result<Table<W>, ParseError> {
     let n = codes.len();
     let mut table = Table::new(grammar, n, memory)?;
+    let by_state: Vec<&[Rule<W>]> =
+        rules.chunk_by(|one, other| one.left == other.left).rev().collect();
     for i in (0..=n).rev() {
         for j in i..=n {
             for k in (j..=n).rev() {
@@ -81,10 +86,14 @@ pub(super) fn inside<W: Semiring>(
                         table.add(grammar.end(), here, W::ONE);
                     }
                     // Later states come first, because silent rules read them at this same cell.
-                    for rule in rules.iter().rev() {
-                        if let Some((weight, next)) = rule.apply(&site) {
-                            table.add(rule.left, here, weight.times(table.get(rule.right, next)));
+                    for rules in &by_state {
+                        let mut sum = W::ZERO;
+                        for rule in *rules {
+                            if let Some((weight, next)) = rule.apply(&site) {
+                                sum = sum.plus(weight.times(table.get(rule.right, next)));
+                            }
                         }
+                        table.add(rules[0].left, here, sum);
                     }
                 }
             }
@@ -120,7 +129,7 @@ pub(in crate::parse) fn best_parse(
 ) -> Result<Option<Parse>, ParseError> {
     let scores =
         scores.map(|score| if score == Score::ZERO { Best::ZERO } else { Best(score.0 as f32) });
-    let (length, rules) = (codes.len(), Rule::all(grammar, &scores));
+    let (length, rules) = (codes.len(), Rule::all(grammar, &scores)?);
     let table = inside(grammar, &rules, codes, memory)?;
     let score_at =
         |&split: &usize| Score(table.get(grammar.start, [0, split, split, length]).0 as i32);

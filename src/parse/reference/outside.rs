@@ -17,7 +17,7 @@ pub fn count(
     counts: &mut Counts,
 ) -> Result<f64, ParseError> {
     let (n, weights) = (codes.len(), Weights::probabilities(grammar));
-    let rules = Rule::all(grammar, &weights);
+    let rules = Rule::all(grammar, &weights)?;
     let inside = inside(grammar, &rules, codes, memory / 2)?;
     let mut outside = Table::new(grammar, n, memory / 2)?;
     let mut total = 0.0;

@@ -4,7 +4,7 @@ use crate::grammar::LinearGrammar;
 use crate::parse::ParseError;
 use crate::parse::semiring::Semiring;
 
-const ENGINE: &str = "reference engine";
+pub(super) const ENGINE: &str = "reference engine";
 
 pub(super) struct Table<W> {
     /// What i, j, k and l give to a cell's place, by the combinatorial number system.
@@ -14,9 +14,6 @@ pub(super) struct Table<W> {
 
 impl<W: Semiring> Table<W> {
     pub fn new(grammar: &LinearGrammar, length: usize, memory: u64) -> Result<Self, ParseError> {
-        if grammar.tracks > 2 {
-            return Err(ParseError::Rank { engine: ENGINE, rank: grammar.tracks - 1 });
-        }
         let states = grammar.states.len();
         let bytes = |length| super::cells(length).saturating_mul((states * size_of::<W>()) as u64);
         ParseError::check_memory(ENGINE, length, memory, bytes)?;

@@ -8,6 +8,7 @@ use super::blocks::Partition;
 use super::geometry::{Place, Region};
 use super::lanes::Lane;
 use super::routes::{Key, Swaps};
+use super::slice;
 use super::store::Store;
 use crate::cluster::Cluster;
 
@@ -29,16 +30,19 @@ impl<W: Lane> Flow<'_, W> {
         compute: impl Fn(Place) + Sync,
         finish: impl Fn(usize),
     ) {
-        let (sender, places) = crossbeam_channel::unbounded();
-        let team = Team { places, unfinished: AtomicUsize::new(0), compute };
+        let (senders, queues): (Vec<_>, Vec<_>) =
+            (0..self.cluster.resources().threads).map(|_| crossbeam_channel::unbounded()).unzip();
+        let last_takers =
+            (0..self.partition.diagonals()).map(|i| AtomicUsize::new(i % queues.len())).collect();
+        let team = &Team { queues, last_takers, unfinished: AtomicUsize::new(0), compute };
         std::thread::scope(|scope| {
-            // The helpers leave when this is dropped.
-            let sender = sender;
-            for _ in 1..self.cluster.resources().threads {
-                scope.spawn(|| team.help());
+            // The helpers leave when these are dropped.
+            let senders = senders;
+            for thread in 1..senders.len() {
+                scope.spawn(move || while team.take_turn(thread) {});
             }
             for d in diagonals {
-                self.diagonal(d, |places, poll| team.share(&sender, places, poll));
+                self.diagonal(d, |places, poll| team.share(&senders, places, poll));
                 finish(d);
                 self.store.buffers.trim();
             }
@@ -75,10 +79,13 @@ impl<W: Lane> Flow<'_, W> {
     }
 }
 
-/// Threads that take places in turn. They wait by yielding: a diagonal takes milliseconds, and
+/// Threads that each take the same i from one diagonal to the next, since its slice is in their
+/// cache, and then help the others. They wait by yielding: a diagonal takes milliseconds, and
 /// waking a sleeping core can take as long.
 struct Team<F> {
-    places: Receiver<Place>,
+    queues: Vec<Receiver<Place>>,
+    /// By i.
+    last_takers: Vec<AtomicUsize>,
     unfinished: AtomicUsize,
     compute: F,
 }
@@ -94,30 +101,34 @@ impl Drop for Finished<'_> {
 
 impl<F: Fn(Place)> Team<F> {
     /// Computes one place or yields. Returns false once no more can come.
-    fn take_turn(&self) -> bool {
-        match self.places.try_recv() {
-            Ok(place) => {
-                let _finished = Finished(&self.unfinished);
-                (self.compute)(place);
+    fn take_turn(&self, thread: usize) -> bool {
+        for queue in self.queues[thread..].iter().chain(&self.queues[..thread]) {
+            match queue.try_recv() {
+                Ok(place) => {
+                    let _finished = Finished(&self.unfinished);
+                    self.last_takers[place.i].store(thread, Ordering::Relaxed);
+                    slice::USER.set(thread);
+                    (self.compute)(place);
+                    return true;
+                }
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) => return false,
             }
-            Err(TryRecvError::Empty) => std::thread::yield_now(),
-            Err(TryRecvError::Disconnected) => return false,
         }
+        std::thread::yield_now();
         true
     }
 
-    fn help(&self) {
-        while self.take_turn() {}
-    }
-
     /// Places come largest first, so threads finish together. This thread works too.
-    fn share(&self, sender: &Sender<Place>, places: Vec<Place>, poll: &mut dyn FnMut()) {
+    fn share(&self, senders: &[Sender<Place>], places: Vec<Place>, poll: &mut dyn FnMut()) {
         self.unfinished.store(places.len(), Ordering::Relaxed);
-        places
-            .into_iter()
-            .for_each(|place| sender.send(place).expect("the team holds the receiver"));
+        for place in places {
+            senders[self.last_takers[place.i].load(Ordering::Relaxed)]
+                .send(place)
+                .expect("the team holds the receivers");
+        }
         while self.unfinished.load(Ordering::Acquire) > 0 {
-            self.take_turn();
+            self.take_turn(0);
             poll();
         }
     }

@@ -11,10 +11,11 @@ use super::slice::Buffers;
 use crate::cluster::Cluster;
 use crate::grammar::LinearGrammar;
 use crate::parse::weights::Weights;
-use crate::parse::{ParseError, Settings};
+use crate::parse::{ParseError, Settings, reference};
 use crate::vector::Vectors;
 
 const ENGINE: &str = "wavefront";
+const CELLS_WORTH_A_NOTICE: u64 = 20_000_000_000;
 
 pub(super) struct Plan<'a, W> {
     pub geometry: Geometry<'a>,
@@ -106,6 +107,14 @@ impl<'a> Problem<'a> {
                 .saturating_add(Separable::<W>::bytes(graph, length))
         };
         ParseError::check_memory(ENGINE, codes.len(), resources.memory, bytes)?;
+        let workers = (cluster.size() * resources.threads) as u64;
+        if split.is_none() && reference::cells(codes.len()) / workers > CELLS_WORTH_A_NOTICE {
+            log::info!(
+                "{} residues make {:.0e} cells for the wavefront, at about 1e9 a second on each core",
+                codes.len(),
+                reference::cells(codes.len()) as f64
+            );
+        }
         let factors: Vec<_> =
             graph.edges.iter().map(|edge| Factors::new(grammar, weights, edge, codes)).collect();
         Ok(Plan {
@@ -114,7 +123,7 @@ impl<'a> Problem<'a> {
             separable: Separable::all(graph, &factors, codes.len()),
             factors,
             vectors: resources.vectors,
-            buffers: Buffers::new(geometry.lanes),
+            buffers: Buffers::new(geometry.lanes, resources.threads),
         })
     }
 

@@ -1,5 +1,8 @@
 //! The values of one state at one i and d.
 
+use std::cell::Cell;
+
+use crossbeam_utils::CachePadded;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -23,12 +26,20 @@ pub(super) struct Slice<W> {
 /// and the allocator's work.
 pub(super) struct Buffers<W> {
     lanes: usize,
-    by_length: Mutex<FxHashMap<usize, Vec<Vec<W>>>>,
+    /// By [`USER`], then by length.
+    spares: Vec<CachePadded<Mutex<ByLength<W>>>>,
+}
+
+type ByLength<W> = FxHashMap<usize, Vec<Vec<W>>>;
+
+thread_local! {
+    /// This thread's number in its team. It gets back the buffers that are in its own cache.
+    pub(super) static USER: Cell<usize> = const { Cell::new(0) };
 }
 
 impl<W: Lane> Buffers<W> {
-    pub fn new(lanes: usize) -> Self {
-        Self { lanes, by_length: Mutex::default() }
+    pub fn new(lanes: usize, threads: usize) -> Self {
+        Self { lanes, spares: (0..threads).map(|_| CachePadded::default()).collect() }
     }
 
     /// A slice whose values mean nothing yet.
@@ -38,7 +49,7 @@ impl<W: Lane> Buffers<W> {
         let needed = region.rows.len() * stride + self.lanes + CACHE_LINE / size_of::<W>();
         let length =
             needed.next_multiple_of(needed.next_power_of_two().div_ceil(2 * LENGTHS_AN_OCTAVE));
-        let spare = self.by_length.lock().get_mut(&length).and_then(Vec::pop);
+        let spare = self.spares[USER.get()].lock().get_mut(&length).and_then(Vec::pop);
         let buffer = spare.unwrap_or_else(|| bytemuck::zeroed_vec(length));
         let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>();
         Slice { region, stride, buffer, start }
@@ -52,13 +63,15 @@ impl<W: Lane> Buffers<W> {
 
     pub fn recycle(&self, slices: impl IntoIterator<Item = Slice<W>>) {
         for Slice { buffer, .. } in slices {
-            self.by_length.lock().entry(buffer.len()).or_default().push(buffer);
+            self.spares[USER.get()].lock().entry(buffer.len()).or_default().push(buffer);
         }
     }
 
     /// Frees some of the spare buffers, since lengths pass out of use.
     pub fn trim(&self) {
-        self.by_length.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
+        for own in &self.spares {
+            own.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
+        }
     }
 }
 
