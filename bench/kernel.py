@@ -15,6 +15,7 @@ from harness import (
     built,
     command_line,
     execute,
+    labelled_domains,
     read_fasta,
     sheetgram,
     write_fasta,
@@ -41,19 +42,12 @@ def membership(data: Path) -> list[list[str]]:
     return [line.split() for line in (data / "scop159/membership.txt").read_text().splitlines()[1:]]
 
 
-def labelled(data: Path, folder: Path) -> Path:
-    domains = read_fasta(data / "scop159/domains.fasta")
-    return write_fasta(
-        folder / "labelled.fasta", {row[0]: domains[row[0]] for row in membership(data)}
-    )
-
-
 def matrices(report: Report, data: Path, folder: Path, launcher: str) -> None:
     # Some machines set these for the sake of an old OpenBLAS, and they slow a current one.
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(name, None)
     ours, theirs, rows = folder / "ours.npy", folder / "theirs.npy", []
-    for sequences in (labelled(data, folder), data / "scop159/domains.fasta"):
+    for sequences in (labelled_domains(data / "scop159", folder), data / "scop159/domains.fasta"):
         for name, (t, d) in KERNELS.items():
             job: list[Argument] = [
                 built(),
@@ -94,9 +88,9 @@ def matrices(report: Report, data: Path, folder: Path, launcher: str) -> None:
 
 
 def machines(report: Report, data: Path, folder: Path, _: str) -> None:
-    """LIBSVM's own library gets the matrix in memory, so that reading text is not held against it."""
+    """LIBSVM gets the matrix in memory, so that reading text is not held against it."""
     sequences, roles = (
-        labelled(data, folder),
+        labelled_domains(data / "scop159", folder),
         np.array([row[1:] for row in membership(data)], dtype=int),
     )
     sheetgram("kernel", sequences, "-o", folder / "gram.npy")

@@ -81,6 +81,13 @@ def write_fasta(path: Path, sequences: Sequences) -> Path:
     return path
 
 
+def labelled_domains(scop: Path, folder: Path) -> Path:
+    """The domains of a SCOP benchmark that its table lists, in the table's order."""
+    domains = read_fasta(scop / "domains.fasta")
+    names = (row.split()[0] for row in (scop / "membership.txt").read_text().splitlines()[1:])
+    return write_fasta(folder / "labelled.fasta", {name: domains[name] for name in names})
+
+
 class Report:
     """Tables in Markdown, printed as they come and kept in a file."""
 

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod grammars;
+mod kernels;
 mod libraries;
 mod predicting;
 mod proteins;

@@ -2,6 +2,8 @@
 
 mod enumeration;
 mod grammars;
+mod kernels;
+mod machines;
 mod parsing;
 mod random;
 mod sums;

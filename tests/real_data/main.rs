@@ -3,6 +3,7 @@
 mod engines;
 mod files;
 mod fragments;
+mod kernels;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "these tests need only part of it")]
 mod support;

@@ -4,7 +4,7 @@ use super::geometry::{Geometry, Place};
 use crate::cluster::Cluster;
 
 /// Setting up a slice takes about as long as this much of [`Node::work`](super::graph::Node::work).
-const WORK_A_SLICE: usize = 3_000;
+const WORK_A_SLICE: usize = 15_000;
 
 /// How the values of i are shared among ranks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

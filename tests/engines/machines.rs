@@ -1,0 +1,106 @@
+//! LIBSVM checks the solver, and the solver on one matrix checks training in blocks.
+
+use std::process::Command;
+
+use fastrand::Rng;
+use sheetgram::classify::svm::Machine;
+use sheetgram::classify::{Classifier, Example, FeatureSpace, Settings};
+use sheetgram::cluster::Resources;
+use sheetgram::kernel::Kernel;
+use sheetgram::vector::Vectors;
+
+use crate::{assert_close, one_thread};
+
+const DOUBLES: Kernel = Kernel::Spatial { k: 1, t: 2, d: 2 };
+
+/// Every fourth is a positive, and leans a little toward the first letters.
+fn examples(count: usize) -> Vec<Example> {
+    let mut rng = Rng::with_seed(1);
+    let mut codes = |index: usize| {
+        (0..60)
+            .map(|_| {
+                if index.is_multiple_of(4) && rng.usize(..5) == 0 {
+                    rng.u8(..4)
+                } else {
+                    rng.u8(..20)
+                }
+            })
+            .collect()
+    };
+    (0..count).map(|index| Example { parts: vec![codes(index)] }).collect()
+}
+
+#[test]
+fn the_solver_agrees_with_svm_train() {
+    let (examples, folder) = (examples(150), tempfile::tempdir().unwrap());
+    let gram = FeatureSpace::new(DOUBLES, 0.0, Vectors::widest())
+        .unwrap()
+        .gram(&Vec::from_iter(&examples));
+    let labels: Vec<f32> = (0..150).map(|index| if index % 4 == 0 { 1.0 } else { -1.0 }).collect();
+    let line = |row: usize| {
+        format!(
+            "{} 0:{}{}\n",
+            labels[row],
+            row + 1,
+            String::from_iter((0..150).map(|at| format!(" {}:{}", at + 1, gram.row(row)[at])))
+        )
+    };
+    std::fs::write(folder.path().join("data"), String::from_iter((0..150).map(line))).unwrap();
+    for cost in [0.1, 1.0, 1000.0] {
+        let arguments = ["-q", "-t", "4", "-c", &cost.to_string(), "data", "model"];
+        assert!(
+            Command::new("svm-train")
+                .args(arguments)
+                .current_dir(folder.path())
+                .status()
+                .expect("libsvm-tools is installed")
+                .success()
+        );
+        let model = std::fs::read_to_string(folder.path().join("model")).unwrap();
+        let rho: f64 =
+            model.lines().find_map(|line| line.strip_prefix("rho ")).unwrap().parse().unwrap();
+        let supports = model.lines().filter_map(|line| line.trim().split_once(" 0:"));
+        let supports: Vec<(f64, usize)> = supports
+            .map(|(multiplier, row)| (multiplier.parse().unwrap(), row.parse().unwrap()))
+            .collect();
+
+        let mut machine = Machine::new(labels.clone());
+        machine.solve(&gram, cost, Vectors::widest());
+        for (row, sum) in machine.sums.iter().enumerate() {
+            let theirs: f64 = supports
+                .iter()
+                .map(|&(multiplier, support)| multiplier * f64::from(gram.row(row)[support - 1]))
+                .sum();
+            assert_close((sum + machine.bias(cost)).into(), theirs - rho, 0.005);
+        }
+    }
+}
+
+#[test]
+fn training_in_blocks_reaches_the_same_scores() {
+    let examples = examples(900);
+    let classes = [("lean".to_owned(), (0..880).step_by(4).collect())].into();
+    let settings = Settings { kernel: DOUBLES, smoothing: 0.5, cost: 1.0, ..Settings::default() };
+    let scores = |memory: u64| {
+        let classifier = Classifier::train(
+            &examples[..880],
+            &classes,
+            settings,
+            Resources { memory, ..one_thread().resources() },
+        )
+        .unwrap();
+        let stored = Classifier::decode(&classifier.encode(), Vectors::widest()).unwrap();
+        Vec::from_iter(
+            stored
+                .predict(&examples[880..], 1)
+                .into_iter()
+                .map(|prediction| prediction.ranking[0].score),
+        )
+    };
+    let (whole, in_blocks) = (scores(1 << 30), scores(600_000));
+    assert!(whole != in_blocks && whole.iter().step_by(4).sum::<f64>() > 0.0, "{whole:?}");
+    whole
+        .into_iter()
+        .zip(in_blocks)
+        .for_each(|(whole, in_blocks)| assert_close(in_blocks, whole, 0.05));
+}
