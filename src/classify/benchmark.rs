@@ -50,14 +50,8 @@ pub fn benchmark(
         });
         labels.push(own);
     }
-    let training = Training {
-        space: &space,
-        examples: &Vec::from_iter(examples),
-        cost: settings.cost,
-        seed: settings.seed,
-        resources,
-    };
-    let (machines, _) = training.run(labels, 0)?;
+    let examples = &Vec::from_iter(examples);
+    let (machines, _) = Training { space: &space, examples, settings, resources }.run(labels, 0)?;
     let results = tasks.iter().zip(machines).map(|(task, machine)| {
         let bias = machine.bias(settings.cost);
         let scored: Vec<(f32, bool)> = task

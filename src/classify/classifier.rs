@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::Curve;
+use super::decoys::decoys;
 use super::features::WeightGroup;
 use super::fit::Training;
 use super::smoothing::LANES;
@@ -27,7 +28,7 @@ pub struct Settings {
     pub cost: f32,
     /// How the examples were given neighbours, if they were. New ones must be given them alike.
     pub neighbours: Option<NeighbourSettings>,
-    /// Seeds the folds that calibrate probabilities.
+    /// Seeds the made-up negatives, and the folds that calibrate probabilities.
     pub seed: u64,
 }
 
@@ -35,8 +36,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             kernel: Kernel::Spatial { k: 1, t: 3, d: 5 },
-            smoothing: 0.5,
-            cost: 1000.0,
+            smoothing: 0.7,
+            cost: 3.0,
             neighbours: None,
             seed: 1,
         }
@@ -44,9 +45,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// One of the paper's kernels, without smoothing. Alone it does best with a hard margin.
+    pub fn exact(kernel: Kernel, neighbours: Option<NeighbourSettings>) -> Self {
+        let tuned =
+            neighbours.map_or(Self { cost: 1000.0, ..Self::default() }, Self::with_neighbours);
+        Self { kernel, smoothing: 0.0, ..tuned }
+    }
+
     /// The defaults for examples with neighbours.
     pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
-        Self { cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
+        let kernel = Kernel::Spatial { k: 1, t: 3, d: 3 };
+        Self { kernel, smoothing: 0.6, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
     }
 }
 
@@ -110,59 +119,51 @@ impl Classifier {
         resources: Resources,
     ) -> Result<Self, ClassifyError> {
         let space = FeatureSpace::new(settings.kernel, settings.smoothing, resources.vectors)?;
+        let mut rng = Rng::with_seed(settings.seed);
+        let (given, decoys) = (examples.len(), decoys(examples, &mut rng));
+        let examples = &Vec::from_iter(examples.iter().chain(&decoys));
         let mut labels = Vec::new();
         for (name, members) in classes {
             let mut own = vec![-1.0; examples.len()];
             members.iter().for_each(|&member| own[member] = 1.0);
+            let kinds = ["positives", "negatives; add some sequences that are not in it"];
             check_both_kinds(
-                name,
-                own.iter().map(|&label| label > 0.0),
-                ["positives", "negatives"],
+                &format!("class {name:?}"),
+                own[..given].iter().map(|&label| label > 0.0),
+                kinds,
             )?;
             labels.push(own);
         }
         let mut order: Vec<usize> = (0..examples.len()).collect();
-        Rng::with_seed(settings.seed).shuffle(&mut order);
+        rng.shuffle(&mut order);
         let held_out: Vec<Vec<f32>> =
             labels.iter().flat_map(|labels| folds(labels, &order)).collect();
         labels.extend(held_out);
-        let training = Training {
-            space: &space,
-            examples: &Vec::from_iter(examples),
-            cost: settings.cost,
-            seed: settings.seed,
-            resources,
-        };
-        let (machines, mut weights) = training.run(labels, classes.len())?;
+        let (machines, mut weights) =
+            Training { space: &space, examples, settings, resources }.run(labels, classes.len())?;
         weights.truncate(classes.len().div_ceil(LANES));
 
         let (whole, folds) = machines.split_at(classes.len());
-        let class = |((name, whole), folds): ((&String, &Machine), &[Machine])| {
+        let held_out_scores = |(whole, folds): (&Machine, &[Machine])| {
             let mut scores = Vec::new();
-            for fold in folds
-                .iter()
-                .filter(|fold| fold.labels.contains(&1.0) && fold.labels.contains(&-1.0))
-            {
+            for fold in folds.iter().filter(|fold| fold.labels.contains(&1.0)) {
                 let (bias, held_out) = (
                     fold.bias(settings.cost),
                     (0..examples.len()).filter(|&at| fold.labels[at] == 0.0),
                 );
                 scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
             }
-            let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
-            Class {
-                name: name.clone(),
-                members,
-                bias: whole.bias(settings.cost),
-                curve: Curve::fit(&scores),
-            }
+            scores
         };
-        Ok(Self {
-            settings,
-            classes: classes.keys().zip(whole).zip(folds.chunks(FOLDS)).map(class).collect(),
-            space,
-            weights,
-        })
+        let curves = Curve::fit_all(&Vec::from_iter(
+            whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores),
+        ));
+        let classes =
+            itertools::izip!(classes.keys(), whole, curves).map(|(name, whole, curve)| {
+                let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
+                Class { name: name.clone(), members, bias: whole.bias(settings.cost), curve }
+            });
+        Ok(Self { settings, classes: classes.collect(), space, weights })
     }
 
     /// Ranks up to `most_ranked` classes for each example. One without a sample fits no class.

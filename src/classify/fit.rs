@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::features::WeightGroup;
 use super::smoothing::LANES;
 use super::svm::Machine;
-use super::{ClassifyError, Example, FeatureSpace};
+use super::{ClassifyError, Example, FeatureSpace, Settings};
 use crate::cluster::Resources;
 
 /// Past this many examples, blocks take less time than one matrix.
@@ -25,8 +25,7 @@ const MOST_ROUNDS: usize = 30;
 pub(super) struct Training<'a> {
     pub space: &'a FeatureSpace,
     pub examples: &'a [&'a Example],
-    pub cost: f32,
-    pub seed: u64,
+    pub settings: Settings,
     pub resources: Resources,
 }
 
@@ -50,7 +49,7 @@ impl Training<'_> {
         let started = std::time::Instant::now();
         machines
             .par_iter_mut()
-            .for_each(|machine| machine.solve(&gram, self.cost, self.resources.vectors));
+            .for_each(|machine| machine.solve(&gram, self.settings.cost, self.resources.vectors));
         log::debug!(
             "machines={} solver_seconds={}",
             machines.len(),
@@ -98,7 +97,7 @@ impl Training<'_> {
         let all: Vec<usize> = (0..self.examples.len()).collect();
         let scales: Vec<f32> =
             all.chunks(block).flat_map(|members| prepare(members).scales()).collect();
-        let (mut rng, mut active) = (Rng::with_seed(self.seed), all.clone());
+        let (mut rng, mut active) = (Rng::with_seed(self.settings.seed), all.clone());
         for round in 1..=MOST_ROUNDS {
             rng.shuffle(&mut active);
             for members in active.chunks(active.len().div_ceil(active.len().div_ceil(block))) {
@@ -114,7 +113,7 @@ impl Training<'_> {
                         multipliers: pick(&whole.multipliers),
                         sums: sums.iter().map(|sums| sums[index]).collect(),
                     };
-                    part.solve(&gram, self.cost, self.resources.vectors);
+                    part.solve(&gram, self.settings.cost, self.resources.vectors);
                     let change = |(&member, new): (&usize, f32)| {
                         new - std::mem::replace(&mut whole.multipliers[member], new)
                     };
@@ -134,14 +133,17 @@ impl Training<'_> {
                         .for_each(|(machine, sum)| machine.sums[member] = sum);
                 }
             }
-            let violation =
-                machines.iter().map(|machine| machine.violation(self.cost)).fold(0.0, f32::max);
+            let violation = machines
+                .iter()
+                .map(|machine| machine.violation(self.settings.cost))
+                .fold(0.0, f32::max);
             log::info!(
                 "round {round}: {} sequences in play, {violation:.3} from the optimum",
                 active.len()
             );
             // An example that is well clear of every margin, and supports none, sits the next round out.
-            let biases: Vec<f32> = machines.iter().map(|machine| machine.bias(self.cost)).collect();
+            let biases: Vec<f32> =
+                machines.iter().map(|machine| machine.bias(self.settings.cost)).collect();
             let matters = |at: usize, (machine, bias): (&Machine, &f32)| {
                 machine.multipliers[at] != 0.0
                     || (machine.labels[at] != 0.0

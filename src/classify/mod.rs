@@ -7,6 +7,7 @@
 mod benchmark;
 mod calibration;
 mod classifier;
+mod decoys;
 mod error;
 mod features;
 mod fit;

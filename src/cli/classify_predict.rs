@@ -73,6 +73,9 @@ impl Predict {
                 .flat_map_iter(|job| classifier.predict(job, self.top as usize))
                 .collect();
             for (Sequence { id, .. }, prediction) in batch.iter().zip(&predictions) {
+                if prediction.ranking.is_empty() {
+                    log::warn!("{id}: it is too short to have a sample, so it fits no class");
+                }
                 writer.write(&match self.format {
                     TableFormat::Text => classes::prediction_text(id, prediction),
                     TableFormat::Tsv => classes::prediction_rows(id, prediction),

@@ -75,7 +75,7 @@ impl Train {
         }
         ensure!(!classes.is_empty(), "no sequence has a class");
         if let Some((name, _)) = classes.iter().find(|(_, members)| members.is_empty()) {
-            anyhow::bail!("{name} has no positives");
+            anyhow::bail!("class {name:?} has no positives: no sequence has that label");
         }
         let examples =
             self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;

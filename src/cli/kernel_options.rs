@@ -17,10 +17,11 @@ pub struct KernelOptions {
     /// Probes in a sample: 1 is the spectrum kernel, 2 doubles, 3 triples [default: 3]
     #[arg(short)]
     t: Option<usize>,
-    /// Neighbouring probes have 0 to D-1 letters between them [default: 3]
+    /// Neighbouring probes have 0 to D-1 letters between them [default: 3; but `classify`
+    /// with no kernel flag at all uses its tuned kernel]
     #[arg(short)]
     d: Option<usize>,
-    /// The (k,1)-mismatch kernel instead
+    /// The (k,1)-mismatch kernel instead, for k from 3 to 11
     #[arg(long, conflicts_with_all = ["t", "d"])]
     mismatch: bool,
 }
@@ -46,7 +47,7 @@ pub struct ClassifierOptions {
     /// exactly the paper's; otherwise the tuned kernel is used, with its own smoothing]
     #[arg(long, value_name = "S", value_parser = number_in(0.0..=10.0))]
     smoothing: Option<f64>,
-    /// The cost of a margin error, as in LIBSVM [default: 1000, or 1 with --unlabelled]
+    /// The cost of a margin error, as in LIBSVM [default: 3; 1000 with a named kernel; 1 with --unlabelled]
     #[arg(short = 'C', long, value_parser = number_in(1e-6..=1e6))]
     cost: Option<f64>,
     #[command(flatten)]
@@ -74,11 +75,8 @@ impl ClassifierOptions {
         } else {
             Settings::default()
         };
-        let named = self.kernel.chosen().map_or(tuned, |kernel| Settings {
-            kernel,
-            smoothing: 0.0,
-            ..tuned
-        });
+        let named =
+            self.kernel.chosen().map_or(tuned, |kernel| Settings::exact(kernel, tuned.neighbours));
         let (smoothing, cost) = (
             self.smoothing.unwrap_or(named.smoothing),
             self.cost.map_or(named.cost, |cost| cost as f32),

@@ -14,8 +14,9 @@ pub(super) struct Row {
 /// Splits each line at its tabs, or else its semicolons, commas or spaces. Comments, empty rows
 /// and empty fields at the end of a row are dropped.
 pub(super) fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, FormatError>> {
-    let lines = Lines::new(reader)
-        .filter(|line| !line.as_ref().is_ok_and(|line| line.text.starts_with('#')));
+    let lines = Lines::new(reader).filter(|line| {
+        !line.as_ref().is_ok_and(|line| line.text.starts_with('#') || line.text.starts_with("sep="))
+    });
     let rows =
         lines.map(|line| line.map(|line| Row { line: line.number, fields: fields(&line.text) }));
     rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))

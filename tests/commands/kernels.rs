@@ -101,6 +101,12 @@ fn new_sequences_get_their_classes_or_none() {
             "{options}"
         );
     }
+    scratch.run("classify train known.fasta -o own.sgc").ok();
+    scratch.write(
+        "junk.fasta",
+        ">peptide\nMKEL\n>tag\nMHHHHHHHH\n>repeat\nAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n",
+    );
+    assert!(classes(&scratch, "junk.fasta").iter().all(serde_json::Value::is_null));
     scratch.write(
         "labels.csv",
         "id,class\n".to_owned()
@@ -198,8 +204,8 @@ fn each_fault_is_named() {
         ("kernel known.fasta -k 10", "at most 29"),
         ("kernel known.fasta -t 9 -d 9", "at most 10000"),
         ("kernel known.fasta --max-memory 100K", "such sequences would fit"),
-        ("classify train known.fasta --class b.1.1", "b.1.1 has no positives"),
-        ("classify train known.fasta --level fold", "a.1 has no negatives"),
+        ("classify train known.fasta --class b.1.1", "class \"b.1.1\" has no positives"),
+        ("classify train known.fasta --level fold", "class \"a.1\" has no negatives"),
         (
             "classify train known.fasta --labels stray.tsv",
             "stray.tsv: line 2: no sequence has the id d9_9",

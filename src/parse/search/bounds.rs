@@ -40,7 +40,7 @@ impl<'a> Bounds<'a> {
     /// The memory that they take for a sequence.
     pub fn bytes(grammar: &LinearGrammar, length: usize) -> u64 {
         let a_state =
-            8 * size_of::<u32>() + (LONGEST_TABLED_SPAN.min(length) + 1) * size_of::<u16>();
+            size_of::<[u32; 8]>() + (LONGEST_TABLED_SPAN.min(length) + 1) * size_of::<u16>();
         ((length + 1) * grammar.tracks * grammar.states.len() * a_state) as u64
     }
 

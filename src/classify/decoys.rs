@@ -1,0 +1,31 @@
+//! Made-up negatives. A machine that has seen only other classes has no reason to reject a
+//! peptide, a tag or a stranger, and "none of these" needs one.
+
+use fastrand::Rng;
+
+use super::Example;
+use crate::protein::amino_acid::{BACKGROUND, UNKNOWN};
+
+const SHUFFLES: usize = 200;
+const RANDOM: usize = 200;
+/// Lengths of the random ones are spread evenly on a log scale.
+const LENGTHS: [f64; 2] = [4.0, 800.0];
+
+/// Shuffles of some examples, random sequences of all lengths, and each homopolymer.
+pub(super) fn decoys(examples: &[Example], rng: &mut Rng) -> Vec<Example> {
+    let mut decoys: Vec<Vec<u8>> = (0..UNKNOWN).map(|code| vec![code; 20]).collect();
+    let pool: Vec<u8> = (0..UNKNOWN)
+        .zip(BACKGROUND)
+        .flat_map(|(code, share)| vec![code; (share * 1000.0) as usize])
+        .collect();
+    for step in 0..RANDOM {
+        let length = LENGTHS[0] * (LENGTHS[1] / LENGTHS[0]).powf(step as f64 / RANDOM as f64);
+        decoys.push((0..length as usize).map(|_| pool[rng.usize(..pool.len())]).collect());
+    }
+    for example in rng.choose_multiple(examples, SHUFFLES) {
+        let mut codes = example.parts.first().cloned().unwrap_or_default();
+        rng.shuffle(&mut codes);
+        decoys.push(codes);
+    }
+    decoys.into_iter().map(|codes| Example { parts: vec![codes] }).collect()
+}
