@@ -54,8 +54,7 @@ impl Settings {
 
     /// The defaults for examples with neighbours.
     pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
-        let kernel = Kernel::Spatial { k: 1, t: 3, d: 3 };
-        Self { kernel, smoothing: 0.6, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
+        Self { smoothing: 1.0, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
     }
 }
 

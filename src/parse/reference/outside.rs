@@ -23,19 +23,20 @@ pub fn count(
     let mut total = 0.0;
     for split in split.map_or(0..=n, |split| split..=split) {
         outside.add(grammar.start, outside.place([0, split, split, n]), 1.0);
-        total += inside.get(grammar.start, [0, split, split, n]);
+        total += inside.get(grammar.start, inside.place([0, split, split, n]));
     }
     for i in 0..=n {
         for j in (i..=n).rev() {
             for k in j..=n {
                 for l in (k..=n).rev() {
-                    let site = Site::new([i, j, k, l], codes);
+                    let (site, here) =
+                        (Site::new([i, j, k, l], codes, &inside), inside.place([i, j, k, l]));
                     for (index, rule) in rules.iter().enumerate() {
                         let Some((weight, next)) = rule.apply(&site) else {
                             continue;
                         };
-                        let reached = outside.get(rule.left, [i, j, k, l]) * weight;
-                        outside.add(rule.right, outside.place(next), reached);
+                        let reached = outside.get(rule.left, here) * weight;
+                        outside.add(rule.right, next, reached);
                         let joint = reached * inside.get(rule.right, next);
                         if joint > 0.0 {
                             let mut corners = Corners::default();

@@ -18,13 +18,8 @@ impl<W: Semiring> Table<W> {
         let bytes = |length| super::cells(length).saturating_mul((states * size_of::<W>()) as u64);
         ParseError::check_memory(ENGINE, length, memory, bytes)?;
         let offsets = (0..=length).rev().map(|n| {
-            [
-                n * (n + 1) * (n + 2) * (n + 3) / 24,
-                n * (n + 1) * (n + 2) / 6,
-                n * (n + 1) / 2 + length,
-                length - n,
-            ]
-            .map(|cells| cells * states)
+            [n * (n + 1) * (n + 2) * (n + 3) / 24, n * (n + 1) * (n + 2) / 6, n * (n + 1) / 2, n]
+                .map(|cells| cells * states)
         });
         let values = vec![W::ZERO; super::cells(length) as usize * states];
         Ok(Self { offsets: offsets.collect(), values })
@@ -33,12 +28,23 @@ impl<W: Semiring> Table<W> {
     /// Where a cell's states begin.
     #[inline]
     pub fn place(&self, [i, j, k, l]: [usize; 4]) -> usize {
-        self.offsets[i][0] + self.offsets[j][1] + self.offsets[k][2] - self.offsets[l][3]
+        self.part(0, i, j) + self.part(1, k, l)
+    }
+
+    /// What one of a cell's two spans gives to its place.
+    #[inline]
+    pub fn part(&self, track: usize, start: usize, end: usize) -> usize {
+        self.offsets[start][2 * track] + self.offsets[end][2 * track + 1]
     }
 
     #[inline]
-    pub fn get(&self, state: usize, cell: [usize; 4]) -> W {
-        self.values[self.place(cell) + state]
+    pub fn set(&mut self, state: usize, place: usize, value: W) {
+        self.values[place + state] = value;
+    }
+
+    #[inline]
+    pub fn get(&self, state: usize, place: usize) -> W {
+        self.values[place + state]
     }
 
     #[inline]
