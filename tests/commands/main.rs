@@ -8,6 +8,7 @@ mod predicting;
 mod proteins;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod training;

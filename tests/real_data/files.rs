@@ -6,7 +6,8 @@ use crate::scratch;
 
 #[test]
 #[ignore = "needs the data folder"]
-fn betasheet916_has_the_totals_of_its_header() {
+fn betasheet916_has_its_known_totals() {
+    // Its header says 31,638 bridges, but its rows name 63,280 partners, all mutual.
     let records =
         scratch().run("annotate data/betasheet/BetaSheet916.dat --format jsonl").records();
     let total = |count: fn(&sheetgram::formats::record::Record) -> usize| {
@@ -14,7 +15,7 @@ fn betasheet916_has_the_totals_of_its_header() {
     };
     assert_eq!(
         (records.len(), total(|record| record.length()), total(|record| record.bridges.len())),
-        (916, 187_516, 31_638)
+        (916, 187_516, 31_640)
     );
 }
 

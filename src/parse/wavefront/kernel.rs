@@ -154,16 +154,6 @@ fn load<S: Simd, W: Lane>(simd: S, values: &[W], start: usize) -> W::Vector<S> {
     W::Vector::from_slice(simd, &values[start..start + W::Vector::<S>::LEN])
 }
 
-/// Asks for the part of the next group of rows that is as far along as this column is in its own.
-/// The processor does not foresee it, since the rows of a group are read side by side.
-#[inline(always)]
-fn prefetch_ahead<W, const ROWS: usize>(rows: &[W], stride: usize, column: usize, lanes: usize) {
-    let ahead = rows.as_ptr().wrapping_add(ROWS * (stride + column));
-    for line in (0..ROWS * lanes * size_of::<W>()).step_by(64) {
-        crate::vector::prefetch(ahead.wrapping_byte_add(line));
-    }
-}
-
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
 fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
@@ -190,8 +180,6 @@ fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
                     product[row] =
                         W::times_lanes::<S>(product[row], W::Vector::splat(simd, scales[row]));
                 }
-            } else {
-                prefetch_ahead::<W, ROWS>(source, stream.stride, column, lanes);
             }
             let mut terms =
                 run.operands[stream.terms.clone()].iter().zip(&outer[stream.terms.start..]);
@@ -214,7 +202,7 @@ fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
                 sum[row] = W::plus_lanes::<S>(sum[row], product[row]);
             }
         }
-        prefetch_ahead::<W, ROWS>(target, stride, column, lanes);
+
         for row in 0..ROWS {
             sum[row].store_slice(&mut target[row * stride + column..][..lanes]);
         }

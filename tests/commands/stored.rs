@@ -1,0 +1,31 @@
+//! A file of each released format version must keep giving what it gave. Add to these files;
+//! never write them again.
+
+use crate::support::Scratch;
+
+fn with(file: &[u8]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("stored", file);
+    scratch.write("two.fasta", ">hairpin\nGSMKVTVNGDKYEIRPA\n>collagen\nGPPGAPGPPGPPGEP\n");
+    scratch
+}
+
+#[test]
+fn grammars_and_libraries_of_version_1_open() {
+    for file in
+        [&include_bytes!("stored/grammar-1.json")[..], include_bytes!("stored/library-1.sgl")]
+    {
+        let record =
+            with(file).run("predict two.fasta --grammar stored --format jsonl").records().remove(0);
+        assert_eq!((record.strands, record.score_bits), (vec![[4, 7], [12, 15]], Some(7.98)));
+    }
+}
+
+#[test]
+fn classifiers_of_version_1_open() {
+    let predictions = with(include_bytes!("stored/classifier-1.sgc"))
+        .run("classify predict two.fasta --classifier stored --format json")
+        .json();
+    let expected = serde_json::json!({"class": "a.1.1", "score": 0.749, "probability": 0.5253});
+    assert_eq!(predictions[1]["ranking"][0], expected);
+}
