@@ -4,7 +4,7 @@ use fastrand::Rng;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::calibration::Curve;
+use super::calibration::fit_curves;
 use super::decoys::decoys;
 use super::features::WeightGroup;
 use super::fit::Training;
@@ -13,6 +13,7 @@ use super::svm::Machine;
 use super::{ClassifyError, Example, FeatureSpace, NeighbourSettings};
 use crate::cluster::Resources;
 use crate::kernel::Kernel;
+use crate::logistic::Curve;
 use crate::numbers;
 
 const FOLDS: usize = 4;
@@ -154,9 +155,8 @@ impl Classifier {
             }
             scores
         };
-        let curves = Curve::fit_all(&Vec::from_iter(
-            whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores),
-        ));
+        let curves =
+            fit_curves(&Vec::from_iter(whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores)));
         let classes =
             itertools::izip!(classes.keys(), whole, curves).map(|(name, whole, curve)| {
                 let members = whole.labels.iter().filter(|&&label| label > 0.0).count();

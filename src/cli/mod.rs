@@ -11,12 +11,16 @@ mod grammar_score;
 mod grammar_show;
 mod kernel;
 mod kernel_options;
+mod models;
 mod options;
 mod predict;
+mod predict_max;
+mod predict_whole;
 mod sequences;
 mod train_fragment;
 mod train_grammar;
 mod train_library;
+mod train_model;
 mod training;
 
 use std::ffi::OsString;
@@ -46,7 +50,7 @@ enum Command {
     Predict(predict::Predict),
     Annotate(annotate::Annotate),
     Evaluate(evaluate::Evaluate),
-    /// Train a fragment, a library of fragments, or a grammar of your own.
+    /// Train a fragment, a library of fragments, a grammar of your own, or a whole-protein model.
     #[command(subcommand)]
     Train(Train),
     /// Look at a grammar, draw from it, or score a string with it.
@@ -70,6 +74,7 @@ enum Train {
     Fragment(train_fragment::TrainFragment),
     Library(train_library::TrainLibrary),
     Grammar(train_grammar::TrainGrammar),
+    Model(train_model::TrainModel),
 }
 
 #[derive(Subcommand)]
@@ -138,6 +143,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Train(Train::Fragment(command)) => command.run(context),
         Command::Train(Train::Library(command)) => command.run(context),
         Command::Train(Train::Grammar(command)) => command.run(context),
+        Command::Train(Train::Model(command)) => command.run(context),
         Command::Grammar(Grammar::Show(command)) => command.run(context),
         Command::Grammar(Grammar::Sample(command)) => command.run(context),
         Command::Grammar(Grammar::Score(command)) => command.run(context),

@@ -108,6 +108,14 @@ impl Iterator for Sequences<'_> {
     }
 }
 
+/// The number of records, if the files can be read twice.
+pub fn count(paths: &[PathBuf]) -> Option<usize> {
+    let of_file = |path: &PathBuf| {
+        Some(fasta::Reader::new(input::open(path.is_file().then_some(path)?).ok()?).count())
+    };
+    paths.iter().map(of_file).sum()
+}
+
 /// Every protein with the rest of its header. Nothing is worth computing from only some of them,
 /// so any fault is an error, and so is an id that stands twice.
 pub fn read_all(

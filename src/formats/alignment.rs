@@ -1,10 +1,11 @@
 //! Alignments in Stockholm, A3M or aligned FASTA, told apart by their content.
 
 use std::io::BufRead;
+use std::path::Path;
 
 use super::lines::Lines;
-use super::{FormatError, fasta, stockholm};
-use crate::protein::{Alignment, Row};
+use super::{FileError, FormatError, fasta, input, stockholm};
+use crate::protein::{Alignment, Homolog, Row, Sequence};
 
 /// HH-suite keeps predicted structure in rows with these names.
 const ANNOTATION_ROWS: [&str; 6] =
@@ -25,6 +26,11 @@ pub fn read(reader: impl BufRead) -> Result<Alignment, FormatError> {
         return Err(FormatError::at(*line, problem));
     }
     Ok(Alignment { rows: rows.into_iter().map(|(_, row)| row).collect() })
+}
+
+/// Reads a file's alignment and lays its other rows along a sequence.
+pub fn homologs_in(path: &Path, sequence: &Sequence) -> Result<Vec<Homolog>, FileError> {
+    input::read(path, read)?.homologs_of(sequence).map_err(|error| FileError::new(path, error))
 }
 
 fn ragged_row(rows: &[(usize, Row)]) -> Option<&(usize, Row)> {

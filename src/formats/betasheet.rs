@@ -34,7 +34,8 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
         line.text.trim().parse().map_err(|_| line.error("expected the chain's length"))?;
     let letter = |field: &str| residue_table::amino_acid(field.as_bytes()[0]).map(char::from);
     let residues = fields(&next()?, length, "an amino acid", letter)?;
-    let in_strand = fields(&next()?, length, "a state", |field| Some(matches!(field, "E" | "B")))?;
+    let states = fields(&next()?, length, "a state", |field| field.bytes().next())?;
+    let (in_strands, in_helices) = residue_table::strands_and_helices(&states);
     let mut pairs = FxHashSet::default();
     for _ in 0..2 {
         let partner = |field: &str| field.parse().ok().filter(|&partner: &usize| partner <= length);
@@ -47,7 +48,9 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
     Ok(Chain {
         name: id.get(4..).unwrap_or_default().trim_start_matches('_').to_owned(),
         sequence: Sequence { id: id.to_owned(), residues: residues.into_iter().collect() },
-        pairing: Pairing::new((0..length).filter(|&at| in_strand[at]), bridges),
+        pairing: Pairing::new(in_strands, bridges),
+        in_helices,
+        trace: None,
         bonded_outside: Vec::new(),
         alignment: None,
     })

@@ -17,7 +17,7 @@ pub(crate) struct Kind {
 
 /// Rows of little-endian numbers.
 pub(crate) struct Tensor<'a> {
-    pub name: &'static str,
+    pub name: &'a str,
     pub dtype: Dtype,
     pub width: usize,
     pub bytes: &'a [u8],

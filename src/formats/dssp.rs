@@ -9,6 +9,7 @@ use crate::protein::Chain;
 
 /// Where mkdssp repeats a chain name that is too long for its usual column.
 const LONG_CHAIN_COLUMNS: std::ops::RangeFrom<usize> = 159..;
+const COORDINATE_COLUMNS: [usize; 3] = [115, 122, 129];
 
 /// Reads every chain. Their ids are `entry` followed by the chain's name.
 pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
@@ -38,6 +39,10 @@ pub(super) fn read_lines(
             && let Some(name) = line.text.get(LONG_CHAIN_COLUMNS)
         {
             name.trim().clone_into(&mut residue.chain);
+        }
+        let coordinate = |start: usize| line.text.get(start..start + 7)?.trim().parse().ok();
+        if let [Some(x), Some(y), Some(z)] = COORDINATE_COLUMNS.map(coordinate) {
+            residue.position = Some([x, y, z]);
         }
         residues.push(residue);
     }

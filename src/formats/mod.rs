@@ -2,7 +2,9 @@
 
 pub mod alignment;
 pub mod betasheet;
+pub mod by_id;
 pub mod chain_list;
+pub mod contacts;
 pub(crate) mod container;
 pub mod dssp;
 mod error;
@@ -16,6 +18,8 @@ pub mod matrix;
 pub mod output;
 pub mod record;
 mod residue_table;
+pub mod ss2;
+pub mod states;
 mod stockholm;
 pub mod structure;
 pub mod table;

@@ -2,11 +2,14 @@
 //! ranges include both ends.
 
 use std::io::BufRead;
+use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
-use crate::protein::{Bridge, Orientation, Pairing, Sequence};
+use crate::protein::{Bridge, Orientation, Pairing, Sequence, Sheet, StrandPair};
 
 /// One sequence with its strands and bridges.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +34,72 @@ pub struct Record {
     /// For each residue of the sequence, the probability that it is in a strand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strand_probabilities: Option<Vec<f64>>,
+    /// For each strand, the mean probability of its residues.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_strand_probabilities: Option<Vec<f64>>,
+    /// The strands that pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub strand_pairs: Option<Vec<RecordPair>>,
+    /// The strands side by side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheets: Option<Vec<RecordSheet>>,
+    /// The name of the model that predicted it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The kinds of clue that the model had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Vec<String>>,
+    /// The probability from which bridges were reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_probability: Option<f64>,
+}
+
+/// Two strands with a ladder between them, by their places in the record's list.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordPair {
+    /// The earlier strand.
+    pub first: usize,
+    /// The later strand.
+    pub second: usize,
+    /// How they run.
+    pub orientation: Orientation,
+    /// The probability that they pair so, in any register.
+    pub probability: f64,
+}
+
+impl RecordPair {
+    /// The same pair, counted from 1.
+    pub fn new(StrandPair { first, second, orientation }: StrandPair, probability: f64) -> Self {
+        Self { first: first + 1, second: second + 1, orientation, probability }
+    }
+}
+
+/// A [`Sheet`], as three lists that go from one of its edges to the other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecordSheet {
+    /// The strands, by their places in the record's list.
+    pub order: Vec<usize>,
+    /// The column of each. Strands that lie end to end share one.
+    pub columns: Vec<usize>,
+    /// `+` or `-` for each. Strands with the same sign run the same way.
+    pub directions: String,
+    /// Whether the two edges are joined.
+    pub barrel: bool,
+}
+
+impl RecordSheet {
+    /// The same sheet, counted from 1.
+    pub fn new(Sheet { strands, is_barrel }: &Sheet) -> Self {
+        Self {
+            order: strands.iter().map(|placed| placed.strand + 1).collect(),
+            columns: strands.iter().map(|placed| placed.place + 1).collect(),
+            directions: strands
+                .iter()
+                .map(|placed| if placed.points_up { '+' } else { '-' })
+                .collect(),
+            barrel: *is_barrel,
+        }
+    }
 }
 
 /// Two paired residues, with `i < j`.
@@ -91,40 +160,87 @@ impl Record {
         pairing
     }
 
+    /// The probability of a pair of strands, where it was computed.
+    pub fn pair_probability(&self, pair: StrandPair) -> Option<f64> {
+        let is_same = |other: &&RecordPair| **other == RecordPair::new(pair, other.probability);
+        Some(self.strand_pairs.as_ref()?.iter().find(is_same)?.probability)
+    }
+
     /// Puts the strands in order, and checks that every position is in the sequence.
     fn checked(mut self) -> Result<Self, FormatError> {
-        self.strands.sort_unstable();
         let length = self.length();
-        let is_span = |first: usize, last: usize| 1 <= first && first <= last && last <= length;
-        let problem = if let Some([first, last]) =
-            self.strands.iter().find(|s| !is_span(s[0], s[1]))
-        {
-            format!("strand {first}-{last} is not within 1-{length}")
-        } else if let Some(pair) = self.strands.windows(2).find(|pair| pair[0][1] >= pair[1][0]) {
-            format!("two strands hold residue {}", pair[1][0])
-        } else if let Some(bridge) = self.bridges.iter().find(|b| b.i == b.j || !is_span(b.i, b.j))
-        {
-            format!("bridge {}-{} needs 1 ≤ i < j ≤ {length}", bridge.i, bridge.j)
-        } else {
-            return Ok(self);
-        };
-        Err(FormatError::Content(format!("record {}: {problem}", self.id)))
+        let is_outside = |b: &&RecordBridge| b.i == 0 || b.i >= b.j || b.j > length;
+        let problem = sort_strands(&mut self.strands, length).err().or_else(|| {
+            let bridge = self.bridges.iter().find(is_outside)?;
+            Some(format!("bridge {}-{} needs 1 ≤ i < j ≤ {length}", bridge.i, bridge.j))
+        });
+        match problem {
+            Some(problem) => Err(FormatError::Content(format!("record {}: {problem}", self.id))),
+            None => Ok(self),
+        }
     }
+}
+
+fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
+    strands.sort_unstable();
+    if let Some([first, last]) = strands.iter().find(|s| s[0] == 0 || s[0] > s[1] || s[1] > length)
+    {
+        return Err(format!("strand {first}-{last} is not within 1-{length}"));
+    }
+    let overlap = strands.windows(2).find(|pair| pair[0][1] >= pair[1][0]);
+    overlap.map_or(Ok(()), |pair| Err(format!("two strands hold residue {}", pair[1][0])))
+}
+
+/// As much of a record as tells its strands.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct KnownStrands {
+    id: String,
+    /// The residues, if they are given.
+    pub sequence: Option<String>,
+    strands: Vec<[usize; 2]>,
+}
+
+impl KnownStrands {
+    /// The strands in order and counted from 0, if they fit a sequence of this length.
+    pub fn ranges(&self, length: usize) -> Result<Vec<Range<usize>>, String> {
+        let mut strands = self.strands.clone();
+        sort_strands(&mut strands, length)?;
+        Ok(strands.into_iter().map(|[first, last]| first - 1..last).collect())
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
+    let records = if text.trim_start().starts_with('[') {
+        serde_json::from_str(text)
+    } else {
+        serde_json::Deserializer::from_str(text).into_iter().collect()
+    };
+    records.map_err(|error| {
+        FormatError::Content(format!("expected records as `--format jsonl` writes them: {error}"))
+    })
 }
 
 /// Reads records written as JSON Lines or as one JSON array.
 pub fn read(mut reader: impl BufRead) -> Result<Vec<Record>, FormatError> {
     let mut text = String::new();
     reader.read_to_string(&mut text)?;
-    let records: Result<Vec<Record>, _> = if text.trim_start().starts_with('[') {
-        serde_json::from_str(&text)
-    } else {
-        serde_json::Deserializer::from_str(&text).into_iter().collect()
-    };
-    let not_records = |error| {
-        FormatError::Content(format!("expected records as `--format jsonl` writes them: {error}"))
-    };
-    records.map_err(not_records)?.into_iter().map(Record::checked).collect()
+    parse(&text)?.into_iter().map(Record::checked).collect()
+}
+
+/// Reads the strands of such records by id. They need no other field.
+pub fn read_strands(text: &str) -> Result<FxHashMap<String, KnownStrands>, FormatError> {
+    let mut by_id = FxHashMap::default();
+    for record in parse::<KnownStrands>(text)? {
+        if let Some(earlier) =
+            by_id.insert(record.id.clone(), record.clone()).filter(|earlier| *earlier != record)
+        {
+            return Err(FormatError::Content(format!(
+                "two different records have the id {}",
+                earlier.id
+            )));
+        }
+    }
+    Ok(by_id)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::FormatError;
@@ -18,7 +19,9 @@ pub(super) struct Residue {
     pub chain: String,
     /// `None` marks a chain break.
     pub letter: Option<u8>,
-    in_strand: bool,
+    state: u8,
+    /// The α carbon, which only DSSP's own table has.
+    pub position: Option<[f32; 3]>,
     partners: Vec<(i64, Orientation)>,
 }
 
@@ -35,7 +38,8 @@ impl Residue {
             number: number(0..5 + shift, "a residue number")?,
             chain: char::from(column(11)).to_string().trim().to_owned(),
             letter: None,
-            in_strand: matches!(column(16), b'E' | b'B'),
+            state: column(16),
+            position: None,
             partners: Vec::new(),
         };
         residue.letter = match column(13) {
@@ -58,6 +62,12 @@ impl Residue {
 /// The residue that DSSP means by a letter: lower case names the two cysteines of a disulphide.
 pub(super) fn amino_acid(letter: u8) -> Option<u8> {
     letter.is_ascii_alphabetic().then_some(if letter.is_ascii_lowercase() { b'C' } else { letter })
+}
+
+/// The positions whose DSSP states count as strand, and those that count as helix.
+pub(super) fn strands_and_helices(states: &[u8]) -> (Vec<usize>, Vec<usize>) {
+    let with = |wanted: &[u8]| states.iter().positions(|state| wanted.contains(state)).collect();
+    (with(b"EB"), with(b"HGI"))
 }
 
 /// For each row, the rows that name it as a partner in return, when a row's partner number is
@@ -127,14 +137,20 @@ pub(super) fn chains(entry: &str, residues: &[Residue]) -> Vec<(Chain, Vec<usize
                 bonded_outside.push(position);
             }
         }
-        let in_strands = (0..rows.len()).filter(|&position| residues[rows[position]].in_strand);
+        let states: Vec<u8> = rows.iter().map(|&row| residues[row].state).collect();
+        let (in_strands, in_helices) = strands_and_helices(&states);
         let mut pairing = Pairing::new(in_strands, bridges);
         for position in (1..rows.len()).filter(|&at| rows[at] != rows[at - 1] + 1) {
             pairing.cut_before(position);
         }
         let letters = rows.iter().filter_map(|&row| residues[row].letter).map(char::from);
         let sequence = Sequence { id: format!("{entry}{name}"), residues: letters.collect() };
-        (Chain { name: name.to_owned(), sequence, pairing, bonded_outside, alignment: None }, rows)
+        let (name, trace) =
+            (name.to_owned(), rows.iter().map(|&row| residues[row].position).collect());
+        (
+            Chain { name, sequence, pairing, bonded_outside, in_helices, trace, alignment: None },
+            rows,
+        )
     };
     rows_by_chain.into_iter().map(chain).collect()
 }

@@ -15,6 +15,7 @@
 use std::ops::Range;
 
 use super::{Alphabet, Marks};
+use crate::protein::Bridge;
 
 /// The highest rank that can be parsed.
 pub const MAX_RANK: usize = 3;
@@ -63,6 +64,16 @@ impl Shape {
             moved[corner] = if corner % 2 == 0 { moved[corner] + 1 } else { moved[corner] - 1 };
         }
         Some(moved)
+    }
+}
+
+impl Marks {
+    /// The bridges of a [`Move`] that is taken at `corners`.
+    pub fn bridges_at(&self, corners: &Corners) -> impl Iterator<Item = Bridge> {
+        self.bonds.iter().map(|bond| {
+            let [i, j] = bond.places.map(|corner| Shape::position(corners, corner));
+            Bridge::new(i, j, bond.orientation)
+        })
     }
 }
 

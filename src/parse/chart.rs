@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::steps::Cell;
 use super::weights::LogProbabilities;
-use super::{Counts, LONGEST_SEQUENCE, ParseError};
-use crate::grammar::{Corners, LinearGrammar};
+use super::{Counts, LONGEST_SEQUENCE, ParseError, Posterior};
+use crate::grammar::{Corners, LinearGrammar, Shape};
 
 /// A cell in the map of visited cells, at the map's lowest load.
 const BYTES_A_VISIT: u64 = 96;
@@ -116,6 +116,35 @@ impl Chart {
 
     /// Adds `weight` times the string's expected counts, and returns [`Self::log_probability`].
     pub fn count(&self, weights: &LogProbabilities, weight: f64, counts: &mut Counts) -> f64 {
+        self.visit_arcs(weights, weight, |rule, corners, amount| {
+            counts.add(weights.grammar, rule, corners, &self.codes, amount)
+        })
+    }
+
+    /// The probability of each strand residue and bridge.
+    pub fn posterior(&self, weights: &LogProbabilities) -> Posterior {
+        let length = self.codes.len();
+        let mut matrix = vec![0.0; length * length];
+        self.visit_arcs(weights, 1.0, |rule, corners, amount| {
+            let marks = &weights.grammar.move_of(rule).marks;
+            let residues = marks.strand.iter().map(|&corner| [Shape::position(corners, corner); 2]);
+            for [i, j] in
+                residues.chain(marks.bridges_at(corners).map(|bridge| [bridge.i, bridge.j]))
+            {
+                matrix[i * length + j] += amount;
+            }
+        });
+        Posterior { length, matrix }
+    }
+
+    /// Gives each rule at each cell with `weight` times its probability there, and returns
+    /// [`Self::log_probability`].
+    fn visit_arcs(
+        &self,
+        weights: &LogProbabilities,
+        weight: f64,
+        mut take: impl FnMut(usize, &Corners, f64),
+    ) -> f64 {
         let inside = self.inside(weights);
         let total = log_sum(self.roots.iter().map(|&root| inside[root as usize]));
         // Inside times outside over the total, which stays within 0 to 1 and needs no logarithm.
@@ -131,7 +160,7 @@ impl Chart {
                         weights.of_rule(rule as usize, corners, &self.codes) + inside[to as usize];
                     let amount = visited * (through - inside[cell]).exp();
                     visits[to as usize] += amount;
-                    counts.add(weights.grammar, rule as usize, corners, &self.codes, amount);
+                    take(rule as usize, corners, amount);
                 }
             }
         }

@@ -14,6 +14,7 @@ mod chart;
 mod costs;
 mod counts;
 mod error;
+pub mod ladder;
 mod parser;
 mod posterior;
 mod profile;

@@ -2,6 +2,7 @@
 
 use super::Score;
 use super::semiring::Semiring;
+use crate::evidence::Evidence;
 use crate::grammar::{Corners, LinearGrammar, Move, Shape};
 
 #[derive(Clone, Debug)]
@@ -99,15 +100,31 @@ impl Weights<u32> {
 pub struct LogProbabilities<'a> {
     pub(super) grammar: &'a LinearGrammar,
     logs: Weights<f64>,
+    evidence: Option<&'a dyn Evidence>,
 }
 
 impl<'a> LogProbabilities<'a> {
     /// Takes the logarithms.
     pub fn new(grammar: &'a LinearGrammar) -> Self {
-        Self { grammar, logs: Weights::probabilities(grammar).map(f64::ln) }
+        Self { grammar, logs: Weights::probabilities(grammar).map(f64::ln), evidence: None }
+    }
+
+    /// Makes each β rule add the evidence for the strand residues and bridges that it marks.
+    pub fn with_evidence(self, evidence: &'a dyn Evidence) -> Self {
+        Self { evidence: Some(evidence), ..self }
     }
 
     pub(super) fn of_rule(&self, rule: usize, corners: &Corners, codes: &[u8]) -> f64 {
-        self.logs.rules[rule] + self.logs.letters(self.grammar, rule, corners, codes).sum::<f64>()
+        let marked = self.evidence.map_or(0.0, |evidence| {
+            let marks = &self.grammar.move_of(rule).marks;
+            let strands = marks
+                .strand
+                .iter()
+                .map(|&corner| evidence.strand(Shape::position(corners, corner)));
+            strands.chain(marks.bridges_at(corners).map(|bridge| evidence.bridge(bridge))).sum()
+        });
+        marked
+            + self.logs.rules[rule]
+            + self.logs.letters(self.grammar, rule, corners, codes).sum::<f64>()
     }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Max, PredictError};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Resources};
 use crate::formats::record::Record;
 use crate::parse::{Engine, ParseError};
 use crate::protein::Sequence;
@@ -36,7 +36,43 @@ enum Outcome<T> {
     NeedsAll,
 }
 
-/// Predicts every sequence. Collective; only rank 0's `sequences` and `take` are used.
+fn workers(cluster: &Cluster) -> usize {
+    cluster.broadcast(cluster.size() * cluster.resources().threads)
+}
+
+/// The next sequences, which only rank 0 gets, and their number. Collective.
+fn next_batch(
+    cluster: &Cluster,
+    workers: usize,
+    sequences: impl Iterator<Item = Sequence>,
+) -> Option<(Vec<Sequence>, usize)> {
+    let wanted = if cluster.is_root() { SEQUENCES_A_WORKER * workers } else { 0 };
+    let batch: Vec<Sequence> = sequences.take(wanted).collect();
+    let count = cluster.broadcast(batch.len());
+    (count > 0).then_some((batch, count))
+}
+
+/// Runs `work` on every sequence, each on one thread of some rank, and gives `take` the results in
+/// order. Collective; only rank 0's `sequences` and `take` are used. After an error from `take`,
+/// the caller must [abort the other ranks](Cluster::abort_others).
+pub fn predict_each<T: Serialize + DeserializeOwned + Send, E>(
+    cluster: &Cluster,
+    mut sequences: impl Iterator<Item = Sequence>,
+    work: impl Fn(&Sequence, Resources) -> T + Sync,
+    mut take: impl FnMut(&Sequence, T) -> Result<(), E>,
+) -> Result<(), E> {
+    let (workers, resources) = (workers(cluster), cluster.resources().for_one_thread());
+    while let Some((batch, _)) = next_batch(cluster, workers, &mut sequences) {
+        let mut in_order = batch.iter();
+        let work = |sequence: Sequence| work(&sequence, resources);
+        cluster.farm(batch.iter().cloned(), work, |result| {
+            in_order.next().map_or(Ok(()), |sequence| take(sequence, result))
+        })?;
+    }
+    Ok(())
+}
+
+/// Predicts every sequence by MAX. Collective; only rank 0's `sequences` and `take` are used.
 ///
 /// `finish` runs where the record was made, and `take` gets each sequence with what `finish` gave
 /// or with the reason why it failed. After an error from `take`, the caller must
@@ -52,14 +88,8 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
     if (split, max.settings.engine) == (Split::Always, Engine::Auto) {
         max.settings.engine = Engine::WavefrontFirst;
     }
-    let workers = cluster.broadcast(cluster.size() * cluster.resources().threads);
-    loop {
-        let wanted = if cluster.is_root() { SEQUENCES_A_WORKER * workers } else { 0 };
-        let batch: Vec<Sequence> = sequences.by_ref().take(wanted).collect();
-        let count = cluster.broadcast(batch.len());
-        if count == 0 {
-            return Ok(());
-        }
+    let workers = workers(cluster);
+    while let Some((batch, count)) = next_batch(cluster, workers, &mut sequences) {
         // What has to wait behind a sequence that needs all ranks.
         let mut held: Vec<(&Sequence, Outcome<T>)> = Vec::new();
         if split == Split::Always || workers == 1 {
@@ -112,4 +142,5 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
             drop(together(&sequence));
         }
     }
+    Ok(())
 }

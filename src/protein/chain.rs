@@ -3,7 +3,7 @@
 use super::{Alignment, Pairing, Sequence};
 
 /// The observed residues of a chain, with their true sheets.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Chain {
     /// The chain's name within its entry, such as `A`.
     pub name: String,
@@ -13,6 +13,10 @@ pub struct Chain {
     pub pairing: Pairing,
     /// Strand residues that have a partner in another chain.
     pub bonded_outside: Vec<usize>,
+    /// DSSP's H, G and I residues.
+    pub in_helices: Vec<usize>,
+    /// The position of each residue's α carbon in ångströms, if the file has them all.
+    pub trace: Option<Vec<[f32; 3]>>,
     /// Homologs that came in the same file, as in HSSP.
     pub alignment: Option<Alignment>,
 }

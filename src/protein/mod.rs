@@ -6,8 +6,12 @@ mod chain;
 mod pairing;
 mod pairwise;
 mod sequence;
+mod sheet;
+mod weights;
 
 pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
 pub use chain::Chain;
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::{Sequence, SequenceError};
+pub use sheet::{PlacedStrand, Sheet};
+pub use weights::position_based_weights;

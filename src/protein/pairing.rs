@@ -15,6 +15,11 @@ pub enum Orientation {
     Parallel,
 }
 
+impl Orientation {
+    /// Both, in the order in which they index arrays.
+    pub const BOTH: [Self; 2] = [Self::Antiparallel, Self::Parallel];
+}
+
 impl std::fmt::Display for Orientation {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.pad(match self {
@@ -36,6 +41,9 @@ pub struct Bridge {
 }
 
 impl Bridge {
+    /// DSSP never pairs residues that are closer along the chain.
+    pub const LEAST_SEPARATION: usize = 3;
+
     /// A bridge between two positions in either order.
     pub fn new(one: usize, other: usize, orientation: Orientation) -> Self {
         Self { i: one.min(other), j: one.max(other), orientation }

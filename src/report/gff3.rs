@@ -1,5 +1,6 @@
 //! GFF3, with the Sequence Ontology's terms.
 
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::formats::record::Record;
@@ -22,8 +23,16 @@ pub(super) fn features(record: &Record) -> String {
         .grammar
         .iter()
         .map(|name| format!(";grammar={}", utf8_percent_encode(name, ESCAPED)));
-    let hit: String =
-        grammar.chain(record.e_value.map(|value| format!(";e_value={value:?}"))).collect();
+    let model =
+        record.model.iter().map(|name| format!(";model={}", utf8_percent_encode(name, ESCAPED)));
+    let sheets = record.sheets.iter().filter(|sheets| !sheets.is_empty()).map(|sheets| {
+        format!(
+            ";sheets={}",
+            sheets.iter().map(|sheet| super::strand_order(sheet, false)).join(",")
+        )
+    });
+    let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
+    let hit: String = grammar.chain(e_value).chain(model).chain(sheets).collect();
     feature(
         "polypeptide",
         [1, record.length().max(1)],

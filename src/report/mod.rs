@@ -9,12 +9,37 @@ mod records;
 mod sheet_text;
 mod tsv;
 
+use crate::formats::record::RecordSheet;
 pub use list::{ListWriter, TableFormat};
 pub use records::RecordFormat;
 
 /// The label of a strand: A to Z, then a to z, then round again.
 fn strand_label(strand: usize) -> char {
     ('A'..='Z').chain('a'..='z').cycle().nth(strand % 52).unwrap_or('?')
+}
+
+/// A sheet from edge to edge, as in `B- A+ C+/D+` or `2- 1+ 3+/4+`, where the last two strands lie
+/// end to end.
+fn strand_order(sheet: &RecordSheet, is_lettered: bool) -> String {
+    let mut text = String::new();
+    for (index, (&strand, direction)) in
+        sheet.order.iter().zip(sheet.directions.chars()).enumerate()
+    {
+        if index > 0 {
+            text.push(if sheet.columns.get(index) == sheet.columns.get(index - 1) {
+                '/'
+            } else {
+                ' '
+            });
+        }
+        text += &if is_lettered {
+            strand_label(strand.saturating_sub(1)).to_string()
+        } else {
+            strand.to_string()
+        };
+        text.push(direction);
+    }
+    text
 }
 
 /// Users' text without the control characters that a terminal would obey.

@@ -2,9 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{printable, strand_label};
+use itertools::Itertools;
+
+use super::{printable, strand_label, strand_order};
 use crate::formats::record::{Record, RecordBridge};
-use crate::protein::{Orientation, StrandPair};
+use crate::protein::Orientation;
 
 const RESIDUES_A_LINE: usize = 60;
 const CONFIDENT_E_VALUE: f64 = 0.01;
@@ -30,6 +32,17 @@ impl Display for Sheet<'_> {
                 printable(grammar)
             )?;
         }
+        if let (Some(model), Some(evidence)) = (&record.model, &record.evidence) {
+            writeln!(out, "model {}, from {}", printable(model), evidence.join(", "))?;
+        }
+        for (number, sheet) in (1..).zip(record.sheets.iter().flatten()) {
+            writeln!(
+                out,
+                "{} {number}: {}",
+                if sheet.barrel { "barrel" } else { "sheet" },
+                strand_order(sheet, true)
+            )?;
+        }
         for (line, letters) in residues.chunks(RESIDUES_A_LINE).enumerate() {
             let positions = line * RESIDUES_A_LINE..line * RESIDUES_A_LINE + letters.len();
             writeln!(out, "\n{:>6} {}", positions.start + 1, String::from_iter(letters))?;
@@ -46,21 +59,20 @@ impl Display for Sheet<'_> {
                 )?;
             }
         }
-        for pair @ StrandPair { first, second, orientation } in pairing.strand_pairs() {
-            let name = |strand: usize| {
-                format!(
-                    "{} {}-{}",
-                    strand_label(strand),
-                    record.strands[strand][0],
-                    record.strands[strand][1]
-                )
-            };
-            writeln!(out, "\n  {} with {}, {orientation}", name(first), name(second))?;
-            let own = record
-                .bridges
-                .iter()
-                .filter(|bridge| pairing.pair_of(&bridge.counted_from_zero()) == Some(pair));
-            ladder(out, &residues, &own.collect::<Vec<_>>())?;
+        let bridges = record
+            .bridges
+            .iter()
+            .filter_map(|bridge| Some((pairing.pair_of(&bridge.counted_from_zero())?, bridge)));
+        for (pair, own) in bridges.into_group_map().into_iter().sorted_by_key(|(pair, _)| *pair) {
+            let [first, second] = [pair.first, pair.second].map(|strand| {
+                let [first, last] = record.strands[strand];
+                format!("{} {first}-{last}", strand_label(strand))
+            });
+            let probability = record
+                .pair_probability(pair)
+                .map_or(String::new(), |p| format!(", probability {p:.2}"));
+            writeln!(out, "\n  {first} with {second}, {}{probability}", pair.orientation)?;
+            ladder(out, &residues, &own)?;
         }
         Ok(())
     }

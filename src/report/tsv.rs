@@ -36,5 +36,21 @@ pub(super) fn rows(record: &Record) -> String {
     let bridges = record.bridges.iter().map(|bridge| {
         row("bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), bridge.probability)
     });
-    std::iter::once(sequence).chain(strands).chain(bridges).collect()
+    let pairs = record.strand_pairs.iter().flatten().map(|pair| {
+        row(
+            "strand_pair",
+            [pair.first, pair.second],
+            pair.orientation.to_string(),
+            Some(pair.probability),
+        )
+    });
+    let sheets = (1..).zip(record.sheets.iter().flatten()).map(|(number, sheet)| {
+        row(
+            if sheet.barrel { "barrel" } else { "sheet" },
+            [number; 2],
+            super::strand_order(sheet, false),
+            None,
+        )
+    });
+    std::iter::once(sequence).chain(strands).chain(bridges).chain(pairs).chain(sheets).collect()
 }

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::{Example, Layout};
 use crate::protein::amino_acid::{COUNT, UNKNOWN};
-use crate::protein::{Alignment, NoQueryRow, Sequence};
+use crate::protein::{Alignment, NoQueryRow, Sequence, position_based_weights};
 
 /// A sequence and the homologs that are to be trained on.
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ impl Family {
             .filter(|member| strands.iter().all(|strand| covers(member, strand)));
         let members: Vec<&[u8]> =
             self.members[..1].iter().chain(homologs).map(Vec::as_slice).collect();
-        let weights = weights(&members, strands.iter().cloned().flatten());
+        let weights = position_based_weights(&members, strands.iter().cloned().flatten());
         Bracket { layout, members, weights }
     }
 }
@@ -96,34 +96,5 @@ impl Bracket<'_> {
                 .for_each(|&code| counts[usize::from(code)] += weight);
         }
         counts
-    }
-}
-
-/// Position-based weights (Henikoff and Henikoff 1994). They sum to the number of members that
-/// differ at these positions, so that copies of one sequence count once.
-fn weights(members: &[&[u8]], positions: impl Iterator<Item = usize> + Clone) -> Vec<f64> {
-    let mut weights = vec![0.0; members.len()];
-    for position in positions.clone() {
-        let mut counts = [0_usize; COUNT + 1];
-        members.iter().for_each(|member| counts[usize::from(member[position])] += 1);
-        let kinds = counts.iter().filter(|&&count| count > 0).count();
-        for (weight, member) in weights.iter_mut().zip(members) {
-            *weight += 1.0 / (kinds * counts[usize::from(member[position])]) as f64;
-        }
-    }
-    let letters =
-        |member: &&[u8]| Vec::from_iter(positions.clone().map(|position| member[position]));
-    let distinct = members.iter().map(letters).collect::<rustc_hash::FxHashSet<_>>().len();
-    let scale = distinct as f64 / weights.iter().sum::<f64>();
-    weights.into_iter().map(|weight| weight * scale).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn copies_of_a_sequence_share_one_weight() {
-        assert_eq!(weights(&[&[0, 1], &[0, 1], &[2, 3]], 0..2), [0.5, 0.5, 1.0]);
     }
 }

@@ -6,6 +6,7 @@ mod family;
 mod fit;
 mod fragment;
 mod layout;
+pub mod model;
 mod pieces;
 mod template;
 

@@ -4,6 +4,7 @@ mod bad_input;
 mod grammars;
 mod kernels;
 mod libraries;
+mod models;
 mod predicting;
 mod proteins;
 #[cfg(feature = "mpi")]
@@ -12,3 +13,4 @@ mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod training;
+mod whole;

@@ -8,10 +8,11 @@ use crate::proteins::{random_fasta, scratch, sequence};
 use crate::support::Scratch;
 
 #[test]
-fn the_example_is_predicted_with_no_flags() {
+fn the_toxin_fragment_finds_its_sheet() {
     let scratch = Scratch::new();
     scratch.write("toxins.fasta", include_str!("../../examples/toxins.fasta"));
-    let text = scratch.run("predict toxins.fasta").ok();
+    scratch.write("toxin.json", include_str!("../../models/three-finger.json"));
+    let text = scratch.run("predict toxins.fasta --grammar toxin.json").ok();
     for expected in [
         "cardiotoxin: 60 residues, 3 strands",
         "....................AAAAAA",

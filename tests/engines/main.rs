@@ -1,8 +1,10 @@
 //! Enumeration checks the reference, and the reference checks the fast engines.
 
+mod assembly;
 mod enumeration;
 mod grammars;
 mod kernels;
+mod ladders;
 mod machines;
 mod parsing;
 mod random;

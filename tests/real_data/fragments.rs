@@ -24,7 +24,8 @@ fn fasciculin_finds_the_sheets_of_the_other_toxins() {
         include_str!("../../models/three-finger.json"),
         "scripts/build-models rebuilds the model"
     );
-    scratch.run("predict toxins.fasta --format jsonl -o found.jsonl").ok();
+    scratch.write("toxin.json", trained);
+    scratch.run("predict toxins.fasta --grammar toxin.json --format jsonl -o found.jsonl").ok();
     let total =
         &scratch.run("evaluate found.jsonl --truth truth.jsonl --format json").json()["total"];
     assert!(total["located"] == 6.0 && total["bridge_precision"].as_f64() >= Some(0.7), "{total}");

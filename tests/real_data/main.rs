@@ -4,6 +4,7 @@ mod engines;
 mod files;
 mod fragments;
 mod kernels;
+mod models;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "these tests need only part of it")]
 mod support;

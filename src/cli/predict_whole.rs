@@ -1,0 +1,92 @@
+//! `sheetgram predict` with a model
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::ensure;
+use indexmap::IndexMap;
+
+use super::predict::Predict;
+use super::{Context, models, options};
+use crate::evidence::Sources;
+use crate::grammar::Alphabet;
+use crate::predict::{WholeProtein, predict_each};
+use crate::protein::Sequence;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "All sheets, by a model")]
+pub struct WholeOptions {
+    /// builtin, or a file from `train model` [default: builtin]
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// Homologs in A3M, Stockholm or aligned FASTA; in a folder, named by sequence id
+    #[arg(long, value_name = "FILE|DIR")]
+    alignments: Option<PathBuf>,
+    /// Records with all strands of each sequence, which are kept; or probabilities as .ss2
+    #[arg(long, value_name = "FILE|DIR")]
+    strands: Option<PathBuf>,
+    /// A CCMpred matrix or a CASP RR list; in a folder, named by sequence id
+    #[arg(long, value_name = "FILE|DIR")]
+    contacts: Option<PathBuf>,
+    /// Report ladders whose bridges are this likely; higher is more precise, lower finds more
+    /// [default: the model's best for F1]
+    #[arg(long, value_name = "P", value_parser = options::number_in(0.01..=1.0))]
+    min_probability: Option<f64>,
+}
+
+impl WholeOptions {
+    pub fn run(
+        &self,
+        command: &Predict,
+        context @ Context { cluster, .. }: &Context,
+    ) -> anyhow::Result<Duration> {
+        let model = models::open(self.model.as_deref().unwrap_or(Path::new("builtin")))?;
+        let sources = Sources::open(
+            self.alignments.as_deref(),
+            self.strands.as_deref(),
+            self.contacts.as_deref(),
+        )?;
+        let predictor = WholeProtein {
+            model: &model,
+            least_probability: self.min_probability.map(|p| p as f32),
+        };
+        let work = |sequence: &Sequence, resources| {
+            let (clues, lacking) = sources.clues(sequence).map_err(|error| error.to_string())?;
+            let record = predictor
+                .predict(sequence, &clues, resources)
+                .map_err(|error| error.to_string())?;
+            Ok((
+                command.format.render(&record),
+                Vec::from_iter(lacking.into_iter().map(str::to_owned)),
+            ))
+        };
+        // By source, how many sequences it had nothing for, and the first of them.
+        let mut lacking: IndexMap<String, (usize, String)> = IndexMap::new();
+        let time = command.stream(context, &Alphabet::protein(), |sequences, take| {
+            let first = Vec::from_iter((&mut *sequences).take(2));
+            ensure!(
+                first.len() < 2 || self.contacts.as_ref().is_none_or(|path| path.is_dir()),
+                "one contact map cannot serve several sequences; put a map for each in a folder"
+            );
+            predict_each(
+                cluster,
+                first.into_iter().chain(sequences),
+                work,
+                |sequence, result: Result<_, String>| {
+                    for source in result.iter().flat_map(|(_, sources)| sources) {
+                        lacking
+                            .entry(source.clone())
+                            .or_insert_with(|| (0, sequence.id.clone()))
+                            .0 += 1;
+                    }
+                    take(sequence, result.map(|(text, _)| text))
+                },
+            )
+        })?;
+        for (source, (count, id)) in lacking {
+            let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            log::warn!("--{source} has nothing for {id}{others}; predicted without");
+        }
+        Ok(time)
+    }
+}

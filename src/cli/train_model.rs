@@ -1,0 +1,183 @@
+//! `sheetgram train model`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{Context, console, models, options};
+use crate::formats::chain_list::{self, ChainId, Folder};
+use crate::formats::{FileError, alignment, input, states, structure};
+use crate::protein::Chain;
+use crate::train::model::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
+
+/// Without a list to hold out, one chain in this many is.
+const HELD_OUT_ONE_IN: usize = 10;
+
+/// Fit a model of whole proteins to known structures.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sheetgram train model --start builtin --list mine.txt --structures dssp/ -o mine.sgm"
+)]
+#[command(group(clap::ArgGroup::new("known").required(true).multiple(true).args(["list", "chains"])))]
+pub struct TrainModel {
+    /// Chains to learn from: a PDB_SELECT or PISCES list, or one chain a line
+    #[arg(long, value_name = "FILE", requires = "structures")]
+    list: Option<PathBuf>,
+    /// Chains to calibrate on, unrelated to the others [default: every tenth chain]
+    #[arg(long, value_name = "FILE", requires = "structures")]
+    held_out: Option<PathBuf>,
+    /// The structures of the listed chains, named by entry or by chain
+    #[arg(long, value_name = "DIR")]
+    structures: Option<PathBuf>,
+    /// The alignments of the listed chains, as far as they have any
+    #[arg(long, value_name = "DIR", requires = "structures")]
+    alignments: Option<PathBuf>,
+    /// Also learn from every chain of these structure files
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    chains: Vec<PathBuf>,
+    /// Also learn helices and strands from a table of id, sequence and states
+    #[arg(long, value_name = "TABLE")]
+    states: Option<PathBuf>,
+    /// Go on from this model: builtin or a file [default: random weights]
+    #[arg(long, value_name = "MODEL")]
+    start: Option<PathBuf>,
+    /// First passes, in which only helices and strands are learned [default: 10, or 0 with --start]
+    #[arg(long, value_name = "N")]
+    strand_epochs: Option<u16>,
+    /// Passes in which pairing is learned too
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    epochs: u16,
+    /// The highest learning rate [default: 0.005, or 0.0005 with --start]
+    #[arg(long, value_name = "R", value_parser = options::number_in(0.0..=0.05))]
+    rate: Option<f64>,
+    /// The share of the network's inner numbers that each exercise drops, against overfitting
+    #[arg(long, value_name = "P", default_value_t = 0.15, value_parser = options::number_in(0.0..=0.6))]
+    dropout: f64,
+    /// What records will call the model [default: the output file's name]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+impl TrainModel {
+    pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
+        let mut output = common.binary_output("a model")?;
+        let mut model = match &self.start {
+            Some(start) => models::open(start)?.into_owned(),
+            None => untrained("", common.seed),
+        };
+        let [mut lessons, held_out] = self.structures_to_learn(context)?;
+        let chains = lessons.len();
+        if let Some(path) = &self.states {
+            lessons.extend(input::read(path, states::read)?.iter().map(Lesson::of_labelled));
+        }
+        log::info!(
+            "{chains} chains with bridges, {} without, {} held out",
+            lessons.len() - chains,
+            held_out.len()
+        );
+        let is_new = self.start.is_none();
+        let schedule = Schedule {
+            strand_epochs: self.strand_epochs.unwrap_or(if is_new { 10 } else { 0 }).into(),
+            epochs: self.epochs.into(),
+            rate: self.rate.unwrap_or(if is_new { 0.005 } else { 0.0005 }) as f32,
+            dropout: self.dropout as f32,
+            seed: common.seed,
+        };
+        let (progress, mut epoch) = (console::progress(common, "batches", Some(0)), 0);
+        fit(
+            &mut model,
+            [&lessons, &held_out],
+            &schedule,
+            cluster.resources(),
+            |event| match event {
+                Progress::Batch(total) => {
+                    progress.set_length(total as u64);
+                    progress.inc(1);
+                }
+                Progress::Epoch([training, held_out]) => {
+                    epoch += 1;
+                    log::info!("epoch {epoch}: loss {training}; held out {held_out}");
+                }
+            },
+        );
+        drop(progress);
+        calibrate(&mut model, &held_out, cluster.resources()).iter().for_each(log_standing);
+        model.name = self
+            .name
+            .or_else(|| common.output_path().map(input::stem))
+            .unwrap_or_else(|| "unnamed".into());
+        model.notes = json!({
+            "chains": chains, "without_bridges": lessons.len() - chains, "held_out": held_out.len(),
+            "schedule": schedule, "start": model.notes, "sheetgram": env!("CARGO_PKG_VERSION"),
+        });
+        output.write_all(&model.encode())?;
+        Ok(output.finish()?)
+    }
+
+    /// The chains to learn from, and those held out.
+    fn structures_to_learn(
+        &self,
+        Context { failures, .. }: &Context,
+    ) -> anyhow::Result<[Vec<Lesson>; 2]> {
+        let structures = self.structures.as_deref().map(Folder::of_structures).transpose()?;
+        let alignments = self.alignments.as_deref().map(Folder::of_alignments).transpose()?;
+        let ids = |list: &Option<PathBuf>| {
+            list.as_ref().map_or(Ok(Vec::new()), |list| input::read(list, chain_list::read))
+        };
+        let (mut listed, held_out) = (ids(&self.list)?, ids(&self.held_out)?);
+        listed.retain(|id| {
+            !held_out.iter().any(|other| (&other.entry, &other.chain) == (&id.entry, &id.chain))
+        });
+        let [mut lessons, mut held_out] = [listed, held_out].map(|ids| {
+            let read = |id: &ChainId| {
+                let alignment = alignments.as_ref().and_then(|folder| folder.file_of(id));
+                let read = structures
+                    .as_ref()?
+                    .structure_of(id)
+                    .and_then(|chain| lesson(chain, alignment));
+                read.map_err(|error| failures.report(error)).ok()
+            };
+            ids.par_iter().filter_map(read).collect::<Vec<_>>()
+        });
+        for path in &self.chains {
+            for chain in structure::read_file(path, None)? {
+                lessons.push(lesson(chain, None)?);
+            }
+        }
+        if self.held_out.is_none() {
+            let mut places = (0..HELD_OUT_ONE_IN).cycle();
+            held_out = lessons.extract_if(.., |_| places.next() == Some(0)).collect();
+        }
+        ensure!(
+            !lessons.is_empty() && !held_out.is_empty(),
+            "training needs a chain to learn from and another to hold out"
+        );
+        Ok([lessons, held_out])
+    }
+}
+
+fn lesson(chain: Chain, path: Option<&Path>) -> Result<Lesson, FileError> {
+    let homologs = match path {
+        Some(path) => alignment::homologs_in(path, &chain.sequence)?,
+        None => chain
+            .alignment
+            .iter()
+            .flat_map(|own| own.homologs_of(&chain.sequence))
+            .flatten()
+            .collect(),
+    };
+    Ok(Lesson::of_chain(chain, homologs))
+}
+
+fn log_standing(&Standing { has_strands, has_homologs, strand_mcc, bridge_f1 }: &Standing) {
+    let clues = match (has_strands, has_homologs) {
+        (false, false) => "the sequence alone",
+        (false, true) => "alignments",
+        (true, false) => "true strands",
+        (true, true) => "true strands and alignments",
+    };
+    log::info!("held out, from {clues}: strand MCC {strand_mcc:.3}, bridge F1 {bridge_f1:.3}");
+}

@@ -1,0 +1,64 @@
+//! PSIPRED's vertical format, `.ss2`, which S4PRED and others also write.
+
+use std::io::BufRead;
+
+use super::FormatError;
+use super::lines::Lines;
+
+/// One chain's predicted secondary structure.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ss2 {
+    /// One upper-case letter a residue.
+    pub residues: String,
+    /// For each residue, the probabilities of coil, helix and strand.
+    pub probabilities: Vec<[f32; 3]>,
+}
+
+/// Reads one chain.
+pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
+    let mut chain = Ss2::default();
+    for line in Lines::new(reader) {
+        let line = line?;
+        if line.text.trim_start().starts_with('#') {
+            continue;
+        }
+        let fields: Vec<&str> = line.text.split_whitespace().collect();
+        let probability =
+            |field: &str| field.parse().ok().filter(|p: &f32| (0.0..=1.0).contains(p));
+        let row = match fields[..] {
+            [number, letter, _, coil, helix, strand] if letter.len() == 1 => {
+                Some((number, letter, [coil, helix, strand].map(probability)))
+            }
+            _ => None,
+        };
+        let Some((number, letter, [Some(coil), Some(helix), Some(strand)])) = row else {
+            return Err(line.error("expected a number, a residue, a state and three probabilities, as in PSIPRED's .ss2"));
+        };
+        let expected = chain.probabilities.len() + 1;
+        if number.parse() != Ok(expected) {
+            return Err(line.error(format!("expected residue {expected}; a file holds one chain")));
+        }
+        chain.residues += &letter.to_ascii_uppercase();
+        chain.probabilities.push([coil, helix, strand]);
+    }
+    if chain.residues.is_empty() {
+        return Err(FormatError::Content("it has no residues".into()));
+    }
+    Ok(chain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: &str =
+        "# PSIPRED VFORMAT\n\n   1 p C   0.997  0.000  0.002\n   2 K E   0.359  0.001  0.640\n";
+
+    #[test]
+    fn reads_one_chain_and_refuses_two() {
+        let chain = read(FILE.as_bytes()).unwrap();
+        assert_eq!((&*chain.residues, chain.probabilities[1]), ("PK", [0.359, 0.001, 0.64]));
+        let error = read(FILE.repeat(2).as_bytes()).unwrap_err();
+        assert_eq!(error.to_string(), "line 7: expected residue 3; a file holds one chain");
+    }
+}

@@ -1,0 +1,160 @@
+//! Models of whole proteins: networks that weigh clues into evidence, and grammars that pair it.
+//!
+//! 1. A convolutional network reads the chain and gives each residue's chance of being in a strand.
+//! 2. The likely residues are cut into *segments*, each of which may hold one strand.
+//! 3. Two segments make a *block*. The likeliest blocks go on, and each of their pairs of residues
+//!    is a *site*.
+//! 4. A second network scores the sites, and the [ladder grammar](crate::parse::ladder) turns each
+//!    block's scores into probabilities. This is done in three *rounds*, and each sees what the one
+//!    before believed of the other blocks, so that strands compete for partners.
+
+mod beliefs;
+mod calibration;
+mod context;
+mod feedback;
+mod grid;
+mod pairs;
+mod residues;
+mod rounds;
+mod segments;
+mod stored;
+
+use std::sync::LazyLock;
+
+pub use beliefs::{Beliefs, BlockBeliefs, Thresholds};
+pub(crate) use calibration::{Calibration, Calibrations};
+pub(crate) use grid::{Block, Grid};
+pub(crate) use pairs::Shortlist;
+pub(crate) use rounds::{DIRECT_COLUMNS, Round};
+
+use crate::cluster::Resources;
+use crate::evidence::Clues;
+use crate::network::{Parameters, Tape, Value};
+use pairs::PairNetwork;
+use residues::ResidueNetwork;
+
+/// The greatest length of a chain, which is above titin's.
+pub const LONGEST_CHAIN: usize = 40_000;
+
+/// Why a chain cannot be predicted.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// It is longer than [`LONGEST_CHAIN`].
+    #[error("it has {0} residues, and the limit is {LONGEST_CHAIN}; split it into its domains")]
+    TooLong(usize),
+    /// It needs more memory than is allowed.
+    #[error(
+        "it needs about {}, and the limit is {}; raise --max-memory or use fewer threads",
+        bytesize::ByteSize(*needed).display().si_short(),
+        bytesize::ByteSize(*limit).display().si_short()
+    )]
+    Memory {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        limit: u64,
+    },
+}
+
+fn check_memory(needed: usize, limit: u64) -> Result<(), ModelError> {
+    let needed = needed as u64;
+    if needed > limit { Err(ModelError::Memory { needed, limit }) } else { Ok(()) }
+}
+
+/// A trained model.
+#[derive(Clone)]
+pub struct Model {
+    /// What records call it.
+    pub name: String,
+    /// How it was trained.
+    pub notes: serde_json::Value,
+    pub(crate) parameters: Parameters,
+    pub(crate) calibrations: Calibrations,
+    pub(crate) residues: ResidueNetwork,
+    pairs: PairNetwork,
+}
+
+/// What one run of the networks gave, with all that training needs.
+pub(crate) struct Pass<'a> {
+    /// For each residue, the log-odds of helix and of strand against coil, from the chain alone.
+    pub states: Value<'a>,
+    pub segments: Vec<std::ops::Range<usize>>,
+    pub shortlist: Shortlist<'a>,
+    pub rounds: Vec<Round<'a>>,
+    /// For each residue, the log-odds of strand once pairing is taken into account.
+    pub strands: Value<'a>,
+}
+
+impl Model {
+    /// The embedded model, which needs nothing but a sequence.
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Model> = LazyLock::new(|| {
+            Model::decode(include_bytes!("../../models/builtin.sgm")).expect("it is whole")
+        });
+        &BUILTIN
+    }
+
+    /// A model with all weights zero.
+    pub(crate) fn blank(name: &str) -> Self {
+        let mut parameters = Parameters::default();
+        let (residues, pairs) =
+            (ResidueNetwork::new(&mut parameters), PairNetwork::new(&mut parameters));
+        let (notes, calibrations) = Default::default();
+        Self { name: name.to_owned(), notes, parameters, calibrations, residues, pairs }
+    }
+
+    /// The calibrated probabilities of a chain's strand residues, ladders and bridges.
+    pub fn beliefs(&self, clues: &Clues, resources: Resources) -> Result<Beliefs, ModelError> {
+        Ok(self.calibrations.of(clues).apply(self.raw_beliefs(clues, resources)?))
+    }
+
+    pub(crate) fn raw_beliefs(
+        &self,
+        clues: &Clues,
+        resources: Resources,
+    ) -> Result<Beliefs, ModelError> {
+        let tape = Tape::forgetful(&self.parameters, resources.vectors);
+        let Pass { segments, mut rounds, strands, .. } =
+            self.pass(&tape, clues, resources.memory)?;
+        Ok(Beliefs {
+            strands: strands.iter().map(|row| crate::logistic::shares::<1>(row)[0]).collect(),
+            segments,
+            blocks: rounds.pop().map(|round| round.beliefs).unwrap_or_default(),
+            known: clues.known_strands().map(Vec::from),
+            thresholds: Thresholds::default(),
+        })
+    }
+
+    /// For each round, the bridges' probabilities without the grammar and with it, uncalibrated.
+    /// The first come from a logistic output of the same network, which judges each pair alone.
+    pub fn rounds(
+        &self,
+        clues: &Clues,
+        resources: Resources,
+    ) -> Result<Vec<[Vec<BlockBeliefs>; 2]>, ModelError> {
+        let tape = Tape::forgetful(&self.parameters, resources.vectors);
+        let Pass { shortlist, rounds, .. } = self.pass(&tape, clues, resources.memory)?;
+        Ok(rounds.into_iter().map(|round| [round.direct(&shortlist.kept), round.beliefs]).collect())
+    }
+
+    pub(crate) fn pass<'a>(
+        &self,
+        tape: &'a Tape,
+        clues: &Clues,
+        memory: u64,
+    ) -> Result<Pass<'a>, ModelError> {
+        let length = clues.codes.len();
+        if length > LONGEST_CHAIN {
+            return Err(ModelError::TooLong(length));
+        }
+        check_memory(length * residues::BYTES_A_RESIDUE, memory)?;
+        let reading = self.residues.read(tape, clues);
+        let view = self.residues.view(&reading, clues);
+        let segments = segments::of(clues, &view.states);
+        let shortlist = self.pairs.shortlist(&view, clues, &segments, memory)?;
+        let rounds = self.pairs.rounds(&view, &segments, &shortlist);
+        let last = rounds.last().map_or(&[][..], |round| &round.beliefs);
+        let strands = self.residues.reconsider(&view, &segments, last);
+        Ok(Pass { states: reading.states, segments, shortlist, rounds, strands })
+    }
+}

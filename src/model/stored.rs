@@ -1,0 +1,59 @@
+//! A model as a file: a safetensors container with one tensor of 16-bit floats for each layer.
+
+use std::path::Path;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+
+use super::{Calibrations, Model};
+use crate::formats::FileError;
+use crate::formats::container::{Kind, Tensor};
+
+const KIND: Kind = Kind { name: "sheetgram-model", version: 1 };
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    name: String,
+    notes: serde_json::Value,
+    calibrations: Calibrations,
+}
+
+impl Model {
+    /// The bytes of its file.
+    pub fn encode(&self) -> Vec<u8> {
+        let halves: Vec<f16> = self.parameters.values.iter().copied().map(f16::from_f32).collect();
+        let tensors = self.parameters.layers.iter().map(|(name, layer)| Tensor {
+            name,
+            dtype: Dtype::F16,
+            width: layer.outputs,
+            bytes: bytemuck::cast_slice(&halves[layer.range()]),
+        });
+        let Self { name, notes, calibrations, .. } = self.clone();
+        KIND.encode(&Header { name, notes, calibrations }, &Vec::from_iter(tensors))
+    }
+
+    /// Reads a file that `train model` wrote.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;
+        Self::decode(&bytes)
+            .map_err(|problem| FileError::new(path, format!("not a usable model: {problem}")))
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let container = KIND.decode::<Header>(bytes)?;
+        let mut model = Self::blank("");
+        for (name, layer) in &model.parameters.layers {
+            let halves: Vec<f16> = bytemuck::pod_collect_to_vec(container.tensor(name)?);
+            if halves.len() != layer.range().len()
+                || !halves.iter().all(|weight| weight.is_finite())
+            {
+                return Err(format!("its layer {name} is damaged"));
+            }
+            halves.convert_to_f32_slice(&mut model.parameters.values[layer.range()]);
+        }
+        let Header { name, notes, calibrations } = container.header;
+        Ok(Self { name, notes, calibrations, ..model })
+    }
+}

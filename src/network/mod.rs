@@ -1,0 +1,19 @@
+//! Small neural networks over sparse sets of sites, with their gradients.
+//!
+//! A value is a matrix with a row for each site, such as a residue or a pair of residues. A
+//! convolution finds each site's neighbours in a table, so a set of sites can have any shape and
+//! costs only what it holds. General tensor libraries convolve whole rectangles.
+
+mod matrix;
+mod optimiser;
+mod parameters;
+mod product;
+mod tape;
+mod wiring;
+
+pub(crate) use matrix::{Matrix, add_scaled, dot};
+pub(crate) use optimiser::Optimiser;
+pub(crate) use parameters::{Layer, Parameters, Role};
+pub(crate) use product::LANES;
+pub(crate) use tape::{Tape, Value};
+pub(crate) use wiring::{Mix, Taps};

@@ -1,0 +1,133 @@
+//! Fits a model's curves and thresholds to held-out chains.
+
+use rayon::prelude::*;
+
+use super::Lesson;
+use super::lesson::State;
+use super::loss::true_ladder;
+use crate::cluster::Resources;
+use crate::evidence::{Clues, GivenStrands};
+use crate::logistic::{Curve, log_odds};
+use crate::model::{Calibration, Model, Thresholds};
+use crate::numbers::decimals;
+use crate::protein::Orientation;
+
+/// Less likely things are never reported, and would outnumber the rest.
+const LEAST_FITTED: f32 = 0.04;
+/// The precision of the belief that no correction is needed, which decides for few chains.
+const TRUST: f64 = 20.0;
+const LEAST_SLOPE: f64 = 0.2;
+/// Finer thresholds would only fit the noise of a few hundred chains.
+const THRESHOLDS: std::ops::RangeInclusive<u8> = 2..=25;
+const THRESHOLD_STEP: f32 = 0.02;
+
+/// How well a model's probabilities do on the held-out chains, at its thresholds and before
+/// sheets are assembled.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    /// Whether it was told the strands.
+    pub has_strands: bool,
+    /// Whether it was given the homologs.
+    pub has_homologs: bool,
+    /// Matthews' correlation of strand residues.
+    pub strand_mcc: f64,
+    /// The F1 of bridges.
+    pub bridge_f1: f64,
+}
+
+/// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
+type Trials = [Vec<(f32, bool)>; 3];
+
+/// Calibrates a model for each mix of known strands and homologs.
+pub fn calibrate(model: &mut Model, held_out: &[Lesson], resources: Resources) -> Vec<Standing> {
+    let true_bridges = held_out
+        .iter()
+        .filter_map(|lesson| Some(lesson.pairing.as_ref()?.bridges.len()))
+        .sum::<usize>() as f64;
+    let conditions = itertools::iproduct!([false, true], [false, true]);
+    let standing = |(has_strands, has_homologs): (bool, bool)| {
+        let of_lesson = |lesson| trials(model, lesson, has_strands, has_homologs, resources);
+        let all: Vec<Trials> = held_out.par_iter().filter_map(of_lesson).collect();
+        let [strands, ladders, bridges] =
+            [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
+        let [strand, ladder, bridge] = [&strands, &ladders, &bridges].map(|trials| curve(trials));
+        let mut calibration = Calibration { strand, ladder, bridge, ..Calibration::default() };
+        let (residues, in_strands) =
+            (strands.len() as f64, strands.iter().filter(|trial| trial.1).count() as f64);
+        let mcc = |taken: f64, right: f64| {
+            let spread = (taken * in_strands * (residues - taken) * (residues - in_strands)).sqrt();
+            (right * residues - taken * in_strands) / spread.max(1.0)
+        };
+        let f1 = |taken: f64, right: f64| 2.0 * right / (taken + true_bridges).max(1.0);
+        let (strand, strand_mcc) = best_threshold(&strands, calibration.strand, mcc);
+        let (bridge, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
+        calibration.thresholds = Thresholds { strand, bridge };
+        model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
+        Standing { has_strands, has_homologs, strand_mcc, bridge_f1 }
+    };
+    conditions.map(standing).collect()
+}
+
+fn trials(
+    model: &Model,
+    lesson: &Lesson,
+    has_strands: bool,
+    has_homologs: bool,
+    resources: Resources,
+) -> Option<Trials> {
+    let truth = lesson.pairing.as_ref()?;
+    let clues = Clues {
+        profile: lesson.profile(if has_homologs { usize::MAX } else { 0 }),
+        strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
+        ..lesson.clues()
+    };
+    let beliefs = model.raw_beliefs(&clues, resources).ok()?;
+    let strands =
+        beliefs.strands.iter().zip(&lesson.states).map(|(&p, &state)| (p, state == State::Strand));
+    let ladders = beliefs.blocks.iter().flat_map(|block| {
+        let right = true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation);
+        Orientation::BOTH.map(|way| (block.ladder[way as usize], right == Some(way)))
+    });
+    let bridges = beliefs
+        .blocks
+        .iter()
+        .flat_map(|block| block.all_bridges())
+        .filter(|&(_, p)| p >= LEAST_FITTED);
+    let is_true =
+        |i, j| truth.bridges.binary_search_by_key(&(i, j), |bridge| (bridge.i, bridge.j)).is_ok();
+    Some([
+        strands.collect(),
+        ladders.collect(),
+        bridges.map(|(bridge, p)| (p, is_true(bridge.i, bridge.j))).collect(),
+    ])
+}
+
+fn curve(trials: &[(f32, bool)]) -> Curve {
+    let fitted = trials
+        .iter()
+        .filter(|trial| trial.0 >= LEAST_FITTED)
+        .map(|&(p, is_right)| (log_odds(p), is_right));
+    let Curve { slope, intercept } =
+        Calibration::default().bridge.refit(&Vec::from_iter(fitted), TRUST, LEAST_SLOPE);
+    Curve { slope: decimals(slope, 3), intercept: decimals(intercept, 3) }
+}
+
+/// `measure` takes the numbers of trials that pass and of those that are right.
+fn best_threshold(
+    trials: &[(f32, bool)],
+    curve: Curve,
+    measure: impl Fn(f64, f64) -> f64,
+) -> (f32, f64) {
+    let corrected = Vec::from_iter(
+        trials.iter().map(|&(p, is_right)| (curve.probability(log_odds(p)) as f32, is_right)),
+    );
+    let measured = THRESHOLDS.map(|step| {
+        let threshold = f32::from(step) * THRESHOLD_STEP;
+        let taken = corrected.iter().filter(|trial| trial.0 >= threshold);
+        (
+            threshold,
+            measure(taken.clone().count() as f64, taken.filter(|trial| trial.1).count() as f64),
+        )
+    });
+    measured.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
+}

@@ -1,0 +1,97 @@
+//! Whatever the beliefs, the sheets that are assembled from them could exist.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use itertools::Itertools;
+use sheetgram::model::{Beliefs, BlockBeliefs, Thresholds};
+use sheetgram::predict::assembly;
+use sheetgram::protein::{Orientation, Pairing};
+
+/// Segments of five residues, eight apart.
+fn beliefs(
+    count: usize,
+    threshold: f32,
+    mut bridge: impl FnMut([usize; 2], [usize; 2]) -> [f32; 2],
+) -> Beliefs {
+    let segments = Vec::from_iter((0..count).map(|segment| 8 * segment..8 * segment + 5));
+    let block = |[first, second]: [usize; 2]| BlockBeliefs {
+        segments: [first, second],
+        stretches: [first, second].map(|segment| segments[segment].clone()),
+        ladder: [0.5; 2],
+        bridges: itertools::iproduct!(0..5, 0..5)
+            .map(|(a, b)| bridge([first, second], [a, b]))
+            .collect(),
+    };
+    let blocks = (0..count).array_combinations().map(block).collect();
+    let thresholds = Thresholds { strand: 0.5, bridge: threshold };
+    Beliefs { strands: vec![0.0; 8 * count], segments, blocks, known: None, thresholds }
+}
+
+fn assembled(beliefs: &Beliefs) -> Pairing {
+    assembly::pairing(beliefs, &assembly::ladders(beliefs))
+}
+
+#[test]
+fn random_beliefs_give_sheets_that_could_exist() {
+    for seed in 0..200 {
+        let mut rng = Rng::with_seed(seed);
+        let pairing =
+            assembled(&beliefs(rng.usize(2..9), 0.3, |_, _| [(); 2].map(|()| rng.f32().powi(6))));
+        let mut partners: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        for bridge in &pairing.bridges {
+            for (own, other) in [(bridge.i, bridge.j), (bridge.j, bridge.i)] {
+                let is_new =
+                    partners.entry(own).or_default().insert(pairing.strand_at(other).unwrap());
+                assert!(is_new && partners[&own].len() <= 2, "{seed}");
+            }
+        }
+        assert!(!partners.is_empty());
+        let points_up: BTreeMap<usize, bool> = pairing
+            .sheets()
+            .iter()
+            .flat_map(|sheet| &sheet.strands)
+            .map(|own| (own.strand, own.points_up))
+            .collect();
+        for (pair, rungs) in
+            pairing.bridges.iter().into_group_map_by(|bridge| pairing.pair_of(bridge).unwrap())
+        {
+            let is_parallel = pair.orientation == Orientation::Parallel;
+            assert_eq!(points_up[&pair.first] == points_up[&pair.second], is_parallel, "{seed}");
+            assert!(
+                rungs
+                    .windows(2)
+                    .all(|two| two[0].i < two[1].i && (two[0].j < two[1].j) == is_parallel)
+            );
+        }
+    }
+}
+
+/// Antiparallel ladders between neighbours in a ring, the last a little less likely.
+fn ring(strands: usize) -> Pairing {
+    assembled(&beliefs(strands, 0.3, |[first, second], [a, b]| {
+        let likelihood =
+            [(1, 0.9), (strands - 1, 0.8)].into_iter().find(|&(apart, _)| second - first == apart);
+        [likelihood.filter(|_| a + b == 4).map_or(0.0, |(_, p)| p), 0.0]
+    }))
+}
+
+#[test]
+fn a_barrel_closes_only_where_directions_agree() {
+    let summary = |strands| (ring(strands).bridges.len() / 5, ring(strands).sheets()[0].is_barrel);
+    assert_eq!([3, 7, 8].map(summary), [(2, false), (6, false), (8, true)]);
+}
+
+#[test]
+fn a_third_partner_keeps_the_residues_that_are_free() {
+    let pairing = assembled(&beliefs(4, 0.3, |[first, second], [a, b]| {
+        let p = if first > 0 || a != b {
+            0.0
+        } else {
+            [0.9, if a < 3 { 0.9 } else { 0.0 }, 0.5][second - 1]
+        };
+        [0.0, p]
+    }));
+    let with_last = pairing.bridges.iter().filter(|bridge| bridge.j >= 24).map(|bridge| bridge.i);
+    assert_eq!(Vec::from_iter(with_last), [3, 4]);
+}
