@@ -1,6 +1,7 @@
 //! Predicts the β-sheets of proteins with stochastic tree grammars (Abe and Mamitsuka 1997).
 //!
-//! Start at [`predict::Max`] to predict, [`train::train_fragment`] to train on a known sheet, or
+//! Start at [`predict::WholeProtein`] to predict all sheets of a protein, [`predict::Max`] to
+//! search with grammars, [`train::train_fragment`] to train on a known sheet, or
 //! [`grammar::Grammar`] to write a grammar of your own. Each module imports only from those
 //! above it in this list:
 //!
@@ -11,11 +12,15 @@
 //! | [`formats`] | Outside file formats |
 //! | [`cluster`] | Ranks, threads and memory |
 //! | [`grammar`] | Trees, rules, sampling, and compiling to tables |
-//! | [`parse`] | The reference, wavefront and search engines |
+//! | `network` | Small neural networks, with their gradients |
+//! | [`language`] | ESM-2: its weights and its forward pass |
+//! | [`evidence`] | Clues from homologs, given strands, contact maps and language models |
+//! | [`parse`] | The reference, wavefront and search engines, and the ladder grammar |
+//! | [`model`] | From clues to the probabilities of strands and bridges |
 //! | [`library`] | Sets of grammars |
-//! | [`train`] | Inside-outside, clustering, fragments |
+//! | [`train`] | Inside-outside, clustering, fragments, models |
 //! | [`kernel`], [`classify`] | The spatial sample kernel, and machines on it |
-//! | [`predict`], [`evaluate`] | MAX, and the measures |
+//! | [`predict`], [`evaluate`] | Assembly of sheets, MAX, and the measures |
 //! | [`report`] | Text and tables |
 //! | [`cli`] | The commands |
 
@@ -27,6 +32,7 @@ pub mod evidence;
 pub mod formats;
 pub mod grammar;
 pub mod kernel;
+pub mod language;
 pub mod library;
 mod logistic;
 pub mod model;

@@ -1,6 +1,7 @@
 //! The vector instructions in use, chosen at run time.
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, i8x64, i16x32, u8x64};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +38,8 @@ impl Vectors {
 
     /// The size of one vector in bytes.
     pub fn bytes(self) -> usize {
-        fn size<S: fearless_simd::Simd>(_: S) -> usize {
-            <S::u8s as fearless_simd::SimdBase<S>>::LEN
+        fn size<S: Simd>(_: S) -> usize {
+            <S::u8s as SimdBase<S>>::LEN
         }
         fearless_simd::dispatch!(self.level, simd => size(simd))
     }
@@ -67,4 +68,44 @@ pub(crate) fn prefetch<T>(address: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// Multiplies unsigned bytes by signed ones and adds neighbouring products. The unsigned bytes must
+/// be below 128, so that no sum saturates.
+#[inline(always)]
+pub(crate) fn products_of_pairs<S: Simd>(
+    simd: S,
+    unsigned: u8x64<S>,
+    signed: i8x64<S>,
+) -> i16x32<S> {
+    // The portable form takes three instructions for x86's one.
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{__m256i, __m512i, _mm256_maddubs_epi16, _mm512_maddubs_epi16};
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn whole(avx512: Avx512, unsigned: __m512i, signed: __m512i) -> __m512i {
+                _mm512_maddubs_epi16(unsigned, signed)
+            }
+        );
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn half(avx2: Avx2, unsigned: __m256i, signed: __m256i) -> __m256i {
+                _mm256_maddubs_epi16(unsigned, signed)
+            }
+        );
+        if let Some(avx512) = simd.level().as_avx512() {
+            return whole(avx512, unsigned.into(), signed.into()).simd_into(simd);
+        }
+        if let Some(avx2) = simd.level().as_avx2() {
+            let (unsigned, signed) = (unsigned.split(), signed.split());
+            let low: fearless_simd::i16x16<S> =
+                half(avx2, unsigned.0.into(), signed.0.into()).simd_into(simd);
+            let high: fearless_simd::i16x16<S> =
+                half(avx2, unsigned.1.into(), signed.1.into()).simd_into(simd);
+            return low.combine(high);
+        }
+    }
+    unsigned.bitcast::<i8x64<S>>().pairwise_dot_product(signed)
 }

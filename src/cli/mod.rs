@@ -5,6 +5,7 @@ mod classify_benchmark;
 mod classify_predict;
 mod classify_train;
 mod console;
+mod download;
 mod evaluate;
 mod grammar_sample;
 mod grammar_score;
@@ -60,6 +61,7 @@ enum Command {
     /// Train a classifier of remote homologs, use it, or benchmark it.
     #[command(subcommand)]
     Classify(Classify),
+    Download(download::Download),
 }
 
 #[derive(Subcommand)]
@@ -139,6 +141,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Classify(Classify::Predict(command)) => command.run(context),
         Command::Classify(Classify::Benchmark(command)) => command.run(context),
         Command::Annotate(command) => command.run(context),
+        Command::Download(command) => command.run(context),
         Command::Evaluate(command) => command.run(context),
         Command::Train(Train::Fragment(command)) => command.run(context),
         Command::Train(Train::Library(command)) => command.run(context),

@@ -1,14 +1,71 @@
-//! The models that a command line can name.
+//! The models that a command line can name, and the weights that they need.
 
-use std::borrow::Cow;
 use std::path::Path;
 
+use anyhow::ensure;
+use clap::ValueEnum;
+
+use super::{Context, console};
+use crate::language::{Download, Encoder, Hub, LanguageError, Precision, Size, Weights};
 use crate::model::Model;
 
-pub fn open(name: &Path) -> anyhow::Result<Cow<'static, Model>> {
+/// A size's weights. Only rank 0 downloads them.
+pub fn weights(
+    size: Size,
+    precision: Precision,
+    Context { cluster, common, .. }: &Context,
+) -> Result<Weights, LanguageError> {
+    let hub = Hub::from_environment();
+    let (hub, mut bar) =
+        (Hub { endpoint: hub.endpoint.clone().filter(|_| cluster.is_root()), ..hub }, None);
+    hub.weights(size, precision, |Download { done, total }| {
+        let bar = bar.get_or_insert_with(|| {
+            log::info!("downloading {}, {} MB", size.name(), total / 1_000_000);
+            console::progress(common, "MB", Some(total as usize / 1_000_000))
+        });
+        bar.set_position(done / 1_000_000);
+    })
+}
+
+/// A language model by its name or its folder, or `None` if `name` is neither.
+pub fn encoder(
+    name: &Path,
+    precision: Precision,
+    context: &Context,
+) -> anyhow::Result<Option<Encoder>> {
+    let weights = match Size::from_str(&name.to_string_lossy(), true) {
+        Ok(size) => weights(size, precision, context)?,
+        Err(_)
+            if name.is_dir() || name.extension().is_some_and(|ending| ending == "safetensors") =>
+        {
+            Hub::from_environment().weights_in(name, precision)?
+        }
+        Err(_) => return Ok(None),
+    };
+    Ok(Some(Encoder::new(weights, context.cluster.resources().vectors)))
+}
+
+/// A model that is ready to predict.
+pub fn open(name: &Path, precision: Precision, context: &Context) -> anyhow::Result<Model> {
     if name == "builtin" {
-        return Ok(Cow::Borrowed(Model::builtin()));
+        return Ok(Model::builtin().clone());
     }
-    anyhow::ensure!(name.exists(), "{} is neither builtin nor a model file", name.display());
-    Ok(Cow::Owned(Model::open(name)?))
+    if let Some(encoder) = encoder(name, precision, context)? {
+        return Ok(Model::of_language(encoder));
+    }
+    let sizes = Size::ALL.map(Size::name).join(", ");
+    ensure!(name.exists(), "{} is no file or folder, and none of builtin, {sizes}", name.display());
+    let model = Model::open(name)?;
+    let Some(size) = model.language() else { return Ok(model) };
+    Ok(model.with_encoder(Encoder::new(
+        weights(size, precision, context)?,
+        context.cluster.resources().vectors,
+    ))?)
+}
+
+/// The same on every rank. Rank 0 goes first, so that the others find the weights ready. Collective.
+pub fn open_on_all(name: &Path, precision: Precision, context: &Context) -> anyhow::Result<Model> {
+    let first = context.cluster.is_root().then(|| open(name, precision, context)).transpose()?;
+    context.cluster.broadcast(true);
+    first.map_or_else(|| open(name, precision, context), Ok)
 }

@@ -7,22 +7,25 @@ use anyhow::ensure;
 use indexmap::IndexMap;
 
 use super::predict::Predict;
-use super::{Context, models, options};
+use super::{Context, models, options, sequences};
 use crate::evidence::Sources;
 use crate::grammar::Alphabet;
+use crate::language::Precision;
 use crate::predict::{WholeProtein, predict_each};
 use crate::protein::Sequence;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "All sheets, by a model")]
 pub struct WholeOptions {
-    /// builtin, or a file from `train model` [default: builtin]
+    /// builtin; esm2-8m, esm2-35m, esm2-150m or esm2-650m, which are far better and are downloaded
+    /// once; a folder with their weights; or a file from `train model` [default: builtin]
     #[arg(long)]
     model: Option<PathBuf>,
     /// Homologs in A3M, Stockholm or aligned FASTA; in a folder, named by sequence id
     #[arg(long, value_name = "FILE|DIR")]
     alignments: Option<PathBuf>,
-    /// Records with all strands of each sequence, which are kept; or probabilities as .ss2
+    /// Records such as {"id": "a", "strands": [[2, 8], [13, 19]]} with all strands of each sequence,
+    /// which are kept; or probabilities as .ss2
     #[arg(long, value_name = "FILE|DIR")]
     strands: Option<PathBuf>,
     /// A CCMpred matrix or a CASP RR list; in a folder, named by sequence id
@@ -32,6 +35,9 @@ pub struct WholeOptions {
     /// [default: the model's best for F1]
     #[arg(long, value_name = "P", value_parser = options::number_in(0.01..=1.0))]
     min_probability: Option<f64>,
+    /// How a language model computes
+    #[arg(long, value_enum, default_value_t, requires = "model")]
+    precision: Precision,
 }
 
 impl WholeOptions {
@@ -40,12 +46,16 @@ impl WholeOptions {
         command: &Predict,
         context @ Context { cluster, .. }: &Context,
     ) -> anyhow::Result<Duration> {
-        let model = models::open(self.model.as_deref().unwrap_or(Path::new("builtin")))?;
+        for path in [&self.alignments, &self.strands, &self.contacts].into_iter().flatten() {
+            sequences::check_readable(context, path)?;
+        }
         let sources = Sources::open(
             self.alignments.as_deref(),
             self.strands.as_deref(),
             self.contacts.as_deref(),
         )?;
+        let name = self.model.as_deref().unwrap_or(Path::new("builtin"));
+        let model = models::open_on_all(name, self.precision, context)?;
         let predictor = WholeProtein {
             model: &model,
             least_probability: self.min_probability.map(|p| p as f32),

@@ -1,7 +1,7 @@
 //! The sequences of the FASTA files on a command line.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use rustc_hash::FxHashSet;
@@ -33,16 +33,7 @@ impl<'a> Sequences<'a> {
         paths: &'a [PathBuf],
         alphabet: &'a Alphabet,
     ) -> anyhow::Result<Self> {
-        for path in paths {
-            if input::is_standard_input(path) {
-                ensure!(
-                    !context.cluster.is_launched(),
-                    "launchers can cut standard input short; name a file instead"
-                );
-            } else {
-                std::fs::metadata(path).map_err(|error| FileError::new(path, error))?;
-            }
-        }
+        paths.iter().try_for_each(|path| check_readable(context, path))?;
         Ok(Self {
             context,
             alphabet,
@@ -106,6 +97,19 @@ impl Iterator for Sequences<'_> {
     fn next(&mut self) -> Option<Sequence> {
         self.next_described().map(|(sequence, _)| sequence)
     }
+}
+
+/// Fails at once on a missing file, and on standard input under a launcher.
+pub fn check_readable(context: &Context, path: &Path) -> anyhow::Result<()> {
+    if input::is_standard_input(path) {
+        ensure!(
+            !context.cluster.is_launched(),
+            "launchers can cut standard input short; name a file instead"
+        );
+    } else {
+        std::fs::metadata(path).map_err(|error| FileError::new(path, error))?;
+    }
+    Ok(())
 }
 
 /// The number of records, if the files can be read twice.

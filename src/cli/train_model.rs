@@ -3,18 +3,23 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
+use bytesize::ByteSize;
 use rayon::prelude::*;
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::{Context, console, models, options};
 use crate::formats::chain_list::{self, ChainId, Folder};
 use crate::formats::{FileError, alignment, input, states, structure};
+use crate::language::{Encoder, Precision};
 use crate::protein::Chain;
+use crate::train::model::cache::{self, Budget};
 use crate::train::model::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
 
 /// Without a list to hold out, one chain in this many is.
 const HELD_OUT_ONE_IN: usize = 10;
+const LANGUAGE: &str = "With a language model";
 
 /// Fit a model of whole proteins to known structures.
 #[derive(clap::Args)]
@@ -41,7 +46,7 @@ pub struct TrainModel {
     /// Also learn helices and strands from a table of id, sequence and states
     #[arg(long, value_name = "TABLE")]
     states: Option<PathBuf>,
-    /// Go on from this model: builtin or a file [default: random weights]
+    /// Go on from this model, named as for `predict` [default: random weights]
     #[arg(long, value_name = "MODEL")]
     start: Option<PathBuf>,
     /// First passes, in which only helices and strands are learned [default: 10, or 0 with --start]
@@ -50,7 +55,7 @@ pub struct TrainModel {
     /// Passes in which pairing is learned too
     #[arg(long, value_name = "N", default_value_t = 12)]
     epochs: u16,
-    /// The highest learning rate [default: 0.005, or 0.0005 with --start]
+    /// The highest learning rate [default: 0.005, or 0.0005 with --start and no --language]
     #[arg(long, value_name = "R", value_parser = options::number_in(0.0..=0.05))]
     rate: Option<f64>,
     /// The share of the network's inner numbers that each exercise drops, against overfitting
@@ -59,18 +64,48 @@ pub struct TrainModel {
     /// What records will call the model [default: the output file's name]
     #[arg(long)]
     name: Option<String>,
+    /// Teach the --start model to read this language model, named or in a folder
+    #[arg(long, value_name = "MODEL", requires = "start", help_heading = LANGUAGE)]
+    language: Option<PathBuf>,
+    /// Keep its readings here, for later runs [default: a temporary folder]
+    #[arg(long, value_name = "DIR", help_heading = LANGUAGE)]
+    cache: Option<PathBuf>,
+    /// Use only as many chains as have their readings fit in this
+    #[arg(long, value_name = "SIZE", default_value = "10GB", help_heading = LANGUAGE)]
+    cache_size: ByteSize,
+    /// Learn from only so many residues, since reading them takes most of the time
+    #[arg(long, value_name = "N", help_heading = LANGUAGE)]
+    max_residues: Option<usize>,
 }
 
 impl TrainModel {
     pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
         let mut output = common.binary_output("a model")?;
         let mut model = match &self.start {
-            Some(start) => models::open(start)?.into_owned(),
+            Some(start) => models::open(start, Precision::Bytes, context)?,
             None => untrained("", common.seed),
         };
-        let [mut lessons, held_out] = self.structures_to_learn(context)?;
+        if let Some(name) = &self.language {
+            let encoder = models::encoder(name, Precision::Bytes, context)?;
+            model = model.with_encoder(
+                encoder.with_context(|| format!("{} is no language model", name.display()))?,
+            )?;
+        }
+        let [mut lessons, mut held_out] = self.structures_to_learn(context)?;
+        let _cache = model
+            .encoder()
+            .map(|encoder| self.read_all([&mut lessons, &mut held_out], encoder, context))
+            .transpose()?;
+        ensure!(
+            !lessons.is_empty() && !held_out.is_empty(),
+            "training needs a chain to learn from and another to hold out"
+        );
         let chains = lessons.len();
         if let Some(path) = &self.states {
+            ensure!(
+                model.language().is_none(),
+                "a model that reads a language model learns only from structures, not from --states"
+            );
             lessons.extend(input::read(path, states::read)?.iter().map(Lesson::of_labelled));
         }
         log::info!(
@@ -82,7 +117,11 @@ impl TrainModel {
         let schedule = Schedule {
             strand_epochs: self.strand_epochs.unwrap_or(if is_new { 10 } else { 0 }).into(),
             epochs: self.epochs.into(),
-            rate: self.rate.unwrap_or(if is_new { 0.005 } else { 0.0005 }) as f32,
+            rate: self.rate.unwrap_or(if is_new || self.language.is_some() {
+                0.005
+            } else {
+                0.0005
+            }) as f32,
             dropout: self.dropout as f32,
             seed: common.seed,
         };
@@ -102,9 +141,13 @@ impl TrainModel {
                     log::info!("epoch {epoch}: loss {training}; held out {held_out}");
                 }
             },
-        );
+        )?;
         drop(progress);
-        calibrate(&mut model, &held_out, cluster.resources()).iter().for_each(log_standing);
+        let standings = calibrate(&mut model, &held_out, cluster.resources())?;
+        standings.iter().for_each(log_standing);
+        if standings.is_empty() {
+            log::warn!("too few bridges are held out to calibrate on, so probabilities may be off");
+        }
         model.name = self
             .name
             .or_else(|| common.output_path().map(input::stem))
@@ -131,6 +174,14 @@ impl TrainModel {
         listed.retain(|id| {
             !held_out.iter().any(|other| (&other.entry, &other.chain) == (&id.entry, &id.chain))
         });
+        if let Some((folder, path)) = alignments.as_ref().zip(self.alignments.as_ref()) {
+            let has_one = |id| folder.file_of(id).is_some();
+            ensure!(
+                listed.iter().chain(&held_out).any(has_one),
+                "{}: no listed chain has a file in it",
+                path.display()
+            );
+        }
         let [mut lessons, mut held_out] = [listed, held_out].map(|ids| {
             let read = |id: &ChainId| {
                 let alignment = alignments.as_ref().and_then(|folder| folder.file_of(id));
@@ -151,11 +202,30 @@ impl TrainModel {
             let mut places = (0..HELD_OUT_ONE_IN).cycle();
             held_out = lessons.extract_if(.., |_| places.next() == Some(0)).collect();
         }
-        ensure!(
-            !lessons.is_empty() && !held_out.is_empty(),
-            "training needs a chain to learn from and another to hold out"
-        );
         Ok([lessons, held_out])
+    }
+
+    /// Has the language model read the chains that fit the budget, and drops the others. A
+    /// temporary cache lasts as long as what is returned.
+    fn read_all(
+        &self,
+        [lessons, held_out]: [&mut Vec<Lesson>; 2],
+        encoder: &Encoder,
+        Context { common, .. }: &Context,
+    ) -> anyhow::Result<TempDir> {
+        let budget =
+            Budget { bytes: self.cache_size.0, residues: self.max_residues.unwrap_or(usize::MAX) };
+        cache::choose([lessons, held_out], encoder.size(), budget, common.seed);
+        let temporary = tempfile::tempdir()?;
+        let folder = self.cache.as_deref().unwrap_or(temporary.path());
+        std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
+        let residues = lessons.iter().chain(&*held_out).map(Lesson::length).sum();
+        log::info!("{} reads {residues} residues", encoder.size().name());
+        let progress = console::progress(common, "residues", Some(residues));
+        for own in [held_out, lessons] {
+            cache::fill(own, encoder, folder, |residues| progress.inc(residues as u64))?;
+        }
+        Ok(temporary)
     }
 }
 

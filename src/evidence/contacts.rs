@@ -45,6 +45,11 @@ impl Contacts {
         Self { ranks }
     }
 
+    /// Whether no pair counts.
+    pub fn is_empty(&self) -> bool {
+        self.ranks.is_empty()
+    }
+
     pub(super) fn pair_features(&self, pair: [usize; 2]) -> [f32; PAIR_FEATURES] {
         let rank = self.ranks.get(&pair.map(|position| position as u32));
         let [high, middle, low] =

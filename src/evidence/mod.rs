@@ -5,6 +5,7 @@
 
 mod clues;
 mod contacts;
+mod language;
 mod profile;
 mod sources;
 mod strands;
@@ -12,6 +13,7 @@ mod strands;
 pub use clues::Clues;
 pub(crate) use clues::{PAIR_FEATURES, RESIDUE_FEATURES};
 pub use contacts::Contacts;
+pub(crate) use language::{Language, PairFeatures};
 pub use profile::Profile;
 pub use sources::Sources;
 pub use strands::GivenStrands;

@@ -59,7 +59,11 @@ fn read_strands(mut reader: input::Reader) -> Result<StrandFile, FormatError> {
     if text.trim_start().starts_with(['{', '[']) {
         return Ok(StrandFile::Known(record::read_strands(&text)?));
     }
-    Ok(StrandFile::Predicted(ss2::read(text.as_bytes())?))
+    ss2::read(text.as_bytes()).map(StrandFile::Predicted).map_err(|error| {
+        FormatError::Content(format!(
+            r#"{error}. Known strands are written as {{"id": "a", "strands": [[2, 8], [13, 19]]}}"#
+        ))
+    })
 }
 
 /// A map cannot be read without its sequence's length, so its bytes are kept.
@@ -105,11 +109,12 @@ impl Sources {
             let homologs = place.clue(id, alignment::read, |alignment| {
                 alignment.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
             })?;
-            lacking.extend(homologs.is_none().then_some("alignments"));
+
             clues.profile = Profile::new(
                 &clues.codes,
                 homologs.iter().flatten().map(|homolog| &homolog.codes[..]),
             );
+            lacking.extend(clues.profile.is_none().then_some("alignments"));
         }
         if let Some(place) = &self.strands {
             clues.strands = place.clue(id, read_strands, |file| strands_of(sequence, file))?;
@@ -163,7 +168,11 @@ fn strands_of(sequence: &Sequence, file: &StrandFile) -> Result<Option<GivenStra
 
 fn contacts_of(sequence: &Sequence, bytes: &[u8]) -> Result<Option<Contacts>, String> {
     let length = sequence.residues.len();
-    let map = contacts::read(bytes, length).map_err(|error| error.to_string())?;
+    let mut map = contacts::read(bytes, length).map_err(|error| error.to_string())?;
     map.residues.iter().try_for_each(|residues| check_same(sequence, residues))?;
-    Ok(Some(Contacts::new(length, map.scores)))
+    // Logarithms of probabilities keep their order.
+    if !map.scores.iter().any(|&(_, score)| score > 0.0) {
+        map.scores.iter_mut().filter(|pair| pair.1 < 0.0).for_each(|pair| pair.1 = -pair.1.recip());
+    }
+    Ok(Some(Contacts::new(length, map.scores)).filter(|contacts| !contacts.is_empty()))
 }

@@ -12,8 +12,8 @@ pub const ALIGNMENTS: &[&str] =
     &["a3m", "a2m", "sto", "stk", "stockholm", "afa", "aln", "fas", "fasta", "fa"];
 /// The endings of contact maps.
 pub const CONTACTS: &[&str] = &["rr", "mat", "ccmpred", "contacts", "con", "txt", "tsv", "csv"];
-/// The endings of predicted secondary structure.
-pub const STRANDS: &[&str] = &["ss2"];
+/// The endings of records, and of predicted secondary structure.
+pub const STRANDS: &[&str] = &["jsonl", "json", "ss2"];
 
 /// Files named by an id and one of some endings, perhaps with `.gz` after it.
 pub struct Files {

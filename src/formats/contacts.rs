@@ -20,21 +20,28 @@ pub struct Map {
 /// Reads the map of a chain with `length` residues.
 pub fn read(reader: impl BufRead, length: usize) -> Result<Map, FormatError> {
     let (mut map, mut rows, mut is_matrix) = (Map::default(), 0, None);
+    let (mut is_rr, mut has_index) = (false, false);
     for line in Lines::new(reader) {
         let line = line?;
-        let fields = line.text.split(|c: char| c.is_whitespace() || c == ',' || c == ';');
-        let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
+        let has_decimal_commas = line.text.contains([';', '\t']);
+        let text = line.text.replace(',', if has_decimal_commas { "." } else { " " });
+        let fields =
+            text.split(|c: char| c.is_whitespace() || c == ';').filter(|field| !field.is_empty());
+        let fields: Vec<&str> = fields.skip(has_index.into()).collect();
         match fields[..] {
             ["END", ..] if rows > 0 => break,
             [] => {}
-            [first, ..] if first.starts_with(['#', '>']) || RR_KEYWORDS.contains(&first) => {}
+            [first, ..] if first.starts_with(['#', '>']) => {}
+            [first, ..] if RR_KEYWORDS.contains(&first) => is_rr = true,
+            // pandas leaves the heading of its own column empty.
+            _ if rows == 0 && line.text.starts_with(',') => has_index = true,
             [word] if rows == 0 && word.chars().all(|c| c.is_ascii_alphabetic()) => {
                 *map.residues.get_or_insert_default() += &word.to_ascii_uppercase();
             }
             // The names of the columns.
             _ if rows == 0 && fields.iter().all(|field| field.parse::<f32>().is_err()) => {}
             _ => {
-                if *is_matrix.get_or_insert_with(|| !is_listed_pair(&fields)) {
+                if *is_matrix.get_or_insert_with(|| !is_listed_pair(&fields, length)) {
                     matrix_row(&line, &fields, [rows, length], &mut map)?;
                 } else {
                     map.scores.push(listed_pair(&line, &fields, length)?);
@@ -43,32 +50,55 @@ pub fn read(reader: impl BufRead, length: usize) -> Result<Map, FormatError> {
             }
         }
     }
-    match is_matrix {
-        None if map.residues.is_none() => Err(FormatError::Content("it has no contacts".into())),
-        Some(true) if rows != length => {
-            Err(FormatError::Content(format!("the matrix has {length} columns but {rows} rows")))
+    let problem = match is_matrix {
+        None if !is_rr => "it has no contacts".into(),
+        Some(true) if rows != length => format!("the matrix has {length} columns but {rows} rows"),
+        Some(true) if has_distances(&map.scores) => {
+            "it seems to hold distances, but higher must mean closer".into()
         }
-        _ => Ok(map),
-    }
+        _ => return Ok(map),
+    };
+    Err(FormatError::Content(problem))
 }
 
-/// The fields of the two residues and the score. The rows are `i j`, `i j score`, RR's
-/// `i j 0 8 p`, FreeContact's `i A j C information score`, and RR's with ten distance bins.
+/// No two residues are within 2 Å, and neighbours in the chain are far closer than the rest.
+fn has_distances(scores: &[([usize; 2], f32)]) -> bool {
+    let apart = |wanted: fn(usize) -> bool| {
+        scores.iter().filter(move |([i, j], _)| wanted(i.abs_diff(*j))).map(|pair| pair.1)
+    };
+    let mean = |wanted| apart(wanted).sum::<f32>() / apart(wanted).count() as f32;
+    apart(|gap| gap > 0).all(|score| score > 2.0)
+        && 1.5 * mean(|gap| gap == 1) < mean(|gap| gap > 1)
+}
+
+/// The fields of the second residue and the score. The rows are `i j`, `i j score`, RR's
+/// `i j 0 8 p` and its form with ten distance bins, FreeContact's six fields and GREMLIN's seven.
 fn columns(fields: usize) -> Option<(usize, Option<usize>)> {
     match fields {
         2 => Some((1, None)),
         3 | 13 => Some((1, Some(2))),
         5 => Some((1, Some(4))),
         6 => Some((2, Some(5))),
+        7 => Some((1, Some(5))),
         _ => None,
     }
 }
 
-/// A matrix of whole numbers starts with 0 or 1 twice.
-fn is_listed_pair(fields: &[&str]) -> bool {
-    columns(fields.len()).is_some_and(|(second, _)| {
-        matches!([fields[0], fields[second]].map(str::parse::<usize>), [Ok(i), Ok(j)] if i.max(j) > 1)
-    })
+/// NumPy writes 7 as `7.0e+00`.
+fn whole_number(field: &str) -> Option<usize> {
+    field
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.fract() == 0.0 && *number >= 0.0)
+        .map(|number| number as usize)
+}
+
+/// A matrix of whole numbers starts with 0 or 1 twice, or else is as wide as the chain is long.
+fn is_listed_pair(fields: &[&str], length: usize) -> bool {
+    let second = columns(fields.len()).map_or(1, |(second, _)| second);
+    let residues = [0, second].map(|field| whole_number(fields.get(field)?));
+    matches!(residues, [Some(i), Some(j)] if i.max(j) > 1)
+        && (fields.len() != length || columns(length).is_some())
 }
 
 fn score(line: &Line, field: &str) -> Result<f32, FormatError> {
@@ -80,10 +110,15 @@ fn listed_pair(
     fields: &[&str],
     length: usize,
 ) -> Result<([usize; 2], f32), FormatError> {
-    let (second, own) =
-        columns(fields.len()).ok_or_else(|| line.error("expected two residues and a score"))?;
-    let residue = |field: &str| match field.parse::<usize>() {
-        Ok(number) if (1..=length).contains(&number) => Ok(number - 1),
+    let unknown = || {
+        line.error(format!(
+            "expected `i j`, `i j score` or `i j 0 8 score`, not {} fields",
+            fields.len()
+        ))
+    };
+    let (second, own) = columns(fields.len()).ok_or_else(unknown)?;
+    let residue = |field: &str| match whole_number(field) {
+        Some(number) if (1..=length).contains(&number) => Ok(number - 1),
         _ => Err(line.error(format!("{field} is not a residue from 1 to {length}"))),
     };
     Ok((
@@ -129,6 +164,10 @@ mod tests {
             "PFRMAT RR\nTARGET T1\nMODEL 1\nMKV\nLA\n1 5 0 8 0.9\n1 4 0 8 0.1\nEND\nMODEL 2\n2 5 0 8 1\n",
             "i,j,score\n1,5,0.9\n",
             "1 5\n",
+            ",i,j\n3,1,5\n",
+            "1;5;0,9\n",
+            "1.0e+00 5.0e+00 9.0e-01\n",
+            "i j i_id j_id r_sco s_sco prob\n1 5 1_M 5_A 0.1 2.5 1.0\n",
             "1 M 5 A 0.1 0.9\n",
             "0 0 0 0 1\n0 0 0 0 0\n0 0 0 0 0\n0 0 0 0 0\n1 0 0 0 0\n#>META> {}\n",
         ] {
@@ -145,5 +184,16 @@ mod tests {
         assert_eq!(best("0 4 0.9\n").unwrap_err(), "line 1: 0 is not a residue from 1 to 5");
         assert!(best("0.0 0.1 0.2\n").unwrap_err().contains("3 columns, but the sequence has 5"));
         assert!(best("0.0 0.1 0.2 0.1 0.1\n").unwrap_err().contains("but 1 rows"));
+    }
+
+    #[test]
+    fn what_is_no_map_of_contacts_is_refused() {
+        assert_eq!(best(">a\nMKVLA\n").unwrap_err(), "it has no contacts");
+        assert!(best("1 5 0.9 7\n").unwrap_err().contains("not 4 fields"));
+        let row = |i: i8| {
+            (0..5).map(|j: i8| format!("{} ", 3.8 * f32::from((i - j).abs()))).collect::<String>()
+                + "\n"
+        };
+        assert!(best(&(0..5).map(row).collect::<String>()).unwrap_err().contains("distances"));
     }
 }

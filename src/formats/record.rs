@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
-use crate::protein::{Bridge, Orientation, Pairing, Sequence, Sheet, StrandPair};
+use crate::protein::{Bridge, Orientation, Pairing, Sequence, Sheet, SheetShape, StrandPair};
 
 /// One sequence with its strands and bridges.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,9 @@ pub struct Record {
     /// The name of the model that predicted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
+    /// How its language model computed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precision: Option<String>,
     /// The kinds of clue that the model had.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Vec<String>>,
@@ -89,7 +92,7 @@ pub struct RecordSheet {
 
 impl RecordSheet {
     /// The same sheet, counted from 1.
-    pub fn new(Sheet { strands, is_barrel }: &Sheet) -> Self {
+    pub fn new(Sheet { strands, shape }: &Sheet) -> Self {
         Self {
             order: strands.iter().map(|placed| placed.strand + 1).collect(),
             columns: strands.iter().map(|placed| placed.place + 1).collect(),
@@ -97,7 +100,7 @@ impl RecordSheet {
                 .iter()
                 .map(|placed| if placed.points_up { '+' } else { '-' })
                 .collect(),
-            barrel: *is_barrel,
+            barrel: *shape == SheetShape::Barrel,
         }
     }
 }

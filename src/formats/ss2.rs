@@ -34,6 +34,9 @@ pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
         let Some((number, letter, [Some(coil), Some(helix), Some(strand)])) = row else {
             return Err(line.error("expected a number, a residue, a state and three probabilities, as in PSIPRED's .ss2"));
         };
+        if coil + helix + strand < 0.5 {
+            return Err(line.error("the three probabilities should add up to about 1"));
+        }
         let expected = chain.probabilities.len() + 1;
         if number.parse() != Ok(expected) {
             return Err(line.error(format!("expected residue {expected}; a file holds one chain")));

@@ -33,7 +33,7 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { strand: 0.5, bridge: 0.5 }
+        Self { strand: 0.4, bridge: 0.2 }
     }
 }
 

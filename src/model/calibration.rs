@@ -26,9 +26,24 @@ impl Default for Calibration {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Calibrations(pub [[Calibration; 2]; 2]);
 
+/// Models learn from simulated contact maps, whose errors are easier to see than real ones. This
+/// further correction was fitted to ESM-2 35M's own contact predictions for the valid chains.
+const WITH_CONTACTS: Curve = Curve { slope: 0.72, intercept: -0.45 };
+
 impl Calibrations {
-    pub fn of(&self, clues: &Clues) -> &Calibration {
-        &self.0[usize::from(clues.known_strands().is_some())][usize::from(clues.profile.is_some())]
+    pub fn of(&self, clues: &Clues) -> Calibration {
+        let mut own = self.0[usize::from(clues.known_strands().is_some())]
+            [usize::from(clues.profile.is_some())];
+        if clues.contacts.is_some() {
+            for curve in [&mut own.ladder, &mut own.bridge] {
+                let Curve { slope, intercept } = WITH_CONTACTS;
+                *curve = Curve {
+                    slope: slope * curve.slope,
+                    intercept: slope * curve.intercept + intercept,
+                };
+            }
+        }
+        own
     }
 }
 

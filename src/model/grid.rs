@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::network::{Mix, Taps};
 
-/// Segments that are further apart are never paired. One bridge in 10,000 spans even half of it.
+/// Segments that are further apart are never paired. Under one bridge in 1,000 spans half of it.
 const REACH: usize = 1_000;
 
 /// Two segments.

@@ -13,22 +13,26 @@ mod calibration;
 mod context;
 mod feedback;
 mod grid;
+mod head;
 mod pairs;
 mod residues;
 mod rounds;
 mod segments;
 mod stored;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 pub use beliefs::{Beliefs, BlockBeliefs, Thresholds};
 pub(crate) use calibration::{Calibration, Calibrations};
 pub(crate) use grid::{Block, Grid};
+use head::Head;
+pub(crate) use head::Heard;
 pub(crate) use pairs::Shortlist;
 pub(crate) use rounds::{DIRECT_COLUMNS, Round};
 
 use crate::cluster::Resources;
-use crate::evidence::Clues;
+use crate::evidence::{Clues, Language};
+use crate::language::{Encoder, Size};
 use crate::network::{Parameters, Tape, Value};
 use pairs::PairNetwork;
 use residues::ResidueNetwork;
@@ -42,6 +46,9 @@ pub enum ModelError {
     /// It is longer than [`LONGEST_CHAIN`].
     #[error("it has {0} residues, and the limit is {LONGEST_CHAIN}; split it into its domains")]
     TooLong(usize),
+    /// The model reads this language model, and has not been given it.
+    #[error("the model needs the weights of {}", .0.name())]
+    NeedsLanguage(Size),
     /// It needs more memory than is allowed.
     #[error(
         "it needs about {}, and the limit is {}; raise --max-memory or use fewer threads",
@@ -72,6 +79,8 @@ pub struct Model {
     pub(crate) calibrations: Calibrations,
     pub(crate) residues: ResidueNetwork,
     pairs: PairNetwork,
+    head: Option<Head>,
+    encoder: Option<Arc<Encoder>>,
 }
 
 /// What one run of the networks gave, with all that training needs.
@@ -94,28 +103,94 @@ impl Model {
         &BUILTIN
     }
 
+    /// The embedded model that reads a language model.
+    pub fn of_language(encoder: Encoder) -> Self {
+        let bytes: &[u8] = match encoder.size() {
+            Size::M8 => include_bytes!("../../models/esm2-8m.sgm"),
+            Size::M35 => include_bytes!("../../models/esm2-35m.sgm"),
+            Size::M150 => include_bytes!("../../models/esm2-150m.sgm"),
+            Size::M650 => include_bytes!("../../models/esm2-650m.sgm"),
+        };
+        Self { encoder: Some(Arc::new(encoder)), ..Self::decode(bytes).expect("it is whole") }
+    }
+
+    /// The language model that it reads, if any.
+    pub fn language(&self) -> Option<Size> {
+        self.head.map(|head| head.size)
+    }
+
+    /// The language model that it has been given.
+    pub fn encoder(&self) -> Option<&Encoder> {
+        self.encoder.as_deref()
+    }
+
+    /// Gives it its language model. One that has read none so far can then be trained to.
+    pub fn with_encoder(mut self, encoder: Encoder) -> Result<Self, ModelError> {
+        match self.language() {
+            None => self.add_head(encoder.size()),
+            Some(size) if size != encoder.size() => return Err(ModelError::NeedsLanguage(size)),
+            Some(_) => {}
+        }
+        Ok(Self { encoder: Some(Arc::new(encoder)), ..self })
+    }
+
+    fn add_head(&mut self, size: Size) {
+        self.head = Some(Head::new(&mut self.parameters, size));
+    }
+
+    pub(crate) fn heard<'a>(&'a self, language: Option<&'a Language>) -> Option<Heard<'a>> {
+        Some(Heard(self.head.as_ref()?, language?))
+    }
+
+    /// Checks a chain's length, and runs the language model if there is one.
+    fn prepare(&self, clues: &Clues, resources: Resources) -> Result<Option<Language>, ModelError> {
+        if clues.codes.len() > LONGEST_CHAIN {
+            return Err(ModelError::TooLong(clues.codes.len()));
+        }
+        let read = |head: Head| {
+            let encoder = self.encoder().ok_or(ModelError::NeedsLanguage(head.size))?;
+            head.read(&self.parameters, encoder, &clues.codes, resources)
+        };
+        self.head.map(read).transpose()
+    }
+
     /// A model with all weights zero.
     pub(crate) fn blank(name: &str) -> Self {
         let mut parameters = Parameters::default();
         let (residues, pairs) =
             (ResidueNetwork::new(&mut parameters), PairNetwork::new(&mut parameters));
         let (notes, calibrations) = Default::default();
-        Self { name: name.to_owned(), notes, parameters, calibrations, residues, pairs }
+        Self {
+            name: name.to_owned(),
+            notes,
+            parameters,
+            calibrations,
+            residues,
+            pairs,
+            head: None,
+            encoder: None,
+        }
     }
 
     /// The calibrated probabilities of a chain's strand residues, ladders and bridges.
     pub fn beliefs(&self, clues: &Clues, resources: Resources) -> Result<Beliefs, ModelError> {
-        Ok(self.calibrations.of(clues).apply(self.raw_beliefs(clues, resources)?))
+        let language = self.prepare(clues, resources)?;
+        Ok(self.calibrations.of(clues).apply(self.raw_beliefs(
+            clues,
+            language.as_ref(),
+            resources,
+        )?))
     }
 
     pub(crate) fn raw_beliefs(
         &self,
         clues: &Clues,
+        language: Option<&Language>,
         resources: Resources,
     ) -> Result<Beliefs, ModelError> {
         let tape = Tape::forgetful(&self.parameters, resources.vectors);
         let Pass { segments, mut rounds, strands, .. } =
-            self.pass(&tape, clues, resources.memory)?;
+            self.pass(&tape, clues, language, resources.memory)?;
         Ok(Beliefs {
             strands: strands.iter().map(|row| crate::logistic::shares::<1>(row)[0]).collect(),
             segments,
@@ -133,7 +208,9 @@ impl Model {
         resources: Resources,
     ) -> Result<Vec<[Vec<BlockBeliefs>; 2]>, ModelError> {
         let tape = Tape::forgetful(&self.parameters, resources.vectors);
-        let Pass { shortlist, rounds, .. } = self.pass(&tape, clues, resources.memory)?;
+        let language = self.prepare(clues, resources)?;
+        let Pass { shortlist, rounds, .. } =
+            self.pass(&tape, clues, language.as_ref(), resources.memory)?;
         Ok(rounds.into_iter().map(|round| [round.direct(&shortlist.kept), round.beliefs]).collect())
     }
 
@@ -141,17 +218,15 @@ impl Model {
         &self,
         tape: &'a Tape,
         clues: &Clues,
+        language: Option<&Language>,
         memory: u64,
     ) -> Result<Pass<'a>, ModelError> {
-        let length = clues.codes.len();
-        if length > LONGEST_CHAIN {
-            return Err(ModelError::TooLong(length));
-        }
-        check_memory(length * residues::BYTES_A_RESIDUE, memory)?;
-        let reading = self.residues.read(tape, clues);
+        check_memory(clues.codes.len() * residues::BYTES_A_RESIDUE, memory)?;
+        let heard = self.heard(language);
+        let reading = self.residues.read(tape, clues, heard);
         let view = self.residues.view(&reading, clues);
-        let segments = segments::of(clues, &view.states);
-        let shortlist = self.pairs.shortlist(&view, clues, &segments, memory)?;
+        let segments = segments::of(clues, heard.is_some(), &view.states);
+        let shortlist = self.pairs.shortlist(&view, clues, heard, &segments, memory)?;
         let rounds = self.pairs.rounds(&view, &segments, &shortlist);
         let last = rounds.last().map_or(&[][..], |round| &round.beliefs);
         let strands = self.residues.reconsider(&view, &segments, last);

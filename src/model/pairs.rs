@@ -6,7 +6,7 @@ use super::context::{self, SEPARATIONS};
 use super::grid::Grid;
 use super::residues::{Branch, VIEW_WIDTH, View};
 use super::rounds::{BLOCK_WIDTH, Round, Rounds, SITE_WIDTH};
-use super::{ModelError, check_memory};
+use super::{Heard, ModelError, check_memory};
 use crate::evidence::{Clues, PAIR_FEATURES};
 use crate::logistic::shares;
 use crate::network::{LANES, Layer, Mix, Parameters, Role, Value};
@@ -15,7 +15,7 @@ use crate::network::{LANES, Layer, Mix, Parameters, Role, Value};
 const BLOCKS_A_SEGMENT: usize = 9;
 const LEAST_BLOCK_PROBABILITY: f32 = 0.004;
 const BYTES_A_BLOCK: usize = 1_500;
-const BYTES_A_DESCRIBED_SITE: usize = 300;
+const BYTES_A_DESCRIBED_SITE: usize = 320;
 const BYTES_A_KEPT_SITE: usize = 1_600;
 
 #[derive(Clone)]
@@ -85,11 +85,13 @@ impl PairNetwork {
         &self,
         View { hidden, states }: &View<'a>,
         clues: &Clues,
+        heard: Option<Heard>,
         segments: &[Range<usize>],
         memory: u64,
     ) -> Result<Shortlist<'a>, ModelError> {
         let all = Grid::all(segments);
-        let described = if clues.has_pair_features() { all.site_count() } else { 0 };
+        let described =
+            if clues.has_pair_features() || heard.is_some() { all.site_count() } else { 0 };
         check_memory(
             all.blocks.len() * BYTES_A_BLOCK + described * BYTES_A_DESCRIBED_SITE,
             memory,
@@ -101,8 +103,10 @@ impl PairNetwork {
             let own = Mix::copies(all.blocks.iter().map(|block| block.segments[side]));
             blocks = blocks.plus_mixed(&means.linear(layer), &own);
         }
-        let sites = (described > 0)
-            .then(|| hidden.beside(clues.pair_features(all.pairs())).linear(self.clues));
+        let sites = (described > 0).then(|| {
+            let sites = hidden.beside(clues.pair_features(all.pairs())).linear(self.clues);
+            heard.into_iter().fold(sites, |sites, heard| heard.add_to_sites(sites, all.pairs()))
+        });
         if let Some(sites) = &sites {
             blocks = blocks
                 .plus(&sites.clone().rectified().mixed(&all.pool()).linear(self.pooled_clues));

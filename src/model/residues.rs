@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::{BlockBeliefs, feedback};
+use super::{BlockBeliefs, Heard, feedback};
 use crate::evidence::{Clues, RESIDUE_FEATURES};
 use crate::logistic::{log_odds, shares};
 use crate::network::{LANES, Layer, Matrix, Mix, Parameters, Role, Tape, Taps, Value};
 
 const LETTER_WIDTH: usize = 32;
-const WIDTH: usize = 96;
+pub(super) const WIDTH: usize = 96;
 pub(super) const VIEW_WIDTH: usize = 64;
 const FIRST_TAPS: usize = 9;
 /// The spacing of each block's three taps. Blocks come in pairs, with a look around between them.
@@ -146,10 +146,13 @@ impl ResidueNetwork {
         }
     }
 
-    pub fn read<'a>(&self, tape: &'a Tape, clues: &Clues) -> Reading<'a> {
+    pub fn read<'a>(&self, tape: &'a Tape, clues: &Clues, heard: Option<Heard>) -> Reading<'a> {
         let features = tape.constant(clues.residue_features());
         let taps = Taps::along(features.rows(), FIRST_TAPS, 1);
         let mut hidden = features.linear(self.letters).convolved(self.first, &taps);
+        if let Some(heard) = heard {
+            hidden = hidden.plus(&heard.residues(tape));
+        }
         for (index, (blocks, spacings)) in self.blocks.iter().zip(SPACINGS).enumerate() {
             hidden = blocks[1].apply(blocks[0].apply(hidden, spacings[0]), spacings[1]);
             if let Some(look) = self.looks.get(index) {

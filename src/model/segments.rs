@@ -16,10 +16,13 @@ const LEAST_PEAK: f32 = 1.6;
 const DIP: f32 = 0.8;
 
 /// `states` holds each residue's probabilities of helix and of strand.
-pub(super) fn of(clues: &Clues, states: &[[f32; 2]]) -> Vec<Range<usize>> {
+pub(super) fn of(clues: &Clues, has_language: bool, states: &[[f32; 2]]) -> Vec<Range<usize>> {
     let probabilities: Vec<f32> = states.iter().map(|states| states[1]).collect();
-    let least =
-        if clues.contacts.is_some() { LEAST_PROBABILITY_WITH_PAIRS } else { LEAST_PROBABILITY };
+    let least = if has_language || clues.contacts.is_some() {
+        LEAST_PROBABILITY_WITH_PAIRS
+    } else {
+        LEAST_PROBABILITY
+    };
     let runs = clues.known_strands().map_or_else(|| runs(&probabilities, least), Vec::from);
     let mut segments = Vec::new();
     runs.into_iter().for_each(|run| cut(run, &probabilities, &mut segments));
@@ -62,7 +65,11 @@ mod tests {
     use super::*;
 
     fn segments(probabilities: &[f32]) -> Vec<Range<usize>> {
-        of(&Clues::default(), &Vec::from_iter(probabilities.iter().map(|&strand| [0.0, strand])))
+        of(
+            &Clues::default(),
+            false,
+            &Vec::from_iter(probabilities.iter().map(|&strand| [0.0, strand])),
+        )
     }
 
     #[test]

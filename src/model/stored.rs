@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Calibrations, Model};
 use crate::formats::FileError;
 use crate::formats::container::{Kind, Tensor};
+use crate::language::Size;
 
 const KIND: Kind = Kind { name: "sheetgram-model", version: 1 };
 
@@ -18,6 +19,8 @@ struct Header {
     name: String,
     notes: serde_json::Value,
     calibrations: Calibrations,
+    #[serde(default)]
+    language: Option<Size>,
 }
 
 impl Model {
@@ -31,7 +34,10 @@ impl Model {
             bytes: bytemuck::cast_slice(&halves[layer.range()]),
         });
         let Self { name, notes, calibrations, .. } = self.clone();
-        KIND.encode(&Header { name, notes, calibrations }, &Vec::from_iter(tensors))
+        KIND.encode(
+            &Header { name, notes, calibrations, language: self.language() },
+            &Vec::from_iter(tensors),
+        )
     }
 
     /// Reads a file that `train model` wrote.
@@ -44,6 +50,7 @@ impl Model {
     pub(super) fn decode(bytes: &[u8]) -> Result<Self, String> {
         let container = KIND.decode::<Header>(bytes)?;
         let mut model = Self::blank("");
+        container.header.language.into_iter().for_each(|size| model.add_head(size));
         for (name, layer) in &model.parameters.layers {
             let halves: Vec<f16> = bytemuck::pod_collect_to_vec(container.tensor(name)?);
             if halves.len() != layer.range().len()
@@ -53,7 +60,7 @@ impl Model {
             }
             halves.convert_to_f32_slice(&mut model.parameters.values[layer.range()]);
         }
-        let Header { name, notes, calibrations } = container.header;
+        let Header { name, notes, calibrations, .. } = container.header;
         Ok(Self { name, notes, calibrations, ..model })
     }
 }

@@ -14,6 +14,6 @@ mod wiring;
 pub(crate) use matrix::{Matrix, add_scaled, dot};
 pub(crate) use optimiser::Optimiser;
 pub(crate) use parameters::{Layer, Parameters, Role};
-pub(crate) use product::LANES;
+pub(crate) use product::{LANES, Rows, add_product};
 pub(crate) use tape::{Tape, Value};
 pub(crate) use wiring::{Mix, Taps};

@@ -201,6 +201,15 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// Finishes a layer whose weights were applied elsewhere. No gradient comes back through it.
+    pub fn with_biases(self, layer: Layer) -> Self {
+        let mut matrix = Rc::unwrap_or_clone(self.matrix);
+        matrix
+            .iter_mut()
+            .for_each(|row| add_scaled(row, 1.0, &self.tape.parameters.values[layer.biases()]));
+        self.tape.constant(matrix)
+    }
+
     /// Negative numbers become zero.
     pub fn rectified(self) -> Self {
         let mut matrix = Rc::unwrap_or_clone(self.matrix);

@@ -51,6 +51,10 @@ impl<'a> WholeProtein<'a> {
         beliefs.thresholds.bridge = self.least_probability.unwrap_or(beliefs.thresholds.bridge);
         Ok(Record {
             model: Some(self.model.name.clone()),
+            precision: self
+                .model
+                .encoder()
+                .map(|encoder| format!("{:?}", encoder.precision()).to_lowercase()),
             evidence: Some(clues.sources().map(str::to_owned).collect()),
             ..assembled(sequence, &beliefs)
         })
@@ -72,7 +76,8 @@ fn assembled(sequence: &Sequence, beliefs: &Beliefs) -> Record {
             if let Some(pair) = pairing.pair_of(&bridge) {
                 // They are calibrated apart, but a pair is never less likely than a bridge of it.
                 let own = block.ladder[bridge.orientation as usize].max(block.bridge(bridge));
-                pairs.entry(pair).and_modify(|best: &mut f32| *best = best.max(own)).or_insert(own);
+                let best: &mut f32 = pairs.entry(pair).or_default();
+                *best = best.max(own);
             }
         }
     }

@@ -13,5 +13,5 @@ pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
 pub use chain::Chain;
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::{Sequence, SequenceError};
-pub use sheet::{PlacedStrand, Sheet};
+pub use sheet::{PlacedStrand, Sheet, SheetShape};
 pub use weights::position_based_weights;

@@ -1,20 +1,33 @@
 //! Strands laid side by side into sheets.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Orientation, Pairing, StrandPair};
 
-/// A ring of fewer strands is a sheet with a split strand, not a barrel.
-const SMALLEST_BARREL: usize = 5;
+/// A ring of fewer strands cannot close around anything.
+const SMALLEST_BARREL: isize = 5;
+/// The search for a layout gives up after trying so many sides.
+const MOST_CHOICES: usize = 500;
 
 /// Strands that ladders connect.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sheet {
     /// From one edge to the other. The first along the chain points up, in the left half.
     pub strands: Vec<PlacedStrand>,
-    /// Whether its two edges are joined.
-    pub is_barrel: bool,
+    /// How its ladders fit that order.
+    pub shape: SheetShape,
+}
+
+/// How a sheet's ladders fit the order of its strands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SheetShape {
+    /// Each joins neighbouring columns.
+    Open,
+    /// So, but for those that go round the back and close a ring.
+    Barrel,
+    /// Some fit no order, as happens where a long strand bends from one face to another.
+    Tangled,
 }
 
 /// A strand in its sheet.
@@ -28,89 +41,152 @@ pub struct PlacedStrand {
     pub points_up: bool,
 }
 
-/// A ladder as one of its strands sees it.
-struct Edge {
-    pair: StrandPair,
-    span: Range<usize>,
+/// A ladder as one of its strands holds it. Ladders that overlap along a strand form a group, in
+/// which the side of one decides the sides of all.
+#[derive(Clone, Copy)]
+struct End {
+    strand: usize,
+    /// The group's number among those of the strand.
+    group: usize,
     side: bool,
+}
+
+/// A ladder from a strand that has been reached.
+#[derive(Clone, Copy)]
+struct Step {
+    ends: [End; 2],
+    orientation: Orientation,
 }
 
 impl Pairing {
     /// The sheets, in order of their first strands. A strand without a partner is in none.
     pub fn sheets(&self) -> Vec<Sheet> {
-        let edges = self.edges();
-        let mut is_placed = vec![false; edges.len()];
-        let mut sheets = Vec::new();
-        for first in 0..edges.len() {
-            if !is_placed[first] && !edges[first].is_empty() {
-                let sheet = sheet_from(first, &edges);
-                sheet.strands.iter().for_each(|placed| is_placed[placed.strand] = true);
-                sheets.push(sheet);
+        let (mut by_strand, mut sheets) = (self.steps(), Vec::new());
+        while let Some((first, mut steps)) = by_strand.pop_first() {
+            let mut next = 0;
+            while let Some(step) = steps.get(next) {
+                steps.extend(by_strand.remove(&step.ends[1].strand).into_iter().flatten());
+                next += 1;
             }
+            let shapes = [SheetShape::Open, SheetShape::Barrel, SheetShape::Tangled];
+            sheets.extend(shapes.into_iter().find_map(|shape| {
+                let start = Layout {
+                    shape,
+                    places: [(first, (0, true))].into(),
+                    right_sides: BTreeMap::new(),
+                    ring: None,
+                };
+                let mut choices = MOST_CHOICES;
+                start.completed(&steps, &mut choices).map(Layout::sheet)
+            }));
         }
         sheets
     }
 
-    /// Each strand's ladders. Two that share a residue are on opposite sides.
-    fn edges(&self) -> Vec<Vec<Edge>> {
-        let mut spans: BTreeMap<StrandPair, [Range<usize>; 2]> = BTreeMap::new();
-        for bridge in &self.bridges {
-            let Some(pair) = self.pair_of(bridge) else { continue };
-            let ends = [bridge.i, bridge.j];
-            for (span, end) in
-                spans.entry(pair).or_insert(ends.map(|end| end..end)).iter_mut().zip(ends)
-            {
-                *span = span.start.min(end)..span.end.max(end + 1);
+    /// Each strand's ladders.
+    fn steps(&self) -> BTreeMap<usize, Vec<Step>> {
+        let mut spans: BTreeMap<usize, BTreeMap<StrandPair, Range<usize>>> = BTreeMap::new();
+        for (bridge, pair) in
+            self.bridges.iter().filter_map(|bridge| Some((bridge, self.pair_of(bridge)?)))
+        {
+            for (strand, at) in [(pair.first, bridge.i), (pair.second, bridge.j)] {
+                let span = spans.entry(strand).or_default().entry(pair).or_insert(at..at);
+                *span = span.start.min(at)..span.end.max(at + 1);
             }
         }
-        let mut edges = Vec::from_iter(self.strands.iter().map(|_| Vec::new()));
-        for (pair, spans) in spans {
-            for (strand, span) in [pair.first, pair.second].into_iter().zip(spans) {
-                edges[strand].push(Edge { pair, span, side: false });
+        let mut ends: BTreeMap<StrandPair, Vec<End>> = BTreeMap::new();
+        for (strand, own) in spans {
+            let (mut own, mut filled_to, mut group) = (Vec::from_iter(own), [0; 2], 0);
+            own.sort_by_key(|(_, span)| span.start);
+            for (pair, span) in own {
+                group += usize::from(span.start >= filled_to[0].max(filled_to[1]));
+                let side = filled_to[1] < filled_to[0];
+                filled_to[usize::from(side)] = span.end;
+                ends.entry(pair).or_default().push(End { strand, group, side });
             }
         }
-        for own in &mut edges {
-            own.sort_by_key(|edge| edge.span.start);
-            let mut filled_to = [0; 2];
-            for edge in own {
-                edge.side = filled_to[1] < filled_to[0];
-                filled_to[usize::from(edge.side)] = edge.span.end;
+        let mut steps: BTreeMap<usize, Vec<Step>> = BTreeMap::new();
+        for (StrandPair { orientation, .. }, ends) in ends {
+            for ends in [[ends[0], ends[1]], [ends[1], ends[0]]] {
+                steps.entry(ends[0].strand).or_default().push(Step { ends, orientation });
             }
         }
-        edges
+        steps
     }
 }
 
-fn sheet_from(first: usize, edges: &[Vec<Edge>]) -> Sheet {
-    let mut placed = BTreeMap::from([(first, (0_isize, true))]);
-    // Each strand waits with the side of it that faces right.
-    let (mut waiting, mut is_barrel) = (VecDeque::from([(first, false)]), false);
-    while let Some((strand, right_side)) = waiting.pop_front() {
-        let (place, points_up) = placed[&strand];
-        for &Edge { pair, side, .. } in &edges[strand] {
-            let (other, is_rightward) = (pair.first + pair.second - strand, side == right_side);
-            if let Some(&(other_place, _)) = placed.get(&other) {
-                is_barrel |= place.abs_diff(other_place) + 1 >= SMALLEST_BARREL;
-                continue;
+/// A sheet as far as it has been laid out.
+#[derive(Clone)]
+struct Layout {
+    shape: SheetShape,
+    /// By strand, its column and whether it points up.
+    places: BTreeMap<usize, (isize, bool)>,
+    /// By strand and group, the side that faces right.
+    right_sides: BTreeMap<[usize; 2], bool>,
+    /// The number of columns around a barrel.
+    ring: Option<isize>,
+}
+
+impl Layout {
+    /// Takes the steps. Where a group's side is free, it first follows the strand's other groups,
+    /// which sends partners to alternate sides; if that fails it is turned over.
+    fn completed(mut self, steps: &[Step], choices: &mut usize) -> Option<Self> {
+        for (index, step) in steps.iter().enumerate() {
+            let End { strand, group, .. } = step.ends[0];
+            if !self.right_sides.contains_key(&[strand, group]) {
+                let others = self.right_sides.range([strand, 0]..[strand + 1, 0]);
+                let usual = others.map(|(_, &side)| side).next().unwrap_or(false);
+                self.right_sides.insert([strand, group], usual);
+                if self.shape != SheetShape::Tangled && *choices > 0 {
+                    *choices -= 1;
+                    if let done @ Some(_) = self.clone().completed(&steps[index..], choices) {
+                        return done;
+                    }
+                    self.right_sides.insert([strand, group], !usual);
+                }
             }
-            let keeps_direction = pair.orientation == Orientation::Parallel;
-            placed.insert(
-                other,
-                (place + if is_rightward { 1 } else { -1 }, points_up == keeps_direction),
-            );
-            let facing_back = edges[other].iter().any(|edge| edge.pair == pair && edge.side);
-            waiting.push_back((other, facing_back != is_rightward));
+            if !self.take(step) && self.shape != SheetShape::Tangled {
+                return None;
+            }
         }
+        Some(self)
     }
-    let (left, right) = placed
-        .values()
-        .fold((0, 0), |(left, right), &(place, _)| (place.min(left), place.max(right)));
-    let edge = if -left <= right { left } else { right };
-    let mut strands = Vec::from_iter(placed.into_iter().map(|(strand, (place, points_up))| {
-        PlacedStrand { place: place.abs_diff(edge), strand, points_up }
-    }));
-    strands.sort_unstable();
-    Sheet { strands, is_barrel }
+
+    /// Places a step's other strand if it is new, and tells whether the step fits.
+    fn take(&mut self, &Step { ends: [own, other], orientation }: &Step) -> bool {
+        let (place, points_up) = self.places[&own.strand];
+        let is_rightward = own.side == self.right_sides[&[own.strand, own.group]];
+        let wanted = (
+            place + if is_rightward { 1 } else { -1 },
+            points_up == (orientation == Orientation::Parallel),
+        );
+        let found = *self.places.entry(other.strand).or_insert(wanted);
+        let right_side = other.side != is_rightward;
+        let faces_back = *self.right_sides.entry([other.strand, other.group]).or_insert(right_side)
+            == right_side;
+        let around = (wanted.0 - found.0) * if is_rightward { 1 } else { -1 };
+        let closes = self.shape == SheetShape::Barrel && around >= SMALLEST_BARREL;
+        faces_back
+            && found.1 == wanted.1
+            && (around == 0 || (closes && *self.ring.get_or_insert(around) == around))
+    }
+
+    fn sheet(self) -> Sheet {
+        let (left, right) = self
+            .places
+            .values()
+            .fold((0, 0), |(left, right), &(place, _)| (place.min(left), place.max(right)));
+        let edge = if -left <= right { left } else { right };
+        let placed = |(strand, (place, points_up)): (usize, (isize, bool))| PlacedStrand {
+            place: place.abs_diff(edge),
+            strand,
+            points_up,
+        };
+        let mut strands = Vec::from_iter(self.places.into_iter().map(placed));
+        strands.sort_unstable();
+        let is_open = self.shape == SheetShape::Barrel && self.ring.is_none();
+        Sheet { strands, shape: if is_open { SheetShape::Open } else { self.shape } }
+    }
 }
 
 #[cfg(test)]
@@ -125,7 +201,7 @@ mod tests {
             let strands = sheet.strands.iter().map(|own| {
                 format!("{}{}{} ", own.place, ['v', '^'][usize::from(own.points_up)], own.strand)
             });
-            strands.collect::<String>() + if sheet.is_barrel { "barrel" } else { "open" }
+            strands.collect::<String>() + &format!("{:?}", sheet.shape).to_lowercase()
         };
         Pairing::new(also.iter().copied(), bridges).sheets().iter().map(show).collect()
     }
@@ -146,6 +222,16 @@ mod tests {
         let bridges =
             [(0, 12, Antiparallel), (2, 10, Antiparallel), (0, 20, Parallel), (2, 30, Parallel)];
         assert_eq!(layout(&bridges, &[1, 11]), ["0^2 0^3 1^0 2v1 open"]);
+    }
+
+    #[test]
+    fn a_split_strand_is_no_ring_and_a_triangle_is_tangled() {
+        let split = [(0, 10), (2, 20), (10, 30), (20, 32)].map(|(i, j)| (i, j, Parallel));
+        assert_eq!(layout(&split, &[1, 31]), ["0^0 1^1 1^2 2^3 open"]);
+        assert!(
+            layout(&[(0, 10, Parallel), (10, 20, Parallel), (0, 20, Parallel)], &[])[0]
+                .ends_with("tangled")
+        );
     }
 
     #[test]

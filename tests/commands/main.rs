@@ -1,6 +1,7 @@
 //! The program as users run it, on made-up proteins.
 
 mod bad_input;
+mod downloads;
 mod grammars;
 mod kernels;
 mod libraries;

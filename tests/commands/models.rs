@@ -58,3 +58,15 @@ fn one_chain_is_too_few() {
     assert!(run.status == 1 && run.stderr.contains("another to hold out"), "{}", run.stderr);
     assert!(!scratch.path("mine.sgm").exists());
 }
+
+#[test]
+fn too_few_held_out_chains_leave_the_calibration_as_it_was() {
+    let scratch = with_lists();
+    let run =
+        scratch.run(&format!("{TRAIN} --start builtin --epochs 0 --name builtin -o mine.sgm"));
+    assert!(run.stderr.contains("too few bridges are held out"), "{}", run.stderr);
+    let predict = |model: &str| {
+        scratch.run(&format!("predict known.fasta --model {model} --format jsonl")).ok()
+    };
+    assert_eq!(predict("mine.sgm"), predict("builtin"));
+}

@@ -107,6 +107,7 @@ fn after_a_fault_every_rank_exits_and_one_tells_why() {
         ("predict long.fasta --grammar meander.json --split always", "r1: the wavefront needs"),
         ("predict known.fasta -o absent/result", "cannot write absent/result"),
         ("predict -", "name a file instead"),
+        ("predict known.fasta --strands -", "name a file instead"),
     ];
     for (arguments, message) in FAULTS[..5].iter().chain(&under_launcher) {
         let run = scratch.run_on(3, arguments);

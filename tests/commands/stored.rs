@@ -29,3 +29,14 @@ fn classifiers_of_version_1_open() {
     let expected = serde_json::json!({"class": "a.1.1", "score": 0.749, "probability": 0.5253});
     assert_eq!(predictions[1]["ranking"][0], expected);
 }
+
+/// Before the embedded model is trained anew, copy it to `stored/` and read that here.
+#[test]
+fn models_of_version_1_open() {
+    let record = with(include_bytes!("../../models/builtin.sgm"))
+        .run("predict two.fasta --model stored --format jsonl")
+        .records()
+        .remove(0);
+    assert_eq!(record.strands, [[3, 7], [10, 16]]);
+    assert!((record.bridges[0].probability.unwrap() - 0.503).abs() < 0.002);
+}

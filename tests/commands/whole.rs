@@ -147,6 +147,17 @@ fn an_alignment_counts_whether_named_or_found_in_a_folder() {
 }
 
 #[test]
+fn clues_that_say_nothing_are_not_used() {
+    let scratch = scratch();
+    scratch.write("empty.rr", "PFRMAT RR\n3 50 0 8 nan\nEND\n");
+    for option in ["--alignments gb1.fasta", "--contacts empty.rr"] {
+        let run = scratch.run(&format!("predict gb1.fasta --format jsonl {option}"));
+        assert!(run.stderr.contains("has nothing for gb1"), "{}", run.stderr);
+        assert_eq!(run.records(), [gb1(&scratch, "")]);
+    }
+}
+
+#[test]
 fn clues_to_another_protein_are_refused_by_name() {
     let scratch = scratch();
     scratch.write("other.a3m", a3m(MYOGLOBIN));

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use sheetgram::model::{Beliefs, BlockBeliefs, Thresholds};
 use sheetgram::predict::assembly;
-use sheetgram::protein::{Orientation, Pairing};
+use sheetgram::protein::{Orientation, Pairing, SheetShape};
 
 /// Segments of five residues, eight apart.
 fn beliefs(
@@ -47,17 +47,18 @@ fn random_beliefs_give_sheets_that_could_exist() {
             }
         }
         assert!(!partners.is_empty());
-        let points_up: BTreeMap<usize, bool> = pairing
-            .sheets()
-            .iter()
-            .flat_map(|sheet| &sheet.strands)
-            .map(|own| (own.strand, own.points_up))
-            .collect();
+        let sheets = pairing.sheets();
+        let placed: BTreeMap<usize, _> =
+            sheets.iter().flat_map(|sheet| &sheet.strands).map(|own| (own.strand, own)).collect();
+        let has_barrel = sheets.iter().any(|sheet| sheet.shape == SheetShape::Barrel);
         for (pair, rungs) in
             pairing.bridges.iter().into_group_map_by(|bridge| pairing.pair_of(bridge).unwrap())
         {
             let is_parallel = pair.orientation == Orientation::Parallel;
-            assert_eq!(points_up[&pair.first] == points_up[&pair.second], is_parallel, "{seed}");
+            let (one, other) = (placed[&pair.first], placed[&pair.second]);
+            assert_eq!(one.points_up == other.points_up, is_parallel, "{seed}");
+            let apart = one.place.abs_diff(other.place);
+            assert!(apart == 1 || (has_barrel && apart >= 4), "{seed}");
             assert!(
                 rungs
                     .windows(2)
@@ -78,7 +79,9 @@ fn ring(strands: usize) -> Pairing {
 
 #[test]
 fn a_barrel_closes_only_where_directions_agree() {
-    let summary = |strands| (ring(strands).bridges.len() / 5, ring(strands).sheets()[0].is_barrel);
+    let summary = |strands| {
+        (ring(strands).bridges.len() / 5, ring(strands).sheets()[0].shape == SheetShape::Barrel)
+    };
     assert_eq!([3, 7, 8].map(summary), [(2, false), (6, false), (8, true)]);
 }
 
@@ -94,4 +97,19 @@ fn a_third_partner_keeps_the_residues_that_are_free() {
     }));
     let with_last = pairing.bridges.iter().filter(|bridge| bridge.j >= 24).map(|bridge| bridge.i);
     assert_eq!(Vec::from_iter(with_last), [3, 4]);
+}
+
+#[test]
+fn given_strands_that_span_segments_have_one_ladder_and_none_with_themselves() {
+    let beliefs = beliefs(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    let pairing = assembled(&Beliefs { known: Some(vec![0..13, 16..29]), ..beliefs });
+    assert_eq!((pairing.bridges.len(), pairing.strand_pairs().len()), (5, 1));
+}
+
+#[test]
+fn a_strand_without_a_ladder_joins_one_that_it_touches() {
+    let mut beliefs = beliefs(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    beliefs.segments.push(13..15);
+    beliefs.strands.fill(0.9);
+    assert_eq!(assembled(&beliefs).strands, [0..5, 8..15]);
 }

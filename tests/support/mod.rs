@@ -1,5 +1,7 @@
 //! Runs the program in a scratch folder.
 
+pub mod hub;
+
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 

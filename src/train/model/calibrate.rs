@@ -6,17 +6,22 @@ use super::Lesson;
 use super::lesson::State;
 use super::loss::true_ladder;
 use crate::cluster::Resources;
-use crate::evidence::{Clues, GivenStrands};
+use crate::evidence::{Clues, GivenStrands, Language};
+use crate::formats::FileError;
 use crate::logistic::{Curve, log_odds};
 use crate::model::{Calibration, Model, Thresholds};
 use crate::numbers::decimals;
 use crate::protein::Orientation;
 
-/// Less likely things are never reported, and would outnumber the rest.
+/// Less likely things would outnumber the rest, and decide the curves.
 const LEAST_FITTED: f32 = 0.04;
+/// Less likely pairs are seldom reported.
+const LEAST_REPORTED: f32 = 0.12;
 /// The precision of the belief that no correction is needed, which decides for few chains.
 const TRUST: f64 = 20.0;
 const LEAST_SLOPE: f64 = 0.2;
+/// On fewer true bridges, a fit would be worse than the calibration that a model came with.
+const FEWEST_BRIDGES: usize = 500;
 /// Finer thresholds would only fit the noise of a few hundred chains.
 const THRESHOLDS: std::ops::RangeInclusive<u8> = 2..=25;
 const THRESHOLD_STEP: f32 = 0.02;
@@ -38,19 +43,32 @@ pub struct Standing {
 /// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
 type Trials = [Vec<(f32, bool)>; 3];
 
-/// Calibrates a model for each mix of known strands and homologs.
-pub fn calibrate(model: &mut Model, held_out: &[Lesson], resources: Resources) -> Vec<Standing> {
-    let true_bridges = held_out
-        .iter()
-        .filter_map(|lesson| Some(lesson.pairing.as_ref()?.bridges.len()))
-        .sum::<usize>() as f64;
-    let conditions = itertools::iproduct!([false, true], [false, true]);
+/// Calibrates a model for each mix of known strands and homologs. A mix for which too little is
+/// held out is left as it was, and has no standing.
+pub fn calibrate(
+    model: &mut Model,
+    held_out: &[Lesson],
+    resources: Resources,
+) -> Result<Vec<Standing>, FileError> {
+    let bridges_of =
+        |lesson: &Lesson| lesson.pairing.as_ref().map_or(0, |pairing| pairing.bridges.len());
+    let true_bridges = held_out.iter().map(bridges_of).sum::<usize>() as f64;
+    let is_enough = |&(_, has_homologs): &(bool, bool)| {
+        let fitting = held_out.iter().filter(|lesson| !has_homologs || !lesson.homologs.is_empty());
+        fitting.map(bridges_of).sum::<usize>() >= FEWEST_BRIDGES
+    };
+    let conditions = itertools::iproduct!([false, true], [false, true]).filter(is_enough);
     let standing = |(has_strands, has_homologs): (bool, bool)| {
-        let of_lesson = |lesson| trials(model, lesson, has_strands, has_homologs, resources);
-        let all: Vec<Trials> = held_out.par_iter().filter_map(of_lesson).collect();
-        let [strands, ladders, bridges] =
-            [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
-        let [strand, ladder, bridge] = [&strands, &ladders, &bridges].map(|trials| curve(trials));
+        let of_lesson = |lesson: &Lesson| {
+            Ok(trials(model, lesson, lesson.language()?, [has_strands, has_homologs], resources))
+        };
+        let all: Vec<Option<Trials>> =
+            held_out.par_iter().map(of_lesson).collect::<Result<_, FileError>>()?;
+        let [strands, ladders, bridges] = [0, 1, 2]
+            .map(|kind| Vec::from_iter(all.iter().flatten().flat_map(|own| &own[kind]).copied()));
+        let [strand, ladder, bridge] =
+            [(&strands, LEAST_FITTED), (&ladders, LEAST_REPORTED), (&bridges, LEAST_REPORTED)]
+                .map(|(trials, least)| curve(trials, least));
         let mut calibration = Calibration { strand, ladder, bridge, ..Calibration::default() };
         let (residues, in_strands) =
             (strands.len() as f64, strands.iter().filter(|trial| trial.1).count() as f64);
@@ -60,10 +78,12 @@ pub fn calibrate(model: &mut Model, held_out: &[Lesson], resources: Resources) -
         };
         let f1 = |taken: f64, right: f64| 2.0 * right / (taken + true_bridges).max(1.0);
         let (strand, strand_mcc) = best_threshold(&strands, calibration.strand, mcc);
-        let (bridge, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
+        let (_, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
+        // F1 peaks at a threshold of half its own value (Lipton et al. 2014), which is steadier than the peak that was found.
+        let bridge = decimals(bridge_f1 / 2.0, 2).max(LEAST_FITTED.into()) as f32;
         calibration.thresholds = Thresholds { strand, bridge };
         model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
-        Standing { has_strands, has_homologs, strand_mcc, bridge_f1 }
+        Ok(Standing { has_strands, has_homologs, strand_mcc, bridge_f1 })
     };
     conditions.map(standing).collect()
 }
@@ -71,8 +91,8 @@ pub fn calibrate(model: &mut Model, held_out: &[Lesson], resources: Resources) -
 fn trials(
     model: &Model,
     lesson: &Lesson,
-    has_strands: bool,
-    has_homologs: bool,
+    language: Option<Language>,
+    [has_strands, has_homologs]: [bool; 2],
     resources: Resources,
 ) -> Option<Trials> {
     let truth = lesson.pairing.as_ref()?;
@@ -81,7 +101,7 @@ fn trials(
         strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
         ..lesson.clues()
     };
-    let beliefs = model.raw_beliefs(&clues, resources).ok()?;
+    let beliefs = model.raw_beliefs(&clues, language.as_ref(), resources).ok()?;
     let strands =
         beliefs.strands.iter().zip(&lesson.states).map(|(&p, &state)| (p, state == State::Strand));
     let ladders = beliefs.blocks.iter().flat_map(|block| {
@@ -102,10 +122,10 @@ fn trials(
     ])
 }
 
-fn curve(trials: &[(f32, bool)]) -> Curve {
+fn curve(trials: &[(f32, bool)], least: f32) -> Curve {
     let fitted = trials
         .iter()
-        .filter(|trial| trial.0 >= LEAST_FITTED)
+        .filter(|trial| trial.0 >= least)
         .map(|&(p, is_right)| (log_odds(p), is_right));
     let Curve { slope, intercept } =
         Calibration::default().bridge.refit(&Vec::from_iter(fitted), TRUST, LEAST_SLOPE);

@@ -1,6 +1,8 @@
 //! A known chain as a model learns from it.
 
-use crate::evidence::{Clues, Profile};
+use super::cache::Cached;
+use crate::evidence::{Clues, Language, Profile};
+use crate::formats::FileError;
 use crate::formats::states::Labelled;
 use crate::protein::{Chain, Homolog, Pairing};
 
@@ -27,6 +29,7 @@ pub struct Lesson {
     pub(super) pairing: Option<Pairing>,
     pub(super) homologs: Vec<Homolog>,
     pub(super) trace: Option<Vec<[f32; 3]>>,
+    pub(super) cached: Option<Cached>,
 }
 
 fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
@@ -55,6 +58,7 @@ impl Lesson {
             pairing: Some(chain.pairing),
             homologs,
             trace: chain.trace,
+            cached: None,
         }
     }
 
@@ -72,7 +76,18 @@ impl Lesson {
             pairing: None,
             homologs: Vec::new(),
             trace: None,
+            cached: None,
         }
+    }
+
+    /// The number of its residues.
+    pub fn length(&self) -> usize {
+        self.codes.len()
+    }
+
+    /// The language model's reading of it, if there is one.
+    pub(super) fn language(&self) -> Result<Option<Language>, FileError> {
+        self.cached.as_ref().map(|cached| cached.load(self.length())).transpose()
     }
 
     /// Its sequence alone.

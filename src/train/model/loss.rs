@@ -6,6 +6,7 @@ use super::exercise::Exercise;
 use super::lesson::State;
 use crate::cluster::Resources;
 use crate::evidence::Evidence;
+use crate::formats::FileError;
 use crate::logistic::shares;
 use crate::model::{Block, DIRECT_COLUMNS, Grid, Model, Round};
 use crate::network::{Matrix, Tape, Value};
@@ -72,16 +73,17 @@ pub(super) fn measure(
     Exercise { lesson, clues, with_pairing, dropout }: &Exercise,
     resources: Resources,
     learning: Option<(&[f32], &mut [f32])>,
-) -> Losses {
+) -> Result<Losses, FileError> {
+    let language = lesson.language()?;
     let tape =
         Tape::recording(&model.parameters, resources.vectors).with_dropout(dropout.0, dropout.1);
     let (mut losses, mut slopes) = (Losses::default(), Vec::new());
     let known = || lesson.states.iter().enumerate().filter(|(_, state)| **state != State::Unknown);
     let truth = lesson.pairing.as_ref().filter(|_| *with_pairing);
-    let states = match truth
-        .and_then(|truth| Some((truth, model.pass(&tape, clues, u64::MAX).ok()?)))
-    {
-        None => model.residues.read(&tape, clues).states,
+    let states = match truth.and_then(|truth| {
+        Some((truth, model.pass(&tape, clues, language.as_ref(), u64::MAX).ok()?))
+    }) {
+        None => model.residues.read(&tape, clues, model.heard(language.as_ref())).states,
         Some((truth, pass)) => {
             let (odds, mut slope) = flat(&pass.shortlist.odds);
             for (index, block) in pass.shortlist.all.blocks.iter().enumerate() {
@@ -125,7 +127,7 @@ pub(super) fn measure(
     if let Some((reversed, gradient)) = learning {
         tape.backward(slopes, reversed, gradient);
     }
-    losses
+    Ok(losses)
 }
 
 /// Allows the true bridges and no others.

@@ -1,5 +1,6 @@
 //! Fitting a [`Model`] to known chains, by conditional likelihood through its grammar.
 
+pub mod cache;
 mod calibrate;
 mod exercise;
 mod lesson;
@@ -16,6 +17,7 @@ pub use loss::Losses;
 
 use crate::cluster::Resources;
 
+use crate::formats::FileError;
 use crate::model::Model;
 use crate::network::{Optimiser, add_scaled};
 use exercise::{Exercise, Stage};
@@ -65,7 +67,7 @@ pub fn fit(
     schedule: &Schedule,
     resources: Resources,
     mut report: impl FnMut(Progress),
-) {
+) -> Result<(), FileError> {
     let mut rng = Rng::with_seed(schedule.seed);
     let (paired, unpaired): (Vec<&Lesson>, Vec<&Lesson>) =
         lessons.iter().partition(|lesson| lesson.pairing.is_some());
@@ -84,7 +86,7 @@ pub fn fit(
             let mut losses = Losses::default();
             for (batch, rate) in order.chunks(CHAINS_A_BATCH).zip(&mut rates) {
                 let batch = Vec::from_iter(batch.iter().map(|&lesson| (lesson, rng.u64(..))));
-                let (gradient, own) = gradient(model, batch, stage, resources);
+                let (gradient, own) = gradient(model, batch, stage, resources)?;
                 optimiser.step(&mut model.parameters, &gradient, rate);
                 losses = losses + own;
                 report(Progress::Batch(total));
@@ -93,13 +95,14 @@ pub fn fit(
             let checked: Vec<Losses> = held_out
                 .par_iter()
                 .map(|lesson| loss::measure(model, &plain(lesson), resources, None))
-                .collect();
+                .collect::<Result<_, _>>()?;
             report(Progress::Epoch([
                 losses,
                 checked.into_iter().fold(Losses::default(), std::ops::Add::add),
             ]));
         }
     }
+    Ok(())
 }
 
 fn rates(highest: f32, steps: usize) -> impl Iterator<Item = f32> {
@@ -115,7 +118,7 @@ fn gradient(
     mut batch: Vec<(&Lesson, u64)>,
     stage: Stage,
     resources: Resources,
-) -> (Vec<f32>, Losses) {
+) -> Result<(Vec<f32>, Losses), FileError> {
     batch.sort_by_key(|(lesson, _)| std::cmp::Reverse(lesson.codes.len()));
     let reversed = model.parameters.reversed();
     let of_part = |part: usize| {
@@ -123,14 +126,18 @@ fn gradient(
         for &(lesson, seed) in batch.iter().skip(part).step_by(PARTS_A_BATCH) {
             let exercise = Exercise::draw(lesson, stage, &mut Rng::with_seed(seed));
             losses = losses
-                + loss::measure(model, &exercise, resources, Some((&reversed, &mut gradient)));
+                + loss::measure(model, &exercise, resources, Some((&reversed, &mut gradient)))?;
         }
-        (gradient, losses)
+        Ok((gradient, losses))
     };
-    let parts: Vec<_> = (0..PARTS_A_BATCH).into_par_iter().with_max_len(1).map(of_part).collect();
+    let parts: Vec<_> = (0..PARTS_A_BATCH)
+        .into_par_iter()
+        .with_max_len(1)
+        .map(of_part)
+        .collect::<Result<_, FileError>>()?;
     let sum = parts.into_iter().reduce(|(mut sum, losses), (gradient, own)| {
         add_scaled(&mut sum, 1.0, &gradient);
         (sum, losses + own)
     });
-    sum.unwrap_or_default()
+    Ok(sum.unwrap_or_default())
 }

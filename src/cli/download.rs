@@ -1,0 +1,25 @@
+//! `sheetgram download`
+
+use super::{Context, models};
+use crate::language::{Hub, Precision, Size};
+
+/// Fetch a language model ahead of time, for nodes that are offline.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Weights go to Hugging Face's cache, which HF_HOME moves.\n\nExample:\n  sheetgram download esm2-650m"
+)]
+pub struct Download {
+    /// The models
+    #[arg(required = true, value_enum, ignore_case = true)]
+    models: Vec<Size>,
+}
+
+impl Download {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        for size in self.models {
+            models::weights(size, Precision::Bytes, context)?;
+            log::info!("{} is ready in {}", size.name(), Hub::from_environment().packed.display());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! Why a language model cannot be had.
+
+use std::path::PathBuf;
+
+use crate::formats::FileError;
+
+/// Why a language model cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub enum LanguageError {
+    /// A file cannot be read or written, or is not what it should be.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The weights are not in the cache, and this process may not fetch them.
+    #[error(
+        "{name} is not in {}; on a machine that is online and shares that folder, run `sheetgram download {name}`",
+        cache.display()
+    )]
+    NotCached {
+        /// The model.
+        name: &'static str,
+        /// Hugging Face's cache.
+        cache: PathBuf,
+    },
+    /// The server could not be reached, or did not send the weights.
+    #[error(
+        "cannot download {name} from {endpoint}: {cause}. Run `sheetgram download {name}` to try again, on a login node if this one is offline"
+    )]
+    Download {
+        /// The model.
+        name: &'static str,
+        /// The server.
+        endpoint: String,
+        /// What went wrong.
+        cause: String,
+    },
+}

@@ -1,0 +1,150 @@
+//! Hugging Face's cache, laid out as its own tools lay it out, so that weights are fetched once.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::download::{Download, download};
+use super::weights::{self, FILE_NAME};
+use super::{LanguageError, Precision, Size, Weights};
+use crate::formats::FileError;
+
+/// Where weights are kept, and where they come from.
+#[derive(Clone, Debug)]
+pub struct Hub {
+    /// The published files.
+    pub cache: PathBuf,
+    /// The same weights as bytes. They can be deleted at any time.
+    pub packed: PathBuf,
+    /// The server, or `None` if nothing may be downloaded.
+    pub endpoint: Option<String>,
+}
+
+impl Hub {
+    /// Follows `HF_HOME`, `HF_HUB_CACHE`, `HF_ASSETS_CACHE`, `HF_ENDPOINT` and `HF_HUB_OFFLINE`.
+    pub fn from_environment() -> Self {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let folder = |name, default: PathBuf| variable(name).map_or(default, PathBuf::from);
+        let caches =
+            folder("XDG_CACHE_HOME", std::env::home_dir().unwrap_or_default().join(".cache"));
+        let home = folder("HF_HOME", caches.join("huggingface"));
+        let is_offline = variable("HF_HUB_OFFLINE")
+            .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
+        Self {
+            cache: folder("HF_HUB_CACHE", home.join("hub")),
+            packed: folder("HF_ASSETS_CACHE", home.join("assets")).join("sheetgram"),
+            endpoint: (!is_offline)
+                .then(|| variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into())),
+        }
+    }
+
+    /// The weights of a size, downloaded if need be.
+    pub fn weights(
+        &self,
+        size: Size,
+        precision: Precision,
+        progress: impl FnMut(Download),
+    ) -> Result<Weights, LanguageError> {
+        self.prepared(size, precision, || self.published(size, progress))
+    }
+
+    /// The weights in a folder, or in a file of it, as `transformers` saves them.
+    pub fn weights_in(&self, path: &Path, precision: Precision) -> Result<Weights, LanguageError> {
+        let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        self.prepared(weights::identify(&file)?, precision, || Ok(file))
+    }
+
+    fn prepared(
+        &self,
+        size: Size,
+        precision: Precision,
+        source: impl FnOnce() -> Result<PathBuf, LanguageError>,
+    ) -> Result<Weights, LanguageError> {
+        let packed = self.packed.join(format!("{}.bytes-{}", size.name(), weights::PACKING));
+        let mapped =
+            || Weights::mapped(&packed, size).ok().filter(|_| precision == Precision::Bytes);
+        if let Some(weights) = mapped() {
+            return Ok(weights);
+        }
+        let weights = Weights::read(&source()?, size, precision)?;
+        if precision == Precision::Bytes
+            && let Err(error) = self.keep(&weights, &packed)
+        {
+            log::warn!(
+                "cannot write {}: {error}; the weights will be converted anew on each start",
+                packed.display()
+            );
+        }
+        Ok(mapped().unwrap_or(weights))
+    }
+
+    fn keep(&self, weights: &Weights, path: &Path) -> io::Result<()> {
+        fs::create_dir_all(&self.packed)?;
+        let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+        let file = tempfile::Builder::new().permissions(readable).tempfile_in(&self.packed)?;
+        file.as_file().write_all(weights.bytes())?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop)?)
+    }
+
+    fn published(
+        &self,
+        size: Size,
+        progress: impl FnMut(Download),
+    ) -> Result<PathBuf, LanguageError> {
+        let published = size.published();
+        let repository = format!("models--{}", published.repository.replace('/', "--"));
+        let blob = self.cache.join(&repository).join("blobs").join(published.sha256);
+        let snapshot =
+            self.cache.join(&repository).join("snapshots").join(published.revision).join(FILE_NAME);
+        let cached = || {
+            [&snapshot, &blob]
+                .into_iter()
+                .find(|path| path.metadata().is_ok_and(|file| file.len() == published.bytes))
+                .cloned()
+        };
+        if let Some(path) = cached() {
+            return Ok(path);
+        }
+        let Some(endpoint) = &self.endpoint else {
+            return Err(LanguageError::NotCached {
+                name: published.name,
+                cache: self.cache.clone(),
+            });
+        };
+        let lock = self
+            .cache
+            .join(".locks")
+            .join(&repository)
+            .join(published.sha256)
+            .with_extension("lock");
+        let in_cache = |error| FileError::new(&self.cache, error);
+        [&lock, &blob]
+            .iter()
+            .filter_map(|path| path.parent())
+            .try_for_each(fs::create_dir_all)
+            .map_err(in_cache)?;
+        let lock = File::create(&lock).map_err(in_cache)?;
+        // Where a file system has no locks, the checksum still catches two writers.
+        let _ = lock.lock();
+        if let Some(path) = cached() {
+            return Ok(path);
+        }
+        let url = format!(
+            "{}/{}/resolve/{}/{FILE_NAME}",
+            endpoint.trim_end_matches('/'),
+            published.repository,
+            published.revision
+        );
+        download(&url, published, &blob, progress).map_err(|cause| LanguageError::Download {
+            name: published.name,
+            endpoint: endpoint.clone(),
+            cause: cause.to_string(),
+        })?;
+        // The link serves only Hugging Face's own tools, which can make it again.
+        let _ = snapshot.parent().map(fs::create_dir_all);
+        let _ =
+            std::os::unix::fs::symlink(Path::new("../../blobs").join(published.sha256), &snapshot);
+        Ok(blob)
+    }
+}

@@ -1,0 +1,123 @@
+//! The commands with the smallest model.
+
+use std::path::PathBuf;
+
+use sheetgram::formats::record::Record;
+use sheetgram::language::{Hub, Precision, Size};
+
+use crate::support::Scratch;
+use crate::support::hub::{Answer, serve};
+
+const UBIQUITIN: &str =
+    "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG";
+const SNAPSHOT: &str =
+    "models--facebook--esm2_t6_8M_UR50D/snapshots/c731040fcd8d73dceaa04b0a8e6329b345b0f5df";
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("one.fasta", format!(">ubiquitin\n{UBIQUITIN}\n"));
+    scratch
+}
+
+fn published_folder() -> PathBuf {
+    let hub = Hub::from_environment();
+    hub.weights(Size::M8, Precision::Full, |_| {}).unwrap();
+    hub.cache.join(SNAPSHOT)
+}
+
+/// The rungs of the first hairpin of a copy of ubiquitin that starts after so many residues.
+fn hairpin(record: &Record, offset: usize) -> usize {
+    record
+        .bridges
+        .iter()
+        .filter(|bridge| bridge.i > offset && bridge.i + bridge.j == 18 + 2 * offset)
+        .count()
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn a_name_a_folder_threads_and_ranks_give_the_same_bytes() {
+    let scratch = scratch();
+    scratch.write("odd.fasta", ">one\nM\n>two\nVV\n>unknown\nXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX\n");
+    std::os::unix::fs::symlink(published_folder(), scratch.path("weights")).unwrap();
+    let command = "predict one.fasta odd.fasta --format jsonl --model";
+    let run = scratch.run(&format!("{command} esm2-8m --threads 1"));
+    let expected = run.stdout.clone();
+    assert!(hairpin(&run.records()[0], 0) >= 4, "{expected}");
+    assert_eq!(scratch.run(&format!("{command} ESM2-8M --threads 3")).ok(), expected);
+    assert_eq!(
+        scratch.launch("env HF_HOME=empty HF_HUB_OFFLINE=1", &format!("{command} weights")).ok(),
+        expected
+    );
+    #[cfg(feature = "mpi")]
+    assert_eq!(scratch.run_on(3, &format!("{command} esm2-8m")).ok(), expected);
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn a_chain_longer_than_the_window_is_predicted_to_its_end() {
+    let scratch = scratch();
+    let linker = "GSAEAAAKEAAAKEAAAKAGSPG".repeat(30);
+    scratch.write("long.fasta", format!(">long\n{}\n", [UBIQUITIN; 3].join(&linker)));
+    let record =
+        scratch.run("predict long.fasta --model esm2-8m --format jsonl").records().remove(0);
+    assert!(
+        (0..3).all(|copy| hairpin(&record, copy * (UBIQUITIN.len() + linker.len())) >= 3),
+        "{:?}",
+        record.bridges
+    );
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn a_download_that_keeps_breaking_is_resumed_and_made_by_one_rank() {
+    let (scratch, weights) =
+        (scratch(), std::fs::read(published_folder().join("model.safetensors")).unwrap());
+    let server = serve(move |start| Answer::Part {
+        bytes: weights[start..weights.len().min(start + 12_000_000)].to_vec(),
+        of: weights.len() - start,
+    });
+    let launcher = if cfg!(feature = "mpi") { "mpirun --oversubscribe -np 3" } else { "" };
+    let environment = format!("env HF_HOME=home HF_ENDPOINT={}", server.endpoint);
+    let found = scratch
+        .launch(&format!("{environment} {launcher}"), "predict one.fasta --model esm2-8m")
+        .ok();
+    assert_eq!(Vec::from_iter(server.starts.try_iter()), [0, 12_000_000, 24_000_000]);
+    assert!(scratch.path(&format!("home/hub/{SNAPSHOT}/model.safetensors")).is_file());
+    scratch.write("home/assets/sheetgram/esm2-8m.bytes-1", "cut short");
+    assert_eq!(scratch.launch(&environment, "predict one.fasta --model esm2-8m").ok(), found);
+    assert_eq!(server.starts.try_iter().count(), 0);
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn a_head_learns_from_cached_maps_what_it_then_predicts_from_folded_ones() {
+    let scratch = scratch();
+    // A hairpin that is two residues out of ubiquitin's true register.
+    let partner =
+        |at: usize| if (3..=8).contains(&at) || (12..=17).contains(&at) { 20 - at } else { 0 };
+    let row = |field: &dyn Fn(usize) -> String| {
+        Vec::from_iter((1..=UBIQUITIN.len()).map(field)).join(" ")
+    };
+    let rows = [
+        row(&|at| UBIQUITIN[at - 1..at].into()),
+        row(&|at| if partner(at) > 0 { "E" } else { "." }.into()),
+        row(&|at| partner(at).to_string()),
+        row(&|_| "0".into()),
+    ];
+    scratch.write(
+        "shifted.dat",
+        format!("1UBQA\n{}\n{}\n", UBIQUITIN.len(), rows.join("\n")).repeat(3),
+    );
+    scratch.run("train model --chains shifted.dat --start builtin --language esm2-8m --cache maps --epochs 30 -o mine.sgm").ok();
+    assert_eq!(std::fs::read_dir(scratch.path("maps")).unwrap().count(), 1);
+    let record = scratch
+        .run("predict one.fasta --model mine.sgm --min-probability 0.7 --format jsonl")
+        .records()
+        .remove(0);
+    assert!(
+        record.bridges.iter().map(|bridge| bridge.i + bridge.j).eq([20; 6]),
+        "{:?}",
+        record.bridges
+    );
+}
