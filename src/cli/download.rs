@@ -1,7 +1,7 @@
 //! `sheetgram download`
 
 use super::{Context, models};
-use crate::language::{Hub, Precision, Size};
+use crate::language::{Hub, Size};
 
 /// Fetch a language model ahead of time, for nodes that are offline.
 #[derive(clap::Args)]
@@ -16,9 +16,10 @@ pub struct Download {
 
 impl Download {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let hub = Hub::from_environment();
         for size in self.models {
-            models::weights(size, Precision::Bytes, context)?;
-            log::info!("{} is ready in {}", size.name(), Hub::from_environment().packed.display());
+            hub.fetch(size, models::show_download(size, &context.common))?;
+            log::info!("{} is ready in {}", size.name(), hub.packed.display());
         }
         Ok(())
     }

@@ -5,26 +5,28 @@ use std::path::Path;
 use anyhow::ensure;
 use clap::ValueEnum;
 
+use super::options::Common;
 use super::{Context, console};
 use crate::language::{Download, Encoder, Hub, LanguageError, Precision, Size, Weights};
 use crate::model::Model;
 
-/// A size's weights. Only rank 0 downloads them.
-pub fn weights(
-    size: Size,
-    precision: Precision,
-    Context { cluster, common, .. }: &Context,
-) -> Result<Weights, LanguageError> {
-    let hub = Hub::from_environment();
-    let (hub, mut bar) =
-        (Hub { endpoint: hub.endpoint.clone().filter(|_| cluster.is_root()), ..hub }, None);
-    hub.weights(size, precision, |Download { done, total }| {
+/// Shows a download, if one starts.
+pub fn show_download(size: Size, common: &Common) -> impl FnMut(Download) {
+    let mut bar = None;
+    move |Download { done, total }| {
         let bar = bar.get_or_insert_with(|| {
             log::info!("downloading {}, {} MB", size.name(), total / 1_000_000);
             console::progress(common, "MB", Some(total as usize / 1_000_000))
         });
         bar.set_position(done / 1_000_000);
-    })
+    }
+}
+
+/// A size's weights. Only rank 0 downloads them.
+fn weights(size: Size, precision: Precision, context: &Context) -> Result<Weights, LanguageError> {
+    let mut hub = Hub::from_environment();
+    hub.endpoint.take_if(|_| !context.cluster.is_root());
+    hub.weights(size, precision, show_download(size, &context.common))
 }
 
 /// A language model by its name or its folder, or `None` if `name` is neither.

@@ -87,10 +87,14 @@ impl TrainModel {
         };
         if let Some(name) = &self.language {
             let encoder = models::encoder(name, Precision::Bytes, context)?;
-            model = model.with_encoder(
-                encoder.with_context(|| format!("{} is no language model", name.display()))?,
-            )?;
+            model = model.with_encoder(encoder.with_context(|| {
+                format!("{} is no folder, and no name such as esm2-8m", name.display())
+            })?)?;
         }
+        ensure!(
+            model.language().is_some() || (self.cache.is_none() && self.max_residues.is_none()),
+            "--cache and --max-residues are for language models; add --language"
+        );
         let [mut lessons, mut held_out] = self.structures_to_learn(context)?;
         let _cache = model
             .encoder()
@@ -143,6 +147,7 @@ impl TrainModel {
             },
         )?;
         drop(progress);
+        ensure!(model.is_finite(), "training diverged; lower --rate");
         let standings = calibrate(&mut model, &held_out, cluster.resources())?;
         standings.iter().for_each(log_standing);
         if standings.is_empty() {
@@ -212,15 +217,21 @@ impl TrainModel {
         [lessons, held_out]: [&mut Vec<Lesson>; 2],
         encoder: &Encoder,
         Context { common, .. }: &Context,
-    ) -> anyhow::Result<TempDir> {
+    ) -> anyhow::Result<Option<TempDir>> {
         let budget =
             Budget { bytes: self.cache_size.0, residues: self.max_residues.unwrap_or(usize::MAX) };
         cache::choose([lessons, held_out], encoder.size(), budget, common.seed);
-        let temporary = tempfile::tempdir()?;
-        let folder = self.cache.as_deref().unwrap_or(temporary.path());
+        ensure!(
+            !lessons.is_empty() && !held_out.is_empty(),
+            "too few chains of up to 400 residues fit --cache-size and --max-residues"
+        );
+        let temporary =
+            self.cache.is_none().then(|| TempDir::with_prefix("sheetgram-maps-")).transpose()?;
+        let folder =
+            temporary.as_ref().map(TempDir::path).or(self.cache.as_deref()).context("no cache")?;
         std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
         let residues = lessons.iter().chain(&*held_out).map(Lesson::length).sum();
-        log::info!("{} reads {residues} residues", encoder.size().name());
+        log::info!("{} reads {residues} residues into {}", encoder.size().name(), folder.display());
         let progress = console::progress(common, "residues", Some(residues));
         for own in [held_out, lessons] {
             cache::fill(own, encoder, folder, |residues| progress.inc(residues as u64))?;

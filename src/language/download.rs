@@ -77,6 +77,9 @@ fn fetch(
         .call()
         .map_err(ureq::Error::into_io)?;
     let resent = if response.status() == 206 { 0 } else { done };
+    if response.body().content_length().is_some_and(|length| length != total - done + resent) {
+        return Err(io::Error::other("the server sent something else, perhaps a proxy's page"));
+    }
     let mut body = response.into_body().into_reader();
     io::copy(&mut body.by_ref().take(resent), &mut io::sink())?;
     let (mut body, mut chunk) = (body.take(total - done), vec![0; CHUNK]);

@@ -12,7 +12,7 @@ pub enum LanguageError {
     File(#[from] FileError),
     /// The weights are not in the cache, and this process may not fetch them.
     #[error(
-        "{name} is not in {}; on a machine that is online and shares that folder, run `sheetgram download {name}`",
+        "{name} is not in {}, or is damaged; on a machine that is online and shares that folder, run `sheetgram download {name}`",
         cache.display()
     )]
     NotCached {

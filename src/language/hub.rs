@@ -1,7 +1,7 @@
 //! Hugging Face's cache, laid out as its own tools lay it out, so that weights are fetched once.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::download::{Download, download};
@@ -24,9 +24,12 @@ impl Hub {
     /// Follows `HF_HOME`, `HF_HUB_CACHE`, `HF_ASSETS_CACHE`, `HF_ENDPOINT` and `HF_HUB_OFFLINE`.
     pub fn from_environment() -> Self {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let folder = |name, default: PathBuf| variable(name).map_or(default, PathBuf::from);
-        let caches =
-            folder("XDG_CACHE_HOME", std::env::home_dir().unwrap_or_default().join(".cache"));
+        let user = std::env::home_dir().unwrap_or_default();
+        let expanded = |path: String| {
+            path.strip_prefix("~/").map_or(PathBuf::from(&path), |rest| user.join(rest))
+        };
+        let folder = |name, default: PathBuf| variable(name).map_or(default, expanded);
+        let caches = folder("XDG_CACHE_HOME", user.join(".cache"));
         let home = folder("HF_HOME", caches.join("huggingface"));
         let is_offline = variable("HF_HUB_OFFLINE")
             .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
@@ -46,6 +49,12 @@ impl Hub {
         progress: impl FnMut(Download),
     ) -> Result<Weights, LanguageError> {
         self.prepared(size, precision, || self.published(size, progress))
+    }
+
+    /// Makes sure that both the published file and the converted one are there and undamaged.
+    pub fn fetch(&self, size: Size, progress: impl FnMut(Download)) -> Result<(), LanguageError> {
+        let published = self.published(size, progress)?;
+        self.prepared(size, Precision::Bytes, || Ok(published)).map(drop)
     }
 
     /// The weights in a folder, or in a file of it, as `transformers` saves them.
@@ -82,7 +91,7 @@ impl Hub {
         fs::create_dir_all(&self.packed)?;
         let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
         let file = tempfile::Builder::new().permissions(readable).tempfile_in(&self.packed)?;
-        file.as_file().write_all(weights.bytes())?;
+        weights.write(file.as_file())?;
         file.as_file().sync_all()?;
         Ok(file.persist(path).map(drop)?)
     }
@@ -97,12 +106,8 @@ impl Hub {
         let blob = self.cache.join(&repository).join("blobs").join(published.sha256);
         let snapshot =
             self.cache.join(&repository).join("snapshots").join(published.revision).join(FILE_NAME);
-        let cached = || {
-            [&snapshot, &blob]
-                .into_iter()
-                .find(|path| path.metadata().is_ok_and(|file| file.len() == published.bytes))
-                .cloned()
-        };
+        let is_whole = |path: &&PathBuf| weights::identify(path).is_ok_and(|found| found == size);
+        let cached = || [&snapshot, &blob].into_iter().find(is_whole).cloned();
         if let Some(path) = cached() {
             return Ok(path);
         }
@@ -126,7 +131,10 @@ impl Hub {
             .map_err(in_cache)?;
         let lock = File::create(&lock).map_err(in_cache)?;
         // Where a file system has no locks, the checksum still catches two writers.
-        let _ = lock.lock();
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            log::info!("waiting for another process that is downloading {}", published.name);
+            lock.lock().map_err(in_cache)?;
+        }
         if let Some(path) = cached() {
             return Ok(path);
         }

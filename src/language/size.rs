@@ -32,7 +32,7 @@ pub(super) struct Published {
     pub revision: &'static str,
     pub sha256: &'static str,
     pub bytes: u64,
-    /// The CRC-32 of two tensors, which stays the same when the file is saved anew.
+    /// The CRC-32 of the tensors that are used, which stays the same when the file is saved anew.
     pub fingerprint: u32,
 }
 
@@ -45,7 +45,7 @@ const PUBLISHED: [Published; 4] = [
         revision: "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
         sha256: "24c5fa474c48f3b754b86efe752d5f189d2bcd88190fa2270fc92b2ef3034189",
         bytes: 31_384_292,
-        fingerprint: 0x306a_1e93,
+        fingerprint: 0xb5d1_4505,
     },
     Published {
         name: "esm2-35m",
@@ -55,7 +55,7 @@ const PUBLISHED: [Published; 4] = [
         revision: "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
         sha256: "e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
         bytes: 136_008_798,
-        fingerprint: 0xbfa9_187e,
+        fingerprint: 0x0af8_c01e,
     },
     Published {
         name: "esm2-150m",
@@ -65,7 +65,7 @@ const PUBLISHED: [Published; 4] = [
         revision: "a695f6045e2e32885fa60af20c13cb35398ce30c",
         sha256: "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
         bytes: 595_257_706,
-        fingerprint: 0xd9ad_8639,
+        fingerprint: 0x50b6_ddf8,
     },
     Published {
         name: "esm2-650m",
@@ -75,7 +75,7 @@ const PUBLISHED: [Published; 4] = [
         revision: "08e4846e537177426273712802403f7ba8261b6c",
         sha256: "a08adabb949fa67ad3c14b509d04fd60368b35007b0095e3358f81200c4f4db0",
         bytes: 2_609_506_392,
-        fingerprint: 0x9e32_969a,
+        fingerprint: 0x95c9_d32d,
     },
 ];
 

@@ -1,7 +1,7 @@
 //! A model's tensors in one block of memory, which can be mapped from a file and shared.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -18,8 +18,6 @@ pub(super) const PACKING: u32 = 1;
 pub(super) const EMBEDDINGS: &str = "embeddings.word_embeddings";
 pub(super) const LAST_NORM: &str = "encoder.emb_layer_norm_after";
 const TOKENS: usize = 33;
-const FINGERPRINTED: [&str; 2] =
-    ["encoder.emb_layer_norm_after.weight", "encoder.layer.5.attention.self.query.weight"];
 
 /// How the large matrices are held and multiplied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -112,20 +110,29 @@ fn with_tensors<T>(
     read(&floats).map_err(|problem| FileError::new(path, problem))
 }
 
-/// The size whose published weights a file has.
+fn checksum<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
+    let mut crc = flate2::Crc::new();
+    parts.into_iter().for_each(|part| crc.update(part));
+    crc.sum()
+}
+
+/// The size whose published weights a file has, whole and unchanged.
 pub(super) fn identify(path: &Path) -> Result<Size, FileError> {
     with_tensors(path, |floats| {
-        let mut crc = flate2::Crc::new();
-        FINGERPRINTED.iter().try_for_each(|name| floats(name).map(|bytes| crc.update(bytes)))?;
-        let size = Size::ALL.into_iter().find(|size| size.published().fingerprint == crc.sum());
-        size.ok_or("these are not the published weights of ESM-2 8M, 35M, 150M or 650M".into())
+        let width = floats(&format!("{LAST_NORM}.weight"))?.len() / size_of::<f32>();
+        let other = "these are not the published weights of ESM-2 8M, 35M, 150M or 650M, or they are damaged";
+        let size = Size::ALL.into_iter().find(|size| size.width() == width).ok_or(other)?;
+        let tensors = layout(size, Precision::Full).into_iter().map(|tensor| floats(&tensor.name));
+        let is_published =
+            checksum(tensors.collect::<Result<Vec<_>, _>>()?) == size.published().fingerprint;
+        is_published.then_some(size).ok_or(other.into())
     })
 }
 
 impl Weights {
     fn new(size: Size, precision: Precision, memory: Mmap) -> io::Result<Self> {
         let layout = layout(size, precision);
-        if layout.last().is_none_or(|last| last.place.end != memory.len()) {
+        if layout.last().is_none_or(|last| last.place.end > memory.len()) {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         Ok(Self {
@@ -136,9 +143,15 @@ impl Weights {
         })
     }
 
-    /// Maps what [`Self::bytes`] gave.
+    /// Maps what [`Self::write`] wrote, if it is undamaged.
     pub(super) fn mapped(path: &Path, size: Size) -> io::Result<Self> {
-        Self::new(size, Precision::Bytes, map(path)?)
+        let memory = map(path)?;
+        match memory.split_last_chunk() {
+            Some((bytes, &sum)) if checksum([bytes]) == u32::from_le_bytes(sum) => {
+                Self::new(size, Precision::Bytes, memory)
+            }
+            _ => Err(io::ErrorKind::InvalidData.into()),
+        }
     }
 
     /// Converts a published file.
@@ -168,8 +181,9 @@ impl Weights {
         })
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.memory
+    pub(super) fn write(&self, mut file: &File) -> io::Result<()> {
+        file.write_all(&self.memory)?;
+        file.write_all(&checksum([&self.memory[..]]).to_le_bytes())
     }
 
     /// A module's weights or biases.

@@ -40,6 +40,11 @@ impl Model {
         )
     }
 
+    /// Whether a file can hold all its weights. Training that diverges leaves some that it cannot.
+    pub fn is_finite(&self) -> bool {
+        self.parameters.values.iter().all(|&weight| f16::from_f32(weight).is_finite())
+    }
+
     /// Reads a file that `train model` wrote.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;

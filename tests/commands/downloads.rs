@@ -21,7 +21,8 @@ fn run(scratch: &Scratch, variables: &str, command: &str) -> Run {
 #[test]
 fn a_failed_download_says_why_and_leaves_nothing_that_passes_for_weights() {
     let cut = |start| Answer::Part { bytes: vec![7; 1000 - start], of: BYTES - start };
-    let faults: [(Fault, &str); 3] = [
+    let faults: [(Fault, &str); 4] = [
+        (|_| Answer::Part { bytes: b"<html>".into(), of: 6 }, "something else"),
         (|_| Answer::NotFound, "404"),
         (cut, "Run `sheetgram download esm2-8m` to try again"),
         (|_| Answer::Part { bytes: vec![7; BYTES], of: BYTES }, "wrong checksum"),
@@ -44,7 +45,7 @@ fn nothing_is_fetched_unasked_or_offline() {
     run(&scratch, &endpoint, "predict one.fasta").ok();
     scratch.write("weights/model.safetensors", "no tensors");
     for (model, message) in [
-        ("esm2-35m", "esm2-35m is not in home/hub; on a machine that is online"),
+        ("esm2-35m", "esm2-35m is not in home/hub, or is damaged; on a machine that is online"),
         ("esm2-3b", "none of builtin, esm2-8m"),
         ("weights", "weights/model.safetensors: it is cut short or damaged"),
     ] {

@@ -121,3 +121,28 @@ fn a_head_learns_from_cached_maps_what_it_then_predicts_from_folded_ones() {
         record.bridges
     );
 }
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn damaged_weights_are_refused_or_replaced_and_never_used() {
+    let (scratch, weights) =
+        (scratch(), std::fs::read(published_folder().join("model.safetensors")).unwrap());
+    let damaged = |mut bytes: Vec<u8>| {
+        bytes[5_000_000..6_000_000].fill(0);
+        bytes
+    };
+    scratch.write("bad/model.safetensors", damaged(weights.clone()));
+    let server = serve(move |_| Answer::Part { bytes: weights.clone(), of: weights.len() });
+    let run = |command: &str| {
+        scratch.launch(&format!("env HF_HOME=home HF_ENDPOINT={}", server.endpoint), command)
+    };
+    assert!(run("predict one.fasta --model bad").stderr.contains("or they are damaged"));
+    let expected = run("predict one.fasta --model esm2-8m").ok();
+    for file in
+        [&format!("home/hub/{SNAPSHOT}/model.safetensors"), "home/assets/sheetgram/esm2-8m.bytes-1"]
+    {
+        scratch.write(file, damaged(std::fs::read(scratch.path(file)).unwrap()));
+    }
+    assert_eq!(run("predict one.fasta --model esm2-8m").ok(), expected);
+    assert_eq!(server.starts.try_iter().count(), 2);
+}
