@@ -50,11 +50,7 @@ impl Counts {
         let overlap = |strand: &Range<usize>| {
             truth.strands.iter().map(|other| shared(strand, other)).sum::<usize>()
         };
-        let is_true = |i, j| {
-            truth.bridges.binary_search_by_key(&(i, j), |bridge| (bridge.i, bridge.j)).is_ok()
-        };
-        let right_bridges =
-            predicted.bridges.iter().filter(|bridge| is_true(bridge.i, bridge.j)).count();
+        let right_bridges = predicted.bridges.iter().filter(|bridge| truth.joins(bridge)).count();
         let located = predicted.strands.iter().filter(|strand| overlap(strand) > 0).count();
         let true_pairs = truth.strand_pairs();
         Self {

@@ -34,12 +34,17 @@ pub(crate) fn is_container(bytes: &[u8]) -> bool {
     bytes.get(4..9) == Some(b"\0\0\0\0{")
 }
 
+/// CRC-32 of some parts, one after another.
+pub(crate) fn crc<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
+    let mut crc = flate2::Crc::new();
+    parts.into_iter().for_each(|part| crc.update(part));
+    crc.sum()
+}
+
 /// CRC-32 of the tensors in order of name.
 fn checksum(mut tensors: Vec<(&str, &[u8])>) -> u32 {
-    let mut crc = flate2::Crc::new();
     tensors.sort_unstable_by_key(|tensor| tensor.0);
-    tensors.iter().for_each(|(_, bytes)| crc.update(bytes));
-    crc.sum()
+    crc(tensors.into_iter().map(|(_, bytes)| bytes))
 }
 
 impl Kind {

@@ -69,22 +69,21 @@ impl Hub {
         precision: Precision,
         source: impl FnOnce() -> Result<PathBuf, LanguageError>,
     ) -> Result<Weights, LanguageError> {
+        if precision == Precision::Full {
+            return Ok(Weights::read(&source()?, size, precision)?);
+        }
         let packed = self.packed.join(format!("{}.bytes-{}", size.name(), weights::PACKING));
-        let mapped =
-            || Weights::mapped(&packed, size).ok().filter(|_| precision == Precision::Bytes);
-        if let Some(weights) = mapped() {
+        if let Ok(weights) = Weights::mapped(&packed, size) {
             return Ok(weights);
         }
         let weights = Weights::read(&source()?, size, precision)?;
-        if precision == Precision::Bytes
-            && let Err(error) = self.keep(&weights, &packed)
-        {
+        if let Err(error) = self.keep(&weights, &packed) {
             log::warn!(
                 "cannot write {}: {error}; the weights will be converted anew on each start",
                 packed.display()
             );
         }
-        Ok(mapped().unwrap_or(weights))
+        Ok(Weights::mapped(&packed, size).unwrap_or(weights))
     }
 
     fn keep(&self, weights: &Weights, path: &Path) -> io::Result<()> {

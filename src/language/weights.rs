@@ -11,6 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 
 use super::{Size, bytes, each};
 use crate::formats::FileError;
+use crate::formats::container::crc;
 
 pub(super) const FILE_NAME: &str = "model.safetensors";
 /// The version of the layout of packed weights, which is part of their file's name.
@@ -110,12 +111,6 @@ fn with_tensors<T>(
     read(&floats).map_err(|problem| FileError::new(path, problem))
 }
 
-fn checksum<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
-    let mut crc = flate2::Crc::new();
-    parts.into_iter().for_each(|part| crc.update(part));
-    crc.sum()
-}
-
 /// The size whose published weights a file has, whole and unchanged.
 pub(super) fn identify(path: &Path) -> Result<Size, FileError> {
     with_tensors(path, |floats| {
@@ -124,7 +119,7 @@ pub(super) fn identify(path: &Path) -> Result<Size, FileError> {
         let size = Size::ALL.into_iter().find(|size| size.width() == width).ok_or(other)?;
         let tensors = layout(size, Precision::Full).into_iter().map(|tensor| floats(&tensor.name));
         let is_published =
-            checksum(tensors.collect::<Result<Vec<_>, _>>()?) == size.published().fingerprint;
+            crc(tensors.collect::<Result<Vec<_>, _>>()?) == size.published().fingerprint;
         is_published.then_some(size).ok_or(other.into())
     })
 }
@@ -147,7 +142,7 @@ impl Weights {
     pub(super) fn mapped(path: &Path, size: Size) -> io::Result<Self> {
         let memory = map(path)?;
         match memory.split_last_chunk() {
-            Some((bytes, &sum)) if checksum([bytes]) == u32::from_le_bytes(sum) => {
+            Some((bytes, &sum)) if crc([bytes]) == u32::from_le_bytes(sum) => {
                 Self::new(size, Precision::Bytes, memory)
             }
             _ => Err(io::ErrorKind::InvalidData.into()),
@@ -183,7 +178,7 @@ impl Weights {
 
     pub(super) fn write(&self, mut file: &File) -> io::Result<()> {
         file.write_all(&self.memory)?;
-        file.write_all(&checksum([&self.memory[..]]).to_le_bytes())
+        file.write_all(&crc([&self.memory[..]]).to_le_bytes())
     }
 
     /// A module's weights or biases.

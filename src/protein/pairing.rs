@@ -102,6 +102,11 @@ impl Pairing {
         self.strands.get(index)?.contains(&position).then_some(index)
     }
 
+    /// Whether a bridge joins the same two residues as this one, in either orientation.
+    pub fn joins(&self, &Bridge { i, j, .. }: &Bridge) -> bool {
+        self.bridges.binary_search_by_key(&(i, j), |bridge| (bridge.i, bridge.j)).is_ok()
+    }
+
     /// The two different strands that a bridge joins.
     pub fn pair_of(&self, bridge: &Bridge) -> Option<StrandPair> {
         let (first, second) = (self.strand_at(bridge.i)?, self.strand_at(bridge.j)?);

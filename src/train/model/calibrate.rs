@@ -113,12 +113,10 @@ fn trials(
         .iter()
         .flat_map(|block| block.all_bridges())
         .filter(|&(_, p)| p >= LEAST_FITTED);
-    let is_true =
-        |i, j| truth.bridges.binary_search_by_key(&(i, j), |bridge| (bridge.i, bridge.j)).is_ok();
     Some([
         strands.collect(),
         ladders.collect(),
-        bridges.map(|(bridge, p)| (p, is_true(bridge.i, bridge.j))).collect(),
+        bridges.map(|(bridge, p)| (p, truth.joins(&bridge))).collect(),
     ])
 }
 
