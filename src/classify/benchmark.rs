@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::classifier::check_both_kinds;
 use super::fit::Training;
-use super::{ClassifyError, Example, FeatureSpace, Settings, roc_area};
+use super::{ClassifyError, Example, Settings, roc_area};
 use crate::cluster::Resources;
 use crate::formats::labels::Task;
 
@@ -31,7 +31,6 @@ pub fn benchmark(
     settings: Settings,
     resources: Resources,
 ) -> Result<Vec<FamilyResult>, ClassifyError> {
-    let space = FeatureSpace::new(settings.kernel, settings.smoothing, resources.vectors)?;
     let mut labels = Vec::new();
     for Task { name, train, test } in tasks {
         check_both_kinds(
@@ -50,6 +49,9 @@ pub fn benchmark(
         });
         labels.push(own);
     }
+    let is_trained_on = |&at: &usize| labels.iter().any(|own| own[at] != 0.0);
+    let space = settings
+        .space((0..examples.len()).filter(is_trained_on).map(|at| &examples[at]), resources)?;
     let examples = &Vec::from_iter(examples);
     let (machines, _) = Training { space: &space, examples, settings, resources }.run(labels, 0)?;
     let results = tasks.iter().zip(machines).map(|(task, machine)| {

@@ -2,10 +2,12 @@
 
 use fastrand::Rng;
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::fit_curves;
 use super::decoys::decoys;
+use super::embedding::Standard;
 use super::features::WeightGroup;
 use super::fit::Training;
 use super::smoothing::LANES;
@@ -13,10 +15,13 @@ use super::svm::Machine;
 use super::{ClassifyError, Example, FeatureSpace, NeighbourSettings};
 use crate::cluster::Resources;
 use crate::kernel::Kernel;
+use crate::language::Size;
 use crate::logistic::Curve;
 use crate::numbers;
 
 const FOLDS: usize = 4;
+/// Embedding all decoys would take longer than embedding a small training set.
+const ONE_EMBEDDED_DECOY_IN: usize = 4;
 
 /// How examples are compared, and how hard the machines try to fit them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +34,9 @@ pub struct Settings {
     pub cost: f32,
     /// How the examples were given neighbours, if they were. New ones must be given them alike.
     pub neighbours: Option<NeighbourSettings>,
+    /// The language model that embedded the examples, if one did. It must embed new ones too.
+    #[serde(default)]
+    pub language: Option<Size>,
     /// Seeds the made-up negatives, and the folds that calibrate probabilities.
     pub seed: u64,
 }
@@ -40,6 +48,7 @@ impl Default for Settings {
             smoothing: 0.7,
             cost: 3.0,
             neighbours: None,
+            language: None,
             seed: 1,
         }
     }
@@ -56,6 +65,22 @@ impl Settings {
     /// The defaults for examples with neighbours.
     pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
         Self { smoothing: 1.0, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
+    }
+
+    /// The same with embeddings, which separate classes so well that a harder margin pays.
+    pub fn with_language(self, size: Size) -> Self {
+        Self { cost: self.cost.max(10.0), language: Some(size), ..self }
+    }
+
+    /// Embeddings are standardised over `examples`.
+    pub(super) fn space<'a>(
+        &self,
+        examples: impl Iterator<Item = &'a Example>,
+        resources: Resources,
+    ) -> Result<FeatureSpace, ClassifyError> {
+        let mut space = FeatureSpace::new(self.kernel, self.smoothing, resources.vectors)?;
+        space.standard = self.language.map(|size| Standard::of(examples, size.summary_width()));
+        Ok(space)
     }
 }
 
@@ -118,21 +143,49 @@ impl Classifier {
         settings: Settings,
         resources: Resources,
     ) -> Result<Self, ClassifyError> {
-        let space = FeatureSpace::new(settings.kernel, settings.smoothing, resources.vectors)?;
-        let mut rng = Rng::with_seed(settings.seed);
-        let (given, decoys) = (examples.len(), decoys(examples, &mut rng));
-        let examples = &Vec::from_iter(examples.iter().chain(&decoys));
-        let mut labels = Vec::new();
-        for (name, members) in classes {
-            let mut own = vec![-1.0; examples.len()];
-            members.iter().for_each(|&member| own[member] = 1.0);
-            let kinds = ["positives", "negatives; add some sequences that are not in it"];
+        Self::train_embedded(examples, classes, settings, resources, |_| ())
+    }
+
+    /// Fails as training would for a class without members or without anything else.
+    pub fn check_classes(
+        examples: usize,
+        classes: &IndexMap<String, Vec<usize>>,
+    ) -> Result<(), ClassifyError> {
+        classes.iter().try_for_each(|(name, members)| {
+            let members = FxHashSet::from_iter(members);
+            let kinds = [
+                "positives: no sequence has that label",
+                "negatives; add some sequences that are not in it",
+            ];
             check_both_kinds(
                 &format!("class {name:?}"),
-                own[..given].iter().map(|&label| label > 0.0),
+                (0..examples).map(|at| members.contains(&at)),
                 kinds,
-            )?;
-            labels.push(own);
+            )
+        })
+    }
+
+    /// The same with a language model. `embed` must do to made-up negatives what was done to `examples`.
+    ///
+    /// # Panics
+    /// If an example lacks the embedding that `settings` names.
+    pub fn train_embedded(
+        examples: &[Example],
+        classes: &IndexMap<String, Vec<usize>>,
+        settings: Settings,
+        resources: Resources,
+        embed: impl FnOnce(&mut [Example]),
+    ) -> Result<Self, ClassifyError> {
+        Self::check_classes(examples.len(), classes)?;
+        let mut rng = Rng::with_seed(settings.seed);
+        let step = settings.language.map_or(1, |_| ONE_EMBEDDED_DECOY_IN);
+        let mut decoys = Vec::from_iter(decoys(examples, &mut rng).into_iter().step_by(step));
+        embed(&mut decoys);
+        let examples = &Vec::from_iter(examples.iter().chain(&decoys));
+        let space = settings.space(examples.iter().copied(), resources)?;
+        let mut labels = vec![vec![-1.0; examples.len()]; classes.len()];
+        for (labels, members) in labels.iter_mut().zip(classes.values()) {
+            members.iter().for_each(|&member| labels[member] = 1.0);
         }
         let mut order: Vec<usize> = (0..examples.len()).collect();
         rng.shuffle(&mut order);
@@ -166,6 +219,9 @@ impl Classifier {
     }
 
     /// Ranks up to `most_ranked` classes for each example. One without a sample fits no class.
+    ///
+    /// # Panics
+    /// If an example lacks the embedding that the settings name.
     pub fn predict(&self, examples: &[Example], most_ranked: usize) -> Vec<Prediction> {
         let prepared = self.space.prepare(&Vec::from_iter(examples));
         let scales = prepared.scales();

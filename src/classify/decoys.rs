@@ -27,5 +27,5 @@ pub(super) fn decoys(examples: &[Example], rng: &mut Rng) -> Vec<Example> {
         rng.shuffle(&mut codes);
         decoys.push(codes);
     }
-    decoys.into_iter().map(|codes| Example { parts: vec![codes] }).collect()
+    decoys.into_iter().map(Example::from).collect()
 }

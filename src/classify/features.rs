@@ -2,11 +2,13 @@
 //!
 //! Every product is of a sparse vector with a dense table of sixteen smoothed vectors, one pattern
 //! at a time so that the table stays in cache. Sums are made in one order, on any machine.
+//! An embedding counts as one more pattern, which is not smoothed and weighs as much as the rest.
 
 use fearless_simd::{Simd, SimdBase, dispatch, f32x16};
 use rayon::prelude::*;
 
 use super::ClassifyError;
+use super::embedding::Standard;
 use super::smoothing::{LANES, Lanes, Smoothing};
 use super::svm::Matrix;
 use crate::kernel::{Kernel, Pattern};
@@ -17,15 +19,23 @@ const MOST_LETTERS: usize = 5;
 const MOST_SMOOTHED_LETTERS: usize = 4;
 
 /// A protein as the classifier sees it: the mean of its parts' vectors, each of length 1.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Example {
     /// The codes of the protein, and of any neighbours.
     pub parts: Vec<Vec<u8>>,
+    /// What [`embed`](super::embed) gave it, if anything.
+    pub embedding: Vec<f32>,
 }
 
 impl From<&Sequence> for Example {
     fn from(sequence: &Sequence) -> Self {
-        Self { parts: vec![sequence.codes()] }
+        sequence.codes().into()
+    }
+}
+
+impl From<Vec<u8>> for Example {
+    fn from(codes: Vec<u8>) -> Self {
+        Self { parts: vec![codes], embedding: Vec::new() }
     }
 }
 
@@ -39,6 +49,7 @@ pub(super) type WeightGroup = Vec<Vec<Lanes>>;
 pub struct FeatureSpace {
     patterns: Vec<Pattern>,
     smoothing: Option<Smoothing>,
+    pub(super) standard: Option<Standard>,
     vectors: Vectors,
 }
 
@@ -46,6 +57,8 @@ pub struct FeatureSpace {
 pub(super) struct Prepared<'a> {
     space: &'a FeatureSpace,
     examples: Vec<(&'a Example, Vec<f32>)>,
+    /// Empty without a language model.
+    embeddings: Vec<Sparse>,
 }
 
 impl FeatureSpace {
@@ -59,13 +72,17 @@ impl FeatureSpace {
         Ok(Self {
             patterns,
             smoothing: (smoothing > 0.0).then(|| Smoothing::new(smoothing)),
+            standard: None,
             vectors,
         })
     }
 
     /// The number of words of each pattern.
     pub(super) fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.patterns.iter().map(|pattern| pattern.words() as usize)
+        self.patterns
+            .iter()
+            .map(|pattern| pattern.words() as usize)
+            .chain(self.standard.as_ref().map(|own| own.0.len()))
     }
 
     /// The normalised kernel of every pair, on the current rayon pool.
@@ -92,16 +109,26 @@ impl FeatureSpace {
                 },
             )
         };
-        Prepared {
-            space: self,
-            examples: examples.par_iter().map_init(Tally::default, weigh).collect(),
+        let examples = examples.par_iter().map_init(Tally::default, weigh).collect();
+        let mut prepared = Prepared { space: self, examples, embeddings: Vec::new() };
+        if let Some(standard) = &self.standard {
+            let embedding = |((example, _), scale): (&(&Example, _), f32)| {
+                let scores = || standard.z_scores(example);
+                let factor = reciprocal_length(scores().map(|z| (z * scale).powi(2)).sum());
+                (0..).zip(scores().map(|z| z * factor)).collect()
+            };
+            prepared.embeddings =
+                prepared.examples.iter().zip(prepared.scales()).map(embedding).collect();
         }
+        prepared
     }
 
-    fn smooth(&self, table: &mut [Lanes]) {
-        if let Some(smoothing) = &self.smoothing {
-            dispatch!(self.vectors.level, simd => smoothing.apply(simd, table));
-        }
+    /// Tells whether it changed the table.
+    fn smooth(&self, pattern: usize, table: &mut [Lanes]) -> bool {
+        let smoothing = self.smoothing.as_ref().filter(|_| pattern < self.patterns.len());
+        smoothing
+            .inspect(|own| dispatch!(self.vectors.level, simd => own.apply(simd, table)))
+            .is_some()
     }
 
     fn dot(&self, vector: &Sparse, table: &[Lanes]) -> Lanes {
@@ -112,7 +139,7 @@ impl FeatureSpace {
     fn with_table<R>(
         &self,
         table: &mut Vec<Lanes>,
-        size: usize,
+        (pattern, size): (usize, usize),
         vectors: &[Sparse],
         read: impl FnOnce(&[Lanes]) -> R,
     ) -> R {
@@ -123,11 +150,11 @@ impl FeatureSpace {
             })
         };
         entries().for_each(|(word, lane, amount)| table[word][lane] = amount);
-        self.smooth(table);
+        let is_smoothed = self.smooth(pattern, table);
         let result = read(table);
-        match self.smoothing {
-            Some(_) => table.fill([0.0; LANES]),
-            None => entries().for_each(|(word, lane, _)| table[word][lane] = 0.0),
+        match is_smoothed {
+            true => table.fill([0.0; LANES]),
+            false => entries().for_each(|(word, lane, _)| table[word][lane] = 0.0),
         }
         result
     }
@@ -185,7 +212,10 @@ impl Tally {
 }
 
 impl Prepared<'_> {
-    fn vectors(&self, pattern: &Pattern) -> Vec<Sparse> {
+    fn vectors(&self, pattern: usize) -> Vec<Sparse> {
+        let Some(pattern) = self.space.patterns.get(pattern) else {
+            return self.embeddings.clone();
+        };
         let count = |tally: &mut Tally, (example, weights): &(&Example, Vec<f32>)| {
             tally.count(
                 pattern,
@@ -201,14 +231,14 @@ impl Prepared<'_> {
         let mut matrix = Matrix::new(size);
         let stride = matrix.stride().max(1);
         let values = matrix.values_mut();
-        for (pattern, words) in space.patterns.iter().zip(space.sizes()) {
+        for (pattern, words) in space.sizes().enumerate() {
             let vectors = self.vectors(pattern);
             values
                 .par_chunks_mut(LANES * stride)
                 .zip(vectors.par_chunks(LANES))
                 .enumerate()
                 .for_each_init(Vec::new, |table, (tile, (rows, own))| {
-                    space.with_table(table, words, own, |table| {
+                    space.with_table(table, (pattern, words), own, |table| {
                         for (column, other) in vectors.iter().enumerate().skip(tile * LANES) {
                             rows.chunks_mut(stride)
                                 .zip(space.dot(other, table))
@@ -230,12 +260,12 @@ impl Prepared<'_> {
     /// The factor that brings each example to length 1, without the rest of the matrix.
     pub fn scales(&self) -> Vec<f32> {
         let (space, mut squares) = (self.space, vec![0.0; self.examples.len()]);
-        for (pattern, words) in space.patterns.iter().zip(space.sizes()) {
+        for (pattern, words) in space.sizes().enumerate() {
             squares
                 .par_chunks_mut(LANES)
                 .zip(self.vectors(pattern).par_chunks(LANES))
                 .for_each_init(Vec::new, |table, (squares, own)| {
-                    space.with_table(table, words, own, |table| {
+                    space.with_table(table, (pattern, words), own, |table| {
                         squares.iter_mut().enumerate().for_each(|(lane, square)| {
                             *square += space.dot(&own[lane], table)[lane]
                         });
@@ -248,8 +278,8 @@ impl Prepared<'_> {
     /// For each example, its product with each machine's weights.
     pub fn products(&self, weights: &[WeightGroup], scales: &[f32]) -> Vec<Vec<f32>> {
         let mut products = vec![vec![0.0; weights.len() * LANES]; self.examples.len()];
-        for (index, pattern) in self.space.patterns.iter().enumerate() {
-            let vectors = self.vectors(pattern);
+        for index in 0..self.space.sizes().count() {
+            let vectors = self.vectors(index);
             for (group, weights) in weights.iter().enumerate() {
                 products.par_iter_mut().zip(&vectors).zip(scales).for_each(
                     |((products, vector), scale)| {
@@ -267,8 +297,8 @@ impl Prepared<'_> {
 
     /// Adds each example to each machine's weights, times `amounts[machine][example]`.
     pub fn add_to(&self, weights: &mut [WeightGroup], scales: &[f32], amounts: &[Vec<f32>]) {
-        for (index, pattern) in self.space.patterns.iter().enumerate() {
-            let vectors = self.vectors(pattern);
+        for index in 0..self.space.sizes().count() {
+            let vectors = self.vectors(index);
             weights.par_iter_mut().zip(amounts.par_chunks(LANES)).for_each(|(weights, amounts)| {
                 let mut table = vec![[0.0; LANES]; weights[index].len()];
                 for (example, (vector, scale)) in vectors.iter().zip(scales).enumerate() {
@@ -282,7 +312,7 @@ impl Prepared<'_> {
                             .for_each(|(weight, amount)| *weight += amount * count);
                     }
                 }
-                self.space.smooth(&mut table);
+                self.space.smooth(index, &mut table);
                 weights[index]
                     .as_flattened_mut()
                     .iter_mut()

@@ -1,13 +1,14 @@
 //! Remote-homology classification: support vector machines on the kernels of [`crate::kernel`].
 //!
 //! A protein is an [`Example`]: itself, or the mean of itself and its neighbours. Its letters may
-//! be smoothed by BLOSUM62. Training sees Gram matrices, and leaves one weight for each word of
-//! each pattern, so predicting needs no training sequence.
+//! be smoothed by BLOSUM62, and a language model may [`embed`] it. Training sees Gram matrices, and
+//! leaves one weight for each word of each pattern, so predicting needs no training sequence.
 
 mod benchmark;
 mod calibration;
 mod classifier;
 mod decoys;
+mod embedding;
 mod error;
 mod features;
 mod fit;
@@ -20,6 +21,7 @@ pub mod svm;
 
 pub use benchmark::{FamilyResult, benchmark};
 pub use classifier::{ClassScore, Classifier, Prediction, Settings};
+pub use embedding::embed;
 pub use error::ClassifyError;
 pub use features::{Example, FeatureSpace};
 pub use mmseqs::search;

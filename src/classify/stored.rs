@@ -4,12 +4,13 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::classifier::Class;
+use super::embedding::Standard;
 use super::smoothing::LANES;
 use super::{Classifier, ClassifyError, FeatureSpace, Settings};
 use crate::formats::container::{Container, Kind, Tensor};
 use crate::vector::Vectors;
 
-const KIND: Kind = Kind { name: "sheetgram-classifier", version: 1 };
+const KIND: Kind = Kind { name: "sheetgram-classifier", version: 2 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -30,23 +31,32 @@ impl Classifier {
             settings: self.settings,
             classes: self.classes.clone(),
         };
-        KIND.encode(
-            &header,
-            &[Tensor {
-                name: "weights",
-                dtype: Dtype::F32,
-                width: self.space.sizes().sum(),
-                bytes: bytemuck::cast_slice(&weights),
-            }],
-        )
+        let tensor = |name, width, bytes| Tensor { name, dtype: Dtype::F32, width, bytes };
+        let mut tensors =
+            vec![tensor("weights", self.space.sizes().sum(), bytemuck::cast_slice(&weights))];
+        tensors.extend(
+            self.space
+                .standard
+                .iter()
+                .map(|own| tensor("standard", 2, bytemuck::cast_slice(&own.0))),
+        );
+        KIND.encode(&header, &tensors)
     }
 
     /// Checks the bytes of a classifier file.
     pub fn decode(bytes: &[u8], vectors: Vectors) -> Result<Self, ClassifyError> {
         let container: Container<Header> = KIND.decode(bytes).map_err(ClassifyError::Stored)?;
         let stored = container.tensor("weights").map_err(ClassifyError::Stored)?.as_chunks::<4>().0;
-        let Header { settings, classes, .. } = container.header;
-        let space = FeatureSpace::new(settings.kernel, settings.smoothing, vectors)?;
+        let settings = container.header.settings;
+        let mut space = FeatureSpace::new(settings.kernel, settings.smoothing, vectors)?;
+        if let Some(size) = settings.language {
+            let standard = container.tensor("standard").map_err(ClassifyError::Stored)?;
+            if standard.len() != size.summary_width() * size_of::<[f32; 2]>() {
+                return Err(ClassifyError::Stored("it does not fit its language model".into()));
+            }
+            space.standard = Some(Standard(bytemuck::pod_collect_to_vec(standard)));
+        }
+        let classes = container.header.classes;
         let words: usize = space.sizes().sum();
         if stored.len() != classes.len() * words {
             return Err(ClassifyError::Stored("its weights do not fit its kernel".into()));

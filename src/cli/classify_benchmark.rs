@@ -42,7 +42,7 @@ pub struct Benchmark {
 
 impl Benchmark {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let settings = self.options.settings(context)?;
+        let (settings, embedder) = self.options.open(context)?;
         let create = |path: &Option<PathBuf>| {
             path.as_deref().map(|path| Output::create(Some(path))).transpose()
         };
@@ -53,8 +53,10 @@ impl Benchmark {
             labels::read_membership(reader, &sequences::by_id(&sequences))
         })?;
         let sequences = keep_used(sequences, &mut tasks);
-        let examples =
+        let mut examples =
             self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
+        embedder.embed(&mut examples);
+        embedder.finish();
         let families = benchmark(&examples, &tasks, settings, context.cluster.resources())?;
 
         if let Some(mut file) = scores {

@@ -1,17 +1,19 @@
 //! `sheetgram classify predict`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::embedder::Embedder;
 use super::kernel_options::Unlabelled;
 use super::sequences::Sequences;
 use super::{Context, console};
 use crate::classify::{Classifier, Example};
 use crate::formats::FileError;
 use crate::grammar::Alphabet;
+use crate::language::Size;
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes};
 
@@ -31,6 +33,9 @@ pub struct Predict {
     /// A file from `classify train`
     #[arg(long, value_name = "FILE")]
     classifier: PathBuf,
+    /// A folder with the weights of the classifier's language model [default: it is found by name]
+    #[arg(long)]
+    model: Option<PathBuf>,
     /// How many classes to list
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
@@ -61,13 +66,24 @@ impl Predict {
             self.classifier.display()
         );
 
+        let language = classifier.settings.language.map(Size::name);
+        let embedder = Embedder::new(self.model.as_deref().or(language.map(Path::new)), context)?;
+        ensure!(
+            embedder.size() == classifier.settings.language,
+            "{} was trained with {}, so it cannot use that --model",
+            self.classifier.display(),
+            language.unwrap_or("no language model")
+        );
+
         let alphabet = Alphabet::protein();
         let mut sequences = Sequences::new(context, &self.sequences, &alphabet)?;
         let mut writer = self.format.writer(common.output()?, classes::PREDICTION_HEADER)?;
         let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
         for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {
             let batch: Vec<Sequence> = batch.collect();
-            let examples: Vec<Example> = self.unlabelled.examples(context, &batch, neighbours)?;
+            let mut examples: Vec<Example> =
+                self.unlabelled.examples(context, &batch, neighbours)?;
+            embedder.embed(&mut examples);
             let predictions: Vec<_> = examples
                 .par_chunks(SEQUENCES_A_JOB)
                 .flat_map_iter(|job| classifier.predict(job, self.top as usize))
@@ -86,6 +102,7 @@ impl Predict {
             }
             progress.iter().for_each(|progress| progress.inc(batch.len() as u64));
         }
+        embedder.finish();
         sequences.finish()?;
         Ok(writer.finish()?.finish()?)
     }

@@ -43,7 +43,7 @@ enum Level {
 
 impl Train {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let settings = self.options.settings(context)?;
+        let (settings, embedder) = self.options.open(context)?;
         let mut output = context.common.binary_output("a classifier")?;
         let (sequences, descriptions) = sequences::read_all(context, &self.sequences)?;
         let labels = match &self.labels {
@@ -74,15 +74,19 @@ impl Train {
             classes.entry(class).or_default().push(sequence);
         }
         ensure!(!classes.is_empty(), "no sequence has a class");
-        if let Some((name, _)) = classes.iter().find(|(_, members)| members.is_empty()) {
-            anyhow::bail!("class {name:?} has no positives: no sequence has that label");
-        }
-        let examples =
+        // Before any long search for neighbours.
+        Classifier::check_classes(sequences.len(), &classes)?;
+        let mut examples =
             self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
+        embedder.embed(&mut examples);
         log::info!("training for {} classes on {} sequences", classes.len(), examples.len());
+        let embed = |decoys: &mut [_]| {
+            embedder.embed(decoys);
+            embedder.finish();
+        };
+        let resources = context.cluster.resources();
         output.write_all(
-            &Classifier::train(&examples, &classes, settings, context.cluster.resources())?
-                .encode(),
+            &Classifier::train_embedded(&examples, &classes, settings, resources, embed)?.encode(),
         )?;
         Ok(output.finish()?)
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Context;
+use super::embedder::Embedder;
 use super::options::number_in;
 use crate::classify::{self, Example, FeatureSpace, NeighbourSettings, Settings};
 use crate::kernel::Kernel;
@@ -47,7 +48,12 @@ pub struct ClassifierOptions {
     /// exactly the paper's; otherwise the tuned kernel is used, with its own smoothing]
     #[arg(long, value_name = "S", value_parser = number_in(0.0..=10.0))]
     smoothing: Option<f64>,
-    /// The cost of a margin error, as in LIBSVM [default: 3; 1000 with a named kernel; 1 with --unlabelled]
+    /// Add a kernel on the embeddings of esm2-8m, esm2-35m, esm2-150m or esm2-650m, or of a folder
+    /// with their weights
+    #[arg(long)]
+    model: Option<PathBuf>,
+    /// The cost of a margin error, as in LIBSVM [default: 3; 1000 with a named kernel; 1 with
+    /// --unlabelled; at least 10 with --model]
     #[arg(short = 'C', long, value_parser = number_in(1e-6..=1e6))]
     cost: Option<f64>,
     #[command(flatten)]
@@ -64,7 +70,11 @@ pub struct ClassifierOptions {
 }
 
 impl ClassifierOptions {
-    pub fn settings(&self, Context { common, cluster, .. }: &Context) -> anyhow::Result<Settings> {
+    pub fn open<'a>(
+        &self,
+        context @ Context { common, cluster, .. }: &'a Context,
+    ) -> anyhow::Result<(Settings, Embedder<'a>)> {
+        let embedder = Embedder::new(self.model.as_deref(), context)?;
         let neighbours = NeighbourSettings {
             whole: self.whole_neighbours,
             most_e_value: self.max_e_value,
@@ -77,13 +87,14 @@ impl ClassifierOptions {
         };
         let named =
             self.kernel.chosen().map_or(tuned, |kernel| Settings::exact(kernel, tuned.neighbours));
+        let named = embedder.size().map_or(named, |size| named.with_language(size));
         let (smoothing, cost) = (
             self.smoothing.unwrap_or(named.smoothing),
             self.cost.map_or(named.cost, |cost| cost as f32),
         );
         // Refuse now, and not after a long search for neighbours.
         FeatureSpace::new(named.kernel, smoothing, cluster.resources().vectors)?;
-        Ok(Settings { smoothing, cost, seed: common.seed, ..named })
+        Ok((Settings { smoothing, cost, seed: common.seed, ..named }, embedder))
     }
 }
 

@@ -6,6 +6,7 @@ mod classify_predict;
 mod classify_train;
 mod console;
 mod download;
+mod embedder;
 mod evaluate;
 mod grammar_sample;
 mod grammar_score;
@@ -136,6 +137,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     match command {
         Command::Predict(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
+        Command::Classify(_) if !context.cluster.is_root() => embedder::serve(context),
         _ if !context.cluster.is_root() => Ok(()),
         Command::Classify(Classify::Train(command)) => command.run(context),
         Command::Classify(Classify::Predict(command)) => command.run(context),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::{Context as _, ensure};
 use clap::ValueEnum;
 
 use super::options::Common;
@@ -30,7 +30,7 @@ fn weights(size: Size, precision: Precision, context: &Context) -> Result<Weight
 }
 
 /// A language model by its name or its folder, or `None` if `name` is neither.
-pub fn encoder(
+fn encoder(
     name: &Path,
     precision: Precision,
     context: &Context,
@@ -45,6 +45,13 @@ pub fn encoder(
         Err(_) => return Ok(None),
     };
     Ok(Some(Encoder::new(weights, context.cluster.resources().vectors)))
+}
+
+/// A language model that must be one.
+pub fn language(name: &Path, precision: Precision, context: &Context) -> anyhow::Result<Encoder> {
+    let sizes = Size::ALL.map(Size::name).join(", ");
+    encoder(name, precision, context)?
+        .with_context(|| format!("{} is no folder, and none of {sizes}", name.display()))
 }
 
 /// A model that is ready to predict.

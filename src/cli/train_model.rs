@@ -86,10 +86,7 @@ impl TrainModel {
             None => untrained("", common.seed),
         };
         if let Some(name) = &self.language {
-            let encoder = models::encoder(name, Precision::Bytes, context)?;
-            model = model.with_encoder(encoder.with_context(|| {
-                format!("{} is no folder, and no name such as esm2-8m", name.display())
-            })?)?;
+            model = model.with_encoder(models::language(name, Precision::Bytes, context)?)?;
         }
         ensure!(
             model.language().is_some() || (self.cache.is_none() && self.max_residues.is_none()),

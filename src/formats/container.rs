@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 pub(crate) struct Kind {
     /// The key of the file's one entry of metadata.
     pub name: &'static str,
+    /// The one that is written. Earlier ones only lack fields and tensors.
     pub version: u32,
 }
 
@@ -78,9 +79,9 @@ impl Kind {
             .ok_or_else(other)?;
         let mut entry: Value =
             serde_json::from_str(entry).ok().filter(Value::is_object).ok_or_else(other)?;
-        if entry["version"] != self.version {
+        if !(1..=self.version).any(|known| entry["version"] == known) {
             return Err(format!(
-                "it has format version {}, and this release reads version {}; upgrade sheetgram",
+                "it has format version {}, and this release reads up to version {}; upgrade sheetgram",
                 entry["version"], self.version
             ));
         }

@@ -64,7 +64,30 @@ impl Encoder {
     /// After each layer, `see` gets that layer's 20 maps one after another. A map has a number for
     /// each pair i < j in order, and then some zeros. It is the square root of the mean of the two
     /// residues' attention to each other.
-    pub fn read(&self, codes: &[u8], mut see: Option<Observer>) -> Vec<f32> {
+    pub fn read(&self, codes: &[u8], see: Option<Observer>) -> Vec<f32> {
+        let states = self.states(codes, &[self.size().layers()], see).remove(0);
+        self.normalised(&states, LAST_NORM).values
+    }
+
+    /// [`Size::summary_width`] numbers that describe a chain of any length: the means of its
+    /// residues' states, each normalised, after [`Size::summary_layers`].
+    pub fn summary(&self, codes: &[u8]) -> Vec<f32> {
+        let (size, all) = (self.size(), windows(codes.len()));
+        let (ones, zeros) = (vec![1.0; size.width()], vec![0.0; size.width()]);
+        let (mut means, count) = (vec![0.0; size.summary_width()], all.len());
+        for window in all {
+            let states = self.states(&codes[window.clone()], &size.summary_layers(), None);
+            for (mean, states) in means.chunks_mut(size.width()).zip(states) {
+                for row in normalised(&states, &ones, &zeros).iter() {
+                    add_scaled(mean, 1.0 / (count * window.len()) as f32, row);
+                }
+            }
+        }
+        means
+    }
+
+    /// The residues' states after each of some numbers of layers, which rise.
+    fn states(&self, codes: &[u8], depths: &[usize], mut see: Option<Observer>) -> Vec<Vec<f32>> {
         let (width, count) = (self.size().width(), codes.len() + 2);
         let (head_width, mut hidden) = (width / HEADS, self.embedded(codes));
         let attention = Attention::new(self.vectors, count, head_width);
@@ -75,7 +98,8 @@ impl Encoder {
         let mut maps = vec![0.0; if see.is_some() { HEADS * pairs } else { 0 }];
         let mut projected = vec![[(); 3].map(|()| Matrix::zeros(0, width)); count.div_ceil(tokens)];
         let mut gathered = vec![Matrix::zeros(0, head_width); HEADS];
-        for layer in 0..self.size().layers() {
+        let mut states = Vec::new();
+        for layer in 0..depths[depths.len() - 1] {
             let module = |name: &str| format!("encoder.layer.{layer}.{name}");
             each(hidden.chunks(tokens * width).zip(&mut projected), |(hidden, projected)| {
                 let factor = self.factor(&self.normalised(hidden, &module("attention.LayerNorm")));
@@ -124,8 +148,11 @@ impl Encoder {
                     );
                 },
             );
+            states.extend(
+                depths.contains(&(layer + 1)).then(|| hidden[width..(count - 1) * width].to_vec()),
+            );
         }
-        self.normalised(&hidden[width..(count - 1) * width], LAST_NORM).values
+        states
     }
 
     /// How it holds its weights.

@@ -143,10 +143,15 @@ impl Hub {
             published.repository,
             published.revision
         );
-        download(&url, published, &blob, progress).map_err(|cause| LanguageError::Download {
-            name: published.name,
-            endpoint: endpoint.clone(),
-            cause: cause.to_string(),
+        download(&url, published, &blob, progress).map_err(|cause| match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                FileError::new(&blob, cause).into()
+            }
+            _ => LanguageError::Download {
+                name: published.name,
+                endpoint: endpoint.clone(),
+                cause: cause.to_string(),
+            },
         })?;
         // The link serves only Hugging Face's own tools, which can make it again.
         let _ = snapshot.parent().map(fs::create_dir_all);

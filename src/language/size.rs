@@ -102,6 +102,17 @@ impl Size {
         self.published().width
     }
 
+    /// The depths that tell most of a protein's fold. They end halfway, since later layers turn
+    /// to guessing single residues. Stored classifiers depend on them.
+    pub fn summary_layers(self) -> [usize; 3] {
+        [4, 5, 6].map(|sixths| (self.layers() / 2).max(6) * sixths / 6)
+    }
+
+    /// The numbers in a chain's summary.
+    pub fn summary_width(self) -> usize {
+        self.summary_layers().len() * self.width()
+    }
+
     /// The number of its attention maps.
     pub fn maps(self) -> usize {
         HEADS * self.layers()

@@ -123,7 +123,10 @@ fn homopolymers_as_long_as_titin_do_not_overflow() {
 fn the_classifiers_matrix_is_the_kernel_smoothed_over_neighbours() {
     let proteins = proteins(40, 25, &mut Rng::with_seed(3));
     let examples: Vec<Example> = (0..20)
-        .map(|index| Example { parts: proteins[2 * index..][..1 + index % 2].to_vec() })
+        .map(|index| Example {
+            parts: proteins[2 * index..][..1 + index % 2].to_vec(),
+            ..Example::default()
+        })
         .collect();
     for (kernel, strength) in [
         (Kernel::Mismatch { k: 3 }, 0.0),

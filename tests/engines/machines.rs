@@ -27,7 +27,7 @@ fn examples(count: usize) -> Vec<Example> {
             })
             .collect()
     };
-    (0..count).map(|index| Example { parts: vec![codes(index)] }).collect()
+    (0..count).map(|index| Example::from(codes(index))).collect()
 }
 
 #[test]

@@ -146,3 +146,39 @@ fn damaged_weights_are_refused_or_replaced_and_never_used() {
     assert_eq!(run("predict one.fasta --model esm2-8m").ok(), expected);
     assert_eq!(server.starts.try_iter().count(), 2);
 }
+
+/// Ubiquitin's fold, and helical bundles. No test protein has a near relative among the others.
+const FAMILIES: &str = ">ubiquitin d.15.1.1\nMQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG
+>nedd8 d.15.1.1\nMLIKVKTLTGKEIEIDIEPTDKVERIKERVEEKEGIPPQQQRLIYSGKQMNDEKTAADYKILGGSVLHLVLALRGG
+>engrailed a.4.1.1\nEKRPRTAFSSEQLARLKREFNENRYLTERRRQQLSSELGLNEAQIKIWFQNKRAKIKKS
+>antennapedia a.4.1.1\nRKRGRQTYTRYQTLELEKEFHFNRYLTRRRRIEIAHALCLTERQIKIWFQNRRMKWKKEN\n";
+const STRANGERS: &str =
+    ">sumo1\nEYIKLKVIGQDSSEIHFKVKMTTHLKKLKESYCQRQGVPMNSLRFLFEGQRIADNHTPKELGMEEEDVIEVYQEQTGG
+>mat-alpha2\nKPYRGHRFTKENVRILESWFAKNIENPYLDTKGLENLMKNTSLSRIQIKNWVSNRRRKEKT\n>short\nM\n";
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn embeddings_raise_remote_homologs_on_any_number_of_ranks() {
+    let scratch = scratch();
+    scratch.write("families.fasta", FAMILIES);
+    scratch.write("strangers.fasta", STRANGERS);
+    scratch.run("classify train families.fasta -o plain.sgc").ok();
+    scratch.run("classify train families.fasta --model esm2-8m -o embedded.sgc").ok();
+    let predict =
+        |file: &str| format!("classify predict strangers.fasta --format json --classifier {file}");
+    let [plain, embedded] =
+        ["plain.sgc", "embedded.sgc"].map(|file| scratch.run(&predict(file)).json());
+    for (index, class) in ["d.15.1", "a.4.1"].into_iter().enumerate() {
+        let [plain, embedded] = [&plain, &embedded].map(|found| &found[index]["ranking"][0]);
+        assert_eq!(embedded["class"], class);
+        assert!(embedded["score"].as_f64() > plain["score"].as_f64(), "{embedded} {plain}");
+    }
+    assert!(
+        scratch.run(&predict("plain.sgc --model esm2-8m")).stderr.contains("no language model")
+    );
+    #[cfg(feature = "mpi")]
+    {
+        scratch.run_on(3, "classify train families.fasta --model esm2-8m -o ranks.sgc").ok();
+        assert_eq!(scratch.run_on(3, &predict("ranks.sgc")).json(), embedded);
+    }
+}
