@@ -113,6 +113,12 @@ def main() -> None:
         semi["Swiss-Prot, MMseqs2"] = run(scop, *found, methods=2)
     table(report, "Semi-supervised on SCOP 1.59", SEMI_SUPERVISED, semi)
 
+    embedded = (
+        [model, "{mean_roc:.3f} / {mean_roc50:.3f}".format(**benchmark(scop, "--model", model))]
+        for model in ["esm2-8m", "esm2-35m"]
+    )
+    report.table("With embeddings on SCOP 1.59", ["model", "mean ROC / ROC50"], embedded)
+
     figure = Figure(figsize=(10, 4), layout="constrained")
     panels = {
         "Supervised": supervised["SCOP 1.59"],
