@@ -5,19 +5,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use sheetgram::formats::{alignment, input, structure};
+use sheetgram::formats::{alignment, structure};
 use sheetgram::parse::{Chart, Counts, LogProbabilities, reference};
 use sheetgram::train::{Family, beta_rules, largest_piece};
 
 fn main() -> anyhow::Result<()> {
     let [structure, alignment] =
         [1, 2].map(|index| PathBuf::from(std::env::args_os().nth(index).unwrap_or_default()));
-    let chain = structure::read_file(&structure, None)?.remove(0);
-    let family = Family::new(
-        &chain.sequence,
-        Some(&input::read(&alignment, alignment::read)?),
-        &(0.3..=0.7),
-    )?;
+    let chain = structure::read_file(&structure, None)?.chains.remove(0);
+    let family =
+        Family::new(&chain.sequence, alignment::homologs(&chain, Some(&alignment))?, &(30..=70));
     let layout = largest_piece(&chain, 1).context("the chain has no sheet")?;
     let examples = family.bracket(&layout).examples();
     let grammar = beta_rules("benchmark", &layout, 2, &mut fastrand::Rng::with_seed(1)).linear()?;

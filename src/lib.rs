@@ -21,6 +21,7 @@
 //! | [`train`] | Inside-outside, clustering, fragments, models |
 //! | [`kernel`], [`classify`] | The spatial sample kernel, and machines on it |
 //! | [`predict`], [`evaluate`] | Assembly of sheets, MAX, and the measures |
+//! | [`sweep`] | Cross-validation in shards that resume |
 //! | [`report`] | Text and tables |
 //! | [`cli`] | The commands |
 
@@ -42,5 +43,10 @@ pub mod parse;
 pub mod predict;
 pub mod protein;
 pub mod report;
+pub mod sweep;
 pub mod train;
 pub mod vector;
+mod wording;
+
+/// This release, which every stored file and prediction records.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

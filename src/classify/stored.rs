@@ -27,7 +27,7 @@ impl Classifier {
         };
         let weights: Vec<f32> = (0..self.classes.len()).flat_map(of_class).collect();
         let header = Header {
-            sheetgram: env!("CARGO_PKG_VERSION").into(),
+            sheetgram: crate::VERSION.into(),
             settings: self.settings,
             classes: self.classes.clone(),
         };

@@ -1,23 +1,29 @@
 //! `sheetgram annotate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
+use rayon::prelude::*;
 
 use super::Context;
-use crate::formats::chain_list::{self, Folder};
+use crate::formats::by_chain::Folder;
+use crate::formats::chain_list;
 use crate::formats::record::Record;
-use crate::formats::{FileError, input, structure};
-use crate::protein::Chain;
+use crate::formats::structure::{self, Entry};
+use crate::formats::{FileError, input};
+
 use crate::report::RecordFormat;
+
+/// Files are read side by side, and this many wait to be written in order.
+const FILES_A_BATCH: usize = 256;
 
 /// Write the true sheets of known structures as records.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sheetgram annotate dssp/ --list valid.txt --format jsonl -o truth.jsonl"
+    after_help = "Example:\n  sheetgram annotate pdb/ --list valid.txt --format jsonl -o truth.jsonl"
 )]
 pub struct Annotate {
-    /// DSSP, HSSP or BetaSheet files, gzipped or not, or folders of them
+    /// PDB, mmCIF, DSSP, HSSP or BetaSheet files, gzipped or not, or folders of them
     #[arg(required = true)]
     structures: Vec<PathBuf>,
     /// Only this chain of each file
@@ -35,28 +41,36 @@ impl Annotate {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
         let mut writer = self.format.writer(common.output()?)?;
         let mut written = 0;
-        let mut write = |chains: Result<Vec<Chain>, FileError>| {
-            chains.map_err(|error| failures.report(error)).unwrap_or_default().iter().try_for_each(
-                |chain| {
-                    written += 1;
-                    writer.write(&self.format.render(&Record::new(&chain.sequence, &chain.pairing)))
-                },
-            )
+        let mut write = |file: &Path, entry: Result<Entry, FileError>| {
+            let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
+            failures.chains_of(file, entry).iter().try_for_each(|chain| {
+                written += 1;
+                writer.write(&self.format.render(&Record::new(&chain.sequence, &chain.pairing)))
+            })
         };
         if let Some(list) = &self.list {
-            let [folder] = &self.structures[..] else {
+            let [path] = &self.structures[..] else {
                 bail!("with --list, name one folder of structures")
             };
-            let folder = Folder::of_structures(folder)?;
-            input::read(list, chain_list::read)?
-                .iter()
-                .try_for_each(|id| write(folder.structure_of(id).map(|chain| vec![chain])))?;
+            let folder = Folder::of_structures(path)?;
+            for ids in input::read(list, chain_list::read)?.chunks(FILES_A_BATCH) {
+                let chains: Vec<_> = ids.par_iter().map(|id| folder.structure_of(id)).collect();
+                chains
+                    .into_iter()
+                    .try_for_each(|chain| write(path, chain.map(|own| vec![own].into())))?;
+            }
         } else {
-            for path in &self.structures {
-                let files = if path.is_dir() { input::files_in(path)? } else { vec![path.clone()] };
-                files.iter().try_for_each(|file| {
-                    write(structure::read_file(file, self.chain.as_deref()))
-                })?;
+            let files_of = |path: &PathBuf| {
+                if path.is_dir() { input::files_in(path) } else { Ok(vec![path.clone()]) }
+            };
+            let files =
+                self.structures.iter().map(files_of).collect::<Result<Vec<_>, _>>()?.concat();
+            for files in files.chunks(FILES_A_BATCH) {
+                let entries: Vec<_> = files
+                    .par_iter()
+                    .map(|file| structure::read_file(file, self.chain.as_deref()))
+                    .collect();
+                files.iter().zip(entries).try_for_each(|(file, entry)| write(file, entry))?;
             }
         }
         ensure!(written > 0, "no chain could be read");

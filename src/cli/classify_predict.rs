@@ -11,7 +11,7 @@ use super::kernel_options::Unlabelled;
 use super::sequences::Sequences;
 use super::{Context, console};
 use crate::classify::{Classifier, Example};
-use crate::formats::FileError;
+use crate::formats::{FileError, input};
 use crate::grammar::Alphabet;
 use crate::language::Size;
 use crate::protein::Sequence;
@@ -49,8 +49,7 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let Context { cluster, common, .. } = context;
-        let bytes = std::fs::read(&self.classifier)
-            .map_err(|error| FileError::new(&self.classifier, error))?;
+        let bytes = input::bytes(&self.classifier)?;
         let classifier = Classifier::decode(&bytes, cluster.resources().vectors)
             .map_err(|error| FileError::new(&self.classifier, error))?;
         drop(bytes);

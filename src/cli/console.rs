@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -9,6 +10,9 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 
 use super::options::Common;
+use crate::formats::FileError;
+use crate::formats::structure::{Entry, LeftOut};
+use crate::protein::Chain;
 use crate::report::printable;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -71,6 +75,17 @@ impl Failures {
     pub fn report(&self, failure: impl Display) {
         log::error!("{failure}");
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// The usable chains of a file. A protein among the others is a failure.
+    pub fn chains_of(&self, file: &Path, Entry { chains, left_out }: Entry) -> Vec<Chain> {
+        for chain in left_out {
+            match chain {
+                LeftOut::NucleicAcid { .. } => log::info!("{}: {chain}", file.display()),
+                LeftOut::NoBackbone { .. } => self.report(FileError::new(file, chain)),
+            }
+        }
+        chains
     }
 
     pub fn any(&self) -> bool {

@@ -42,7 +42,7 @@ impl Evaluate {
         let text = match self.format {
             TableFormat::Text => evaluation::text(&result),
             TableFormat::Tsv => evaluation::table(&result),
-            TableFormat::Json => serde_json::to_string_pretty(&result)? + "\n",
+            TableFormat::Json => result.to_json(),
             TableFormat::Jsonl => {
                 let lines = result
                     .chains

@@ -106,7 +106,7 @@ impl KernelCommand {
         let beside = output.path().map(|path| path.with_added_extension("json"));
         output.finish()?;
         if let Some(path) = beside {
-            let description = serde_json::json!({"sheetgram": env!("CARGO_PKG_VERSION"), "kernel": kernel, "normalised": !self.raw, "rows": rows, "columns": columns});
+            let description = serde_json::json!({"sheetgram": crate::VERSION, "kernel": kernel, "normalised": !self.raw, "rows": rows, "columns": columns});
             let mut output = Output::create(Some(&path))?;
             writeln!(output, "{description}")?;
             output.finish()?;

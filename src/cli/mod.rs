@@ -19,6 +19,8 @@ mod predict;
 mod predict_max;
 mod predict_whole;
 mod sequences;
+mod sweep;
+mod sweep_grid;
 mod train_fragment;
 mod train_grammar;
 mod train_library;
@@ -62,6 +64,9 @@ enum Command {
     /// Train a classifier of remote homologs, use it, or benchmark it.
     #[command(subcommand)]
     Classify(Classify),
+    /// Cross-validate libraries over a list of chains and a grid of settings, here or under SLURM.
+    #[command(subcommand)]
+    Sweep(sweep::SweepCommand),
     Download(download::Download),
 }
 
@@ -137,6 +142,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     match command {
         Command::Predict(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
+        Command::Sweep(command) => command.run(context),
         Command::Classify(_) if !context.cluster.is_root() => embedder::serve(context),
         _ if !context.cluster.is_root() => Ok(()),
         Command::Classify(Classify::Train(command)) => command.run(context),

@@ -1,6 +1,6 @@
 //! The flags that all commands share, and the values that several take.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -64,9 +64,7 @@ impl Common {
     }
 
     pub fn write(&self, text: &str) -> io::Result<()> {
-        let mut output = self.output()?;
-        output.write_all(text.as_bytes())?;
-        output.finish()
+        self.output()?.finish_with(text)
     }
 }
 

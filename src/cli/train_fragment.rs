@@ -7,10 +7,11 @@ use anyhow::{Context as _, anyhow, ensure};
 
 use super::training::Training;
 use super::{Context, options};
-use crate::formats::structure;
+use crate::formats::alignment;
+use crate::formats::structure::{self, Entry};
 use crate::grammar::MAX_RANK;
 use crate::protein::Chain;
-use crate::train::{Layout, largest_piece, train_fragment};
+use crate::train::{Family, Layout, largest_piece, train_fragment};
 
 /// Build the grammar of one sheet, and train it on the protein's family.
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ use crate::train::{Layout, largest_piece, train_fragment};
     after_help = "Example:\n  sheetgram train fragment --structure 1fas.dssp --alignment 1fas.sto --strands 22-27,34-39,48-53 -o toxin.json"
 )]
 pub struct TrainFragment {
-    /// A DSSP, HSSP or BetaSheet file
+    /// A PDB, mmCIF, DSSP, HSSP or BetaSheet file
     #[arg(long, value_name = "FILE")]
     structure: PathBuf,
     /// The chain [default: the first]
@@ -39,10 +40,10 @@ pub struct TrainFragment {
 
 impl TrainFragment {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
-        let chains = structure::read_file(&self.structure, self.chain.as_deref())?;
-        let chain = chains
-            .first()
-            .with_context(|| format!("{}: it has no chain", self.structure.display()))?;
+        let Entry { chains, left_out } =
+            structure::read_file(&self.structure, self.chain.as_deref())?;
+        left_out.iter().for_each(|own| log::warn!("{}: {own}", self.structure.display()));
+        let chain = &chains[0];
         if chains.len() > 1 {
             log::info!(
                 "taking {}, the first of {} chains; --chain chooses another",
@@ -61,7 +62,11 @@ impl TrainFragment {
                 .collect();
             log::warn!("bridges {} fit no row and are left out", bridges.join(", "));
         }
-        let family = self.training.family(chain, self.alignment.as_deref())?;
+        let family = Family::new(
+            &chain.sequence,
+            alignment::homologs(chain, self.alignment.as_deref())?,
+            &self.training.identity,
+        );
         let mut grammar = train_fragment(&family, &layout, &self.training.settings(common.seed));
         let (low, high) = self.training.identity.clone().into_inner();
         grammar.notes.insert("identity".into(), format!("{low}-{high}").into());

@@ -73,10 +73,9 @@ impl TrainGrammar {
         let mut trained = fitter.finish(self.steps);
         let Self { steps, pseudocounts, clusters, .. } = self;
         let settings = json!({"sequences": examples.len(), "steps": steps, "pseudocounts": pseudocounts, "clusters": clusters});
-        trained.notes.extend([
-            ("fitted".into(), settings),
-            ("sheetgram".into(), env!("CARGO_PKG_VERSION").into()),
-        ]);
+        trained
+            .notes
+            .extend([("fitted".into(), settings), ("sheetgram".into(), crate::VERSION.into())]);
         output.write_all(trained.to_json().as_bytes())?;
         Ok(output.finish()?)
     }

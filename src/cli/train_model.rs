@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Context, console, models, options};
-use crate::formats::chain_list::{self, ChainId, Folder};
+use super::{Context, console, models, options, training};
+use crate::formats::by_chain::Folder;
+use crate::formats::chain_list::{self, ChainId};
 use crate::formats::{FileError, alignment, input, states, structure};
 use crate::language::{Encoder, Precision};
 use crate::protein::Chain;
@@ -156,7 +157,7 @@ impl TrainModel {
             .unwrap_or_else(|| "unnamed".into());
         model.notes = json!({
             "chains": chains, "without_bridges": lessons.len() - chains, "held_out": held_out.len(),
-            "schedule": schedule, "start": model.notes, "sheetgram": env!("CARGO_PKG_VERSION"),
+            "schedule": schedule, "start": model.notes, "sheetgram": crate::VERSION,
         });
         output.write_all(&model.encode())?;
         Ok(output.finish()?)
@@ -168,7 +169,7 @@ impl TrainModel {
         Context { failures, .. }: &Context,
     ) -> anyhow::Result<[Vec<Lesson>; 2]> {
         let structures = self.structures.as_deref().map(Folder::of_structures).transpose()?;
-        let alignments = self.alignments.as_deref().map(Folder::of_alignments).transpose()?;
+
         let ids = |list: &Option<PathBuf>| {
             list.as_ref().map_or(Ok(Vec::new()), |list| input::read(list, chain_list::read))
         };
@@ -176,14 +177,8 @@ impl TrainModel {
         listed.retain(|id| {
             !held_out.iter().any(|other| (&other.entry, &other.chain) == (&id.entry, &id.chain))
         });
-        if let Some((folder, path)) = alignments.as_ref().zip(self.alignments.as_ref()) {
-            let has_one = |id| folder.file_of(id).is_some();
-            ensure!(
-                listed.iter().chain(&held_out).any(has_one),
-                "{}: no listed chain has a file in it",
-                path.display()
-            );
-        }
+        let alignments =
+            training::alignments_of(listed.iter().chain(&held_out), self.alignments.as_deref())?;
         let [mut lessons, mut held_out] = [listed, held_out].map(|ids| {
             let read = |id: &ChainId| {
                 let alignment = alignments.as_ref().and_then(|folder| folder.file_of(id));
@@ -196,7 +191,7 @@ impl TrainModel {
             ids.par_iter().filter_map(read).collect::<Vec<_>>()
         });
         for path in &self.chains {
-            for chain in structure::read_file(path, None)? {
+            for chain in failures.chains_of(path, structure::read_file(path, None)?) {
                 lessons.push(lesson(chain, None)?);
             }
         }
@@ -238,15 +233,7 @@ impl TrainModel {
 }
 
 fn lesson(chain: Chain, path: Option<&Path>) -> Result<Lesson, FileError> {
-    let homologs = match path {
-        Some(path) => alignment::homologs_in(path, &chain.sequence)?,
-        None => chain
-            .alignment
-            .iter()
-            .flat_map(|own| own.homologs_of(&chain.sequence))
-            .flatten()
-            .collect(),
-    };
+    let homologs = alignment::homologs(&chain, path)?;
     Ok(Lesson::of_chain(chain, homologs))
 }
 

@@ -1,12 +1,16 @@
-//! What `train fragment` and `train library` share.
+//! The flags that the commands which train fragments share.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
 
 use super::options::{number_in, range};
-use crate::formats::{FileError, alignment, input};
-use crate::protein::Chain;
-use crate::train::{Family, FragmentSettings, Loops};
+use crate::formats::by_chain::Folder;
+use crate::formats::chain_list::{self, ChainId};
+use crate::formats::input;
+use crate::grammar::MAX_RANK;
+use crate::train::{FragmentSettings, Loops, PieceFilter, Recipe};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training")]
@@ -47,15 +51,79 @@ impl Training {
             seed,
         }
     }
+}
 
-    /// The chain with its homologs from an alignment file, or else those that came with it.
-    pub fn family(&self, chain: &Chain, path: Option<&Path>) -> anyhow::Result<Family> {
-        let identity = *self.identity.start() as f64 / 100.0..=*self.identity.end() as f64 / 100.0;
-        let Some(path) = path else {
-            return Ok(Family::new(&chain.sequence, chain.alignment.as_ref(), &identity)?);
-        };
-        let alignment = input::read(path, alignment::read)?;
-        Ok(Family::new(&chain.sequence, Some(&alignment), &identity)
-            .map_err(|error| FileError::new(path, error))?)
+#[derive(clap::Args)]
+pub struct Listed {
+    /// A PDB_SELECT or PISCES list, or one chain a line
+    #[arg(long, value_name = "FILE")]
+    list: PathBuf,
+    /// PDB, mmCIF, DSSP or HSSP files, named by entry or by chain
+    #[arg(long, value_name = "DIR")]
+    structures: PathBuf,
+    /// Alignments, named by chain; a chain without one is trained alone
+    #[arg(long, value_name = "DIR")]
+    alignments: Option<PathBuf>,
+}
+
+impl Listed {
+    /// The chains, their structures and their alignments.
+    pub fn open(&self) -> anyhow::Result<(Vec<ChainId>, Folder, Option<Folder>)> {
+        let (ids, structures) =
+            (input::read(&self.list, chain_list::read)?, Folder::of_structures(&self.structures)?);
+        let alignments = alignments_of(&ids, self.alignments.as_deref())?;
+        Ok((ids, structures, alignments))
+    }
+}
+
+/// A folder with none of the chains is surely the wrong one.
+pub fn alignments_of<'a>(
+    ids: impl IntoIterator<Item = &'a ChainId>,
+    path: Option<&Path>,
+) -> anyhow::Result<Option<Folder>> {
+    let Some(path) = path else { return Ok(None) };
+    let folder = Folder::of_alignments(path)?;
+    ensure!(
+        ids.into_iter().any(|id| folder.file_of(id).is_some()),
+        "{}: no listed chain has a file in it",
+        path.display()
+    );
+    Ok(Some(folder))
+}
+
+#[derive(clap::Args)]
+pub struct RecipeOptions {
+    /// The number of strands in a fragment
+    #[arg(long, value_name = "LOW-HIGH", default_value = "2-4", value_parser = range)]
+    sizes: RangeInclusive<usize>,
+    /// The fewest residues in each strand
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    min_length: usize,
+    /// The fewest homologs that have every strand
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    min_homologs: usize,
+    /// The highest rank; with 1, every fragment can run on the wavefront
+    #[arg(long, value_name = "K", default_value_t = MAX_RANK as u8, value_parser = clap::value_parser!(u8).range(..=MAX_RANK as i64))]
+    max_rank: u8,
+    /// Only whole sheets, not parts of larger ones
+    #[arg(long)]
+    isolated: bool,
+    /// Only strands that each pair with the next, antiparallel
+    #[arg(long)]
+    meander: bool,
+    #[command(flatten)]
+    training: Training,
+}
+
+impl RecipeOptions {
+    pub fn recipe(&self, seed: u64) -> Recipe {
+        let Self { min_length: least_length, min_homologs, isolated, meander, .. } = *self;
+        let (strands, most_rank) = (self.sizes.clone(), self.max_rank.into());
+        Recipe {
+            filter: PieceFilter { strands, least_length, most_rank, isolated, meander },
+            min_homologs,
+            identity: self.training.identity.clone(),
+            settings: self.training.settings(seed),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::path::Path;
 
+use rustix::process::{Resource, getrlimit};
 use sysinfo::System;
 
 fn own_status(field: &str) -> Option<String> {
@@ -27,13 +28,16 @@ pub(super) fn fair_threads(core_sets_on_node: &[u64]) -> usize {
     (std::thread::available_parallelism().map_or(1, usize::from) / sharers.max(1)).max(1)
 }
 
-/// The bytes that can be had without swapping or passing a control group's limit.
+/// The bytes that can be had without swapping or passing a limit of the process or its group.
 pub(super) fn free_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory();
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = cgroup_limit(&groups, Path::new("/sys/fs/cgroup"));
-    system.available_memory().min(limit.unwrap_or(u64::MAX))
+    // Code, stacks and the allocator's reserves count toward `ulimit -v` too.
+    let own =
+        [Resource::As, Resource::Data].map(|kind| getrlimit(kind).current.map(|bytes| bytes / 2));
+    own.into_iter().chain([limit]).flatten().fold(system.available_memory(), u64::min)
 }
 
 /// The tightest limit of this process's group and those above it. SLURM sets its limit on the

@@ -64,6 +64,13 @@ pub struct Evaluation {
     pub chains: Vec<Judgement>,
 }
 
+impl Evaluation {
+    /// All of it, as a file.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("an evaluation is plain data") + "\n"
+    }
+}
+
 /// Judges each prediction against the true record with its id.
 pub fn evaluate(
     predictions: &[Record],

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::lines::Lines;
 use super::{FileError, FormatError, fasta, input, stockholm};
-use crate::protein::{Alignment, Homolog, Row, Sequence};
+use crate::protein::{Alignment, Chain, Homolog, Row};
+
+const MOST_ROWS: usize = 1_000_000;
 
 /// HH-suite keeps predicted structure in rows with these names.
 const ANNOTATION_ROWS: [&str; 6] =
@@ -28,9 +30,19 @@ pub fn read(reader: impl BufRead) -> Result<Alignment, FormatError> {
     Ok(Alignment { rows: rows.into_iter().map(|(_, row)| row).collect() })
 }
 
-/// Reads a file's alignment and lays its other rows along a sequence.
-pub fn homologs_in(path: &Path, sequence: &Sequence) -> Result<Vec<Homolog>, FileError> {
-    input::read(path, read)?.homologs_of(sequence).map_err(|error| FileError::new(path, error))
+/// The homologs of a chain: those in a file, or else those that came with it.
+pub fn homologs(chain: &Chain, file: Option<&Path>) -> Result<Vec<Homolog>, FileError> {
+    let from_file = file.map(|path| input::read(path, read)).transpose()?;
+    let alignment = from_file.as_ref().or(chain.alignment.as_ref());
+    let homologs = alignment.map_or(Ok(Vec::new()), |own| own.homologs_of(&chain.sequence));
+    homologs.map_err(|error| FileError::new(file.unwrap_or(chain.sequence.id.as_ref()), error))
+}
+
+pub(super) fn check_depth(rows: usize, line: usize) -> Result<(), FormatError> {
+    match rows > MOST_ROWS {
+        true => Err(FormatError::at(line, format!("an alignment may have up to {MOST_ROWS} rows"))),
+        false => Ok(()),
+    }
 }
 
 fn ragged_row(rows: &[(usize, Row)]) -> Option<&(usize, Row)> {
@@ -44,6 +56,7 @@ fn fasta_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatErr
         if !ANNOTATION_ROWS.contains(&record.id.as_str()) {
             let columns = record.text.trim_end_matches('*').into();
             rows.push((record.line, Row { name: record.id, columns }));
+            check_depth(rows.len(), record.line)?;
         }
     }
     // Rows of equal width need no more. Otherwise this is A3M, where lower case is inserted.

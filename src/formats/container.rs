@@ -8,6 +8,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::checksum::crc;
+
 /// What a file holds.
 pub(crate) struct Kind {
     /// The key of the file's one entry of metadata.
@@ -33,13 +35,6 @@ pub(crate) struct Container<'a, Header> {
 /// Whether some bytes begin as a safetensors file does.
 pub(crate) fn is_container(bytes: &[u8]) -> bool {
     bytes.get(4..9) == Some(b"\0\0\0\0{")
-}
-
-/// CRC-32 of some parts, one after another.
-pub(crate) fn crc<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u32 {
-    let mut crc = flate2::Crc::new();
-    parts.into_iter().for_each(|part| crc.update(part));
-    crc.sum()
 }
 
 /// CRC-32 of the tensors in order of name.
@@ -86,8 +81,10 @@ impl Kind {
             ));
         }
         let tensors = SafeTensors::deserialize(bytes).map_err(|error| error.to_string())?;
-        if entry["checksum"]
-            != checksum(tensors.iter().map(|(name, tensor)| (name, tensor.data())).collect())
+        // A fuzzer could never guess it.
+        if !cfg!(fuzzing)
+            && entry["checksum"]
+                != checksum(tensors.iter().map(|(name, tensor)| (name, tensor.data())).collect())
         {
             return Err("its checksum is wrong".into());
         }

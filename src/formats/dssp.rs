@@ -3,13 +3,27 @@
 use std::io::BufRead;
 
 use super::FormatError;
-use super::lines::Lines;
+use super::entry::MOST_RESIDUES;
+use super::lines::{Line, Lines};
 use super::residue_table::{self, Residue};
 use crate::protein::Chain;
 
 /// Where mkdssp repeats a chain name that is too long for its usual column.
 const LONG_CHAIN_COLUMNS: std::ops::RangeFrom<usize> = 159..;
 const COORDINATE_COLUMNS: [usize; 3] = [115, 122, 129];
+const COUNT: &str = "TOTAL NUMBER OF RESIDUES";
+
+fn is_heading(line: &str) -> bool {
+    line.trim_start().starts_with("#  RESIDUE")
+}
+
+/// Whether a line can only be of such a file.
+pub(super) fn is_telling(line: &str) -> bool {
+    line.starts_with("====")
+        || line.contains(COUNT)
+        || is_heading(line)
+        || Residue::parse(&Line { number: 0, text: line.to_owned() }, 0).is_ok()
+}
 
 /// Reads every chain. Their ids are `entry` followed by the chain's name.
 pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
@@ -20,12 +34,11 @@ pub(super) fn read_lines(
     mut lines: Lines<impl BufRead>,
     entry: &str,
 ) -> Result<Vec<Chain>, FormatError> {
-    let is_heading = |text: &str| text.trim_start().starts_with("#  RESIDUE");
     let mut promised: Option<usize> = None;
     let starts_with_rows = lines.peek()?.is_some_and(|line| Residue::parse(line, 0).is_ok());
     if !starts_with_rows {
         while let Some(line) = lines.next_if(|text| !is_heading(text))? {
-            if line.text.contains("TOTAL NUMBER OF RESIDUES") {
+            if line.text.contains(COUNT) {
                 promised = line.text.get(..5).and_then(|count| count.trim().parse().ok());
             }
         }
@@ -45,10 +58,13 @@ pub(super) fn read_lines(
             residue.position = Some([x, y, z]);
         }
         residues.push(residue);
+        if residues.len() > MOST_RESIDUES {
+            return Err(line.error(format!("a structure may have up to {MOST_RESIDUES} residues")));
+        }
     }
     let found = residues.iter().filter(|residue| residue.letter.is_some()).count();
     if found == 0 {
-        return Err(FormatError::Content("it has no table of residues as DSSP writes it; for coordinates, run `mkdssp --output-format dssp` first".into()));
+        return Err(FormatError::Content("it has no table of residues as DSSP writes it".into()));
     }
     if let Some(promised) = promised.filter(|&promised| promised > residues.len()) {
         let problem =

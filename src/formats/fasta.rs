@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::FormatError;
-use super::lines::Lines;
+use super::lines::{LONGEST, Lines};
 
 /// A record as it stands in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +52,9 @@ impl<R: BufRead> Reader<R> {
         while let Some(line) = self.lines.next_if(|line| !line.trim_start().starts_with('>'))? {
             if !is_comment(&line.text) {
                 text.extend(line.text.split_whitespace());
+            }
+            if text.len() > LONGEST {
+                return Err(header.error(format!("a record may have up to {} MiB", LONGEST >> 20)));
             }
         }
         Ok(Some(Record {

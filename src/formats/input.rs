@@ -1,4 +1,4 @@
-//! Opens text files, packed with gzip or not. The path `-` is standard input.
+//! Opens files, packed with gzip or not. The path `-` is standard input.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -10,6 +10,9 @@ use flate2::bufread::MultiGzDecoder;
 use super::FileError;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// The most unpacked bytes of a file that is not streamed.
+const LARGEST_WHOLE: u64 = 2 << 30;
+const BUFFER: usize = 32 << 10;
 
 /// An opened file.
 pub type Reader = Box<dyn BufRead>;
@@ -19,42 +22,97 @@ pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Opens a file as text, without any byte-order mark.
-pub fn open(path: &Path) -> Result<Reader, FileError> {
-    let unpacked = || -> io::Result<Box<dyn Read>> {
-        let mut bytes: Reader = if is_standard_input(path) {
-            Box::new(io::stdin().lock())
-        } else {
-            Box::new(BufReader::new(File::open(path)?))
-        };
-        let is_gzip = bytes.fill_buf()?.starts_with(&GZIP_MAGIC);
-        Ok(if is_gzip { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
+fn unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
+    let mut bytes: Reader = if is_standard_input(path) {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(BufReader::new(File::open(path)?))
     };
-    let bytes = unpacked().map_err(|error| FileError::new(path, error))?;
-    let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-    Ok(Box::new(BufReader::new(text)))
+    let is_gzip = bytes.fill_buf()?.starts_with(&GZIP_MAGIC);
+    Ok(if is_gzip { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
 }
 
-/// Opens a file and reads it with `read`, naming the file in any error.
+fn as_text(bytes: impl Read + 'static) -> Reader {
+    let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+    Box::new(BufReader::with_capacity(BUFFER, text))
+}
+
+/// Fails where [`Read::take`] would end.
+struct Limited(io::Take<Box<dyn Read>>);
+
+impl Limited {
+    fn open(path: &Path, limit: u64) -> io::Result<Self> {
+        let is_larger = path.metadata().is_ok_and(|file| file.len() >= limit);
+        Ok(Self(unpacked(path)?.take(if is_larger { 0 } else { limit })))
+    }
+}
+
+impl Read for Limited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other(format!(
+                "such a file must unpack to under {} GiB",
+                LARGEST_WHOLE >> 30
+            ))),
+            _ => self.0.read(buffer),
+        }
+    }
+}
+
+/// Opens a file of any size as text, without any byte-order mark.
+pub fn open(path: &Path) -> Result<Reader, FileError> {
+    unpacked(path).map(as_text).map_err(|error| FileError::new(path, error))
+}
+
+/// Opens a text file and reads all of it with `read`, naming the file in any error.
 pub fn read<T, E: std::error::Error + Send + Sync + 'static>(
     path: &Path,
     read: impl FnOnce(Reader) -> Result<T, E>,
 ) -> Result<T, FileError> {
-    read(open(path)?).map_err(|error| FileError::new(path, error))
+    let bytes = Limited::open(path, LARGEST_WHOLE).map_err(|error| FileError::new(path, error))?;
+    read(as_text(bytes)).map_err(|error| FileError::new(path, error))
 }
 
-/// The files of a folder that are not hidden, in order of name.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+/// All bytes of a file that need not be text. Only a packed one has a limit.
+pub fn bytes(path: &Path) -> Result<Vec<u8>, FileError> {
+    let read = || -> io::Result<Vec<u8>> {
+        let (stored, mut bytes) = (path.metadata().map_or(0, |file| file.len()), Vec::new());
+        bytes.try_reserve_exact(stored as usize)?;
+        Limited::open(path, LARGEST_WHOLE.max(stored + 1))?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    read().map_err(|error| FileError::new(path, error))
+}
+
+/// Bytes from [`bytes`] as text.
+pub fn text_of(bytes: Vec<u8>) -> Reader {
+    as_text(io::Cursor::new(bytes))
+}
+
+fn entries(folder: &Path, are_folders: bool) -> Result<Vec<PathBuf>, FileError> {
     let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut paths: Vec<PathBuf> = entries
         .map_err(|error| FileError::new(folder, error))?
         .iter()
         .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter(|entry| {
+            let is_plain = entry.file_type().is_ok_and(|kind| kind.is_file());
+            (!is_plain && entry.path().is_dir()) == are_folders
+        })
         .map(std::fs::DirEntry::path)
-        .filter(|path| !path.is_dir())
         .collect();
     paths.sort();
     Ok(paths)
+}
+
+/// The files of a folder that are not hidden, in order of name.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    entries(folder, false)
+}
+
+/// The same for the folders in it.
+pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    entries(folder, true)
 }
 
 /// A file's name up to its first dot: `1fas` for `dssp/1fas.dssp.gz`.

@@ -1,12 +1,16 @@
 //! Outside file formats, one a file. Readers take a [`BufRead`](std::io::BufRead).
 
 pub mod alignment;
+mod atoms;
 pub mod betasheet;
+pub mod by_chain;
 pub mod by_id;
 pub mod chain_list;
+pub(crate) mod checksum;
 pub mod contacts;
 pub(crate) mod container;
 pub mod dssp;
+mod entry;
 mod error;
 pub mod fasta;
 pub mod hits;
@@ -15,7 +19,10 @@ pub mod input;
 pub mod labels;
 mod lines;
 pub mod matrix;
+mod mmcif;
 pub mod output;
+mod pdb;
+mod pending;
 pub mod record;
 mod residue_table;
 pub mod ss2;

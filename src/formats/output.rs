@@ -1,21 +1,23 @@
-//! Writes a file whole or not at all.
+//! Writes a file whole or not at all, packed with gzip if its name ends in `.gz`.
 
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::OpenOptions;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::TempPath;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
-/// Waiting for the disk guards against a loss of power. For a large matrix that wait is longer
-/// than computing it again.
-const MOST_SYNCED_BYTES: u64 = 8 << 20;
+use super::pending::Pending;
+
+enum Sink {
+    Plain(Box<dyn Write>),
+    Packed(GzEncoder<Box<dyn Write>>),
+}
 
 /// Standard output, or a file that takes its name only at [`Output::finish`].
 pub struct Output {
-    writer: BufWriter<Box<dyn Write>>,
-    /// The file being written, and the one that it will replace.
-    pending: Option<(TempPath, PathBuf)>,
+    writer: BufWriter<Sink>,
+    pending: Option<Pending>,
     name: String,
 }
 
@@ -24,61 +26,90 @@ impl Output {
     pub fn create(path: Option<&Path>) -> io::Result<Self> {
         let path = path.filter(|path| path.as_os_str() != "-");
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
-        let (writer, pending): (Box<dyn Write>, _) = match path {
-            None => (Box::new(io::stdout()), None),
-            Some(path) => open(path).map_err(|error| named(&name, &error))?,
+        let open = || -> io::Result<(Box<dyn Write>, _)> {
+            Ok(match path {
+                None => (Box::new(io::stdout()), None),
+                // A device or a pipe must not be replaced by a file.
+                Some(path) if path.exists() && !path.is_file() => {
+                    (Box::new(OpenOptions::new().write(true).open(path)?), None)
+                }
+                Some(path) => {
+                    let pending = Pending::create(path)?;
+                    (Box::new(pending.file.try_clone()?), Some(pending))
+                }
+            })
         };
-        Ok(Self { writer: BufWriter::new(writer), pending, name })
+        let (writer, pending) = open().map_err(|error| named(&name, &error))?;
+        let sink = match path.and_then(Path::extension).is_some_and(|ending| ending == "gz") {
+            true => Sink::Packed(GzEncoder::new(writer, Compression::default())),
+            false => Sink::Plain(writer),
+        };
+        Ok(Self { writer: BufWriter::new(sink), pending, name })
     }
 
     /// The file that will be replaced, unless this is a stream or a device.
     pub fn path(&self) -> Option<&Path> {
-        self.pending.as_ref().map(|(_, target)| target.as_path())
+        self.pending.as_ref().map(|pending| pending.target.as_path())
     }
 
     /// The bytes that its disk can still take.
     pub fn free_space(&self) -> Option<u64> {
-        let disk = rustix::fs::statvfs(&*self.pending.as_ref()?.0).ok()?;
+        let disk = rustix::fs::fstatvfs(&self.pending.as_ref()?.file).ok()?;
         Some(disk.f_bavail.saturating_mul(disk.f_frsize))
     }
 
+    /// Writes the last bytes, and puts the file in its place.
+    pub fn finish_with(mut self, bytes: impl AsRef<[u8]>) -> io::Result<()> {
+        self.write_all(bytes.as_ref())?;
+        self.finish()
+    }
+
     /// Flushes the output and puts the file in its place.
-    pub fn finish(mut self) -> io::Result<()> {
-        self.flush()?;
-        let Some((written, target)) = self.pending else { return Ok(()) };
-        let replace = || {
-            let file = fs::File::open(&written)?;
-            if file.metadata()?.len() <= MOST_SYNCED_BYTES {
-                file.sync_all()?;
+    pub fn finish(self) -> io::Result<()> {
+        self.close(true)
+    }
+
+    /// The same, but a file that is there already stays. Of racing processes, exactly one wins.
+    pub fn finish_unless_present(self) -> io::Result<()> {
+        match self.close(false) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            result => result,
+        }
+    }
+
+    fn close(self, replaces: bool) -> io::Result<()> {
+        let close = || {
+            match self.writer.into_inner()? {
+                Sink::Plain(mut writer) => writer.flush()?,
+                Sink::Packed(packer) => packer.finish()?.flush()?,
             }
-            Ok(written.persist(target)?)
+            self.pending.map_or(Ok(()), |pending| pending.take_name(replaces))
         };
-        replace().map_err(|error| named(&self.name, &error))
+        close().map_err(|error| named(&self.name, &error))
     }
-}
-
-type Opened = (Box<dyn Write>, Option<(TempPath, PathBuf)>);
-
-fn open(path: &Path) -> io::Result<Opened> {
-    let existing = fs::metadata(path).ok();
-    // A device or a pipe must not be replaced by a file.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Ok((Box::new(OpenOptions::new().write(true).open(path)?), None));
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(Path::new("/"));
-    fs::metadata(folder)?;
-    let permissions = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
-    let file = tempfile::Builder::new()
-        .prefix(".sheetgram-")
-        .permissions(permissions)
-        .tempfile_in(folder)?;
-    let (file, written) = file.into_parts();
-    Ok((Box::new(file), Some((written, target))))
 }
 
 fn named(name: &str, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write {name}: {error}"))
+}
+
+impl Sink {
+    fn writer(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Plain(writer) => writer,
+            Self::Packed(packer) => packer,
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
 }
 
 impl Write for Output {
@@ -94,21 +125,23 @@ impl Write for Output {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::input;
 
     #[test]
-    fn an_unfinished_output_leaves_the_earlier_file_whole() -> io::Result<()> {
+    fn only_a_finished_output_replaces_the_earlier_file() -> io::Result<()> {
         let folder = tempfile::tempdir()?;
-        let path = folder.path().join("result");
-        for (text, finished) in [("first", true), ("second", false)] {
+        let path = folder.path().join("result.gz");
+        let written = |text: &str| {
             let mut output = Output::create(Some(&path))?;
-            output.write_all(text.as_bytes())?;
-            output.flush()?;
-            if finished {
-                output.finish()?;
-            }
-        }
-        assert_eq!(fs::read_to_string(&path)?, "first");
-        assert_eq!(fs::read_dir(folder.path())?.count(), 1);
+            output.write_all(text.as_bytes()).and_then(|()| output.flush()).map(|()| output)
+        };
+        written("first")?.finish()?;
+        written("second")?.finish()?;
+        drop(written("third")?);
+        written("fourth")?.finish_unless_present()?;
+        assert_ne!(std::fs::read(&path)?, b"second");
+        assert_eq!(input::bytes(&path).unwrap(), b"second");
+        assert_eq!(std::fs::read_dir(folder.path())?.count(), 1);
         Ok(())
     }
 }

@@ -144,6 +144,11 @@ impl Record {
         }
     }
 
+    /// One line of JSON, without its ending.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a record is plain data")
+    }
+
     /// The number of residues.
     pub fn length(&self) -> usize {
         self.sequence.chars().count()
@@ -176,6 +181,11 @@ impl Record {
         let problem = sort_strands(&mut self.strands, length).err().or_else(|| {
             let bridge = self.bridges.iter().find(is_outside)?;
             Some(format!("bridge {}-{} needs 1 ≤ i < j ≤ {length}", bridge.i, bridge.j))
+        });
+        let problem = problem.or_else(|| {
+            let count =
+                self.strand_probabilities.as_ref().map(Vec::len).filter(|&own| own != length)?;
+            Some(format!("{length} residues have {count} strand probabilities"))
         });
         match problem {
             Some(problem) => Err(FormatError::Content(format!("record {}: {problem}", self.id))),

@@ -14,15 +14,17 @@ use crate::protein::{Bridge, Chain, Orientation, Pairing, Sequence};
 const PARTNER_MODULUS: i64 = 10_000;
 
 /// One row of the table.
+#[derive(Default)]
 pub(super) struct Residue {
     pub number: i64,
     pub chain: String,
     /// `None` marks a chain break.
     pub letter: Option<u8>,
-    state: u8,
+    pub state: u8,
     /// The α carbon, which only DSSP's own table has.
     pub position: Option<[f32; 3]>,
-    partners: Vec<(i64, Orientation)>,
+    /// As the table numbers them.
+    pub partners: Vec<(i64, Orientation)>,
 }
 
 impl Residue {
@@ -121,7 +123,15 @@ fn partner_offset(residues: &[Residue]) -> i64 {
 
 /// Splits the table into chains. Each comes with the rows that it was made from.
 pub(super) fn chains(entry: &str, residues: &[Residue]) -> Vec<(Chain, Vec<usize>)> {
-    let partners = mutual_partners(residues, partner_offset(residues));
+    chains_with(entry, residues, &mutual_partners(residues, partner_offset(residues)))
+}
+
+/// The same where each row's partners are known as rows.
+pub(super) fn chains_with(
+    entry: &str,
+    residues: &[Residue],
+    partners: &[Vec<(usize, Orientation)>],
+) -> Vec<(Chain, Vec<usize>)> {
     let mut rows_by_chain: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (row, residue) in residues.iter().enumerate().filter(|(_, r)| r.letter.is_some()) {
         rows_by_chain.entry(&residue.chain).or_default().push(row);
@@ -133,7 +143,7 @@ pub(super) fn chains(entry: &str, residues: &[Residue]) -> Vec<(Chain, Vec<usize
             bridges.extend(partners[row].iter().filter_map(|(other, orientation)| {
                 Some(Bridge::new(position, rows.binary_search(other).ok()?, *orientation))
             }));
-            if bridges.len() - before < residues[row].partners.len() {
+            if bridges.len() - before < residues[row].partners.len().max(partners[row].len()) {
                 bonded_outside.push(position);
             }
         }

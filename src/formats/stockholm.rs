@@ -20,6 +20,7 @@ pub(super) fn read(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row)>,
         };
         let (_, row) = rows.entry(name.to_owned()).or_insert((line.number, Vec::new()));
         row.extend(columns.split_whitespace().flat_map(str::bytes));
+        super::alignment::check_depth(rows.len(), line.number)?;
     }
     if lines.next().transpose()?.is_none() {
         return Err(FormatError::Content("it is cut short: no // ends the alignment".into()));

@@ -1,50 +1,71 @@
-//! Known structures in DSSP, HSSP or BetaSheet files, told apart by their content.
+//! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files, told apart by their content.
 
 use std::io::BufRead;
 use std::path::Path;
 
+use itertools::Itertools;
+
+pub use super::entry::{Entry, LeftOut};
 use super::lines::Lines;
-use super::{FileError, FormatError, betasheet, dssp, hssp, input};
-use crate::protein::Chain;
+use super::{FileError, FormatError, betasheet, dssp, hssp, input, mmcif, pdb};
+
+/// The endings of such files. Those with assigned sheets come first.
+pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pdb1"];
 
 /// Reads every chain. Where the format names no entry, ids are `entry` followed by the chain's name.
-pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
-    let mut lines = Lines::new(reader);
+pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
+    let (mut lines, mut has_comments) = (Lines::new(reader), false);
+    while lines.next_if(|line| line.starts_with('#') && !dssp::is_telling(line))?.is_some() {
+        has_comments = true;
+    }
     let first = lines.peek()?.map_or("", |line| line.text.trim());
+    let is_word = !first.contains(char::is_whitespace);
     if first.starts_with("HSSP") {
-        hssp::read_lines(lines, entry)
-    } else if is_betasheet(first) {
-        betasheet::read_lines(lines)
-    } else {
-        dssp::read_lines(lines, entry)
+        return hssp::read_lines(lines, entry).map(Entry::from);
+    }
+    if first.to_lowercase().starts_with("data_") {
+        return mmcif::read(lines)?.into_entry(entry);
+    }
+    if is_word && (has_comments || first.starts_with(|c: char| c.is_ascii_digit())) {
+        return betasheet::read_lines(lines).map(Entry::from);
+    }
+    // PDB and DSSP files may both start with a HEADER.
+    while lines.next_if(|line| !pdb::is_telling(line) && !dssp::is_telling(line))?.is_some() {}
+    match lines.peek()? {
+        Some(line) if pdb::is_telling(&line.text) => pdb::read(lines)?.into_entry(entry),
+        Some(_) => dssp::read_lines(lines, entry).map(Entry::from),
+        None => {
+            Err(FormatError::Content("it is no PDB, mmCIF, DSSP, HSSP or BetaSheet file".into()))
+        }
     }
 }
 
-/// A BetaSheet file starts with a comment or with a chain's name alone.
-fn is_betasheet(first_line: &str) -> bool {
-    let is_name = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    (first_line.starts_with('#') && !first_line.contains("RESIDUE AA"))
-        || (first_line.starts_with(|c: char| c.is_ascii_digit()) && is_name(first_line))
+/// The entry that a file's name gives: `1fas` for `dssp/1fas.dssp.gz` and for `pdb1fas.ent`.
+pub fn entry_name(path: &Path) -> String {
+    let stem = input::stem(path);
+    let is_id = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit());
+    stem.strip_prefix("pdb").filter(is_id).unwrap_or(&stem).to_owned()
 }
 
-/// Reads the chains of a file, or only those named `chain`. The file's name gives the entry's.
-pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Vec<Chain>, FileError> {
-    let entry = if input::is_standard_input(path) { "stdin".into() } else { input::stem(path) };
-    let chains = input::read(path, |reader| read(reader, &entry))?;
-    let Some(wanted) = chain else { return Ok(chains) };
-    // Old entries leave their only chain unnamed; the PDB now calls it A, and lists call it _.
-    let is_unnamed = |chain: &Chain| chain.name.is_empty() && matches!(wanted, "A" | "_");
-    let (kept, others): (Vec<_>, Vec<_>) = chains.into_iter().partition(|chain| {
-        chain.name == wanted || chain.sequence.id == wanted || is_unnamed(chain)
-    });
-    if kept.is_empty() {
-        let mut names: Vec<&str> = others.iter().map(|chain| chain.name.as_str()).collect();
-        names.sort_unstable();
-        names.dedup();
-        return Err(FileError::new(
-            path,
-            format!("it has no chain {wanted}, only {}", names.join(", ")),
-        ));
+/// Reads the chains of a file, or only those named `chain`. There is at least one.
+pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
+    let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
+    let mut entry = input::read(path, |reader| read(reader, &name))?;
+    let mut problem = "it has no protein chain".to_owned();
+    if let Some(wanted) = chain {
+        let names = entry.chains.iter().map(|chain| chain.name.as_str());
+        let names =
+            names.chain(entry.left_out.iter().map(LeftOut::name)).sorted().dedup().join(", ");
+        problem = format!("it has no chain {wanted}, only {names}");
+        // Old entries leave their only chain unnamed; the PDB now calls it A, and lists call it _.
+        let is_wanted =
+            |name: &str| name == wanted || (name.is_empty() && matches!(wanted, "A" | "_"));
+        entry.chains.retain(|chain| is_wanted(&chain.name) || chain.sequence.id == wanted);
+        entry.left_out.retain(|chain| is_wanted(chain.name()));
     }
-    Ok(kept)
+    match (&entry.chains[..], &entry.left_out[..]) {
+        ([], []) => Err(FileError::new(path, problem)),
+        ([], left_out) => Err(FileError::new(path, left_out.iter().join("; "))),
+        _ => Ok(entry),
+    }
 }

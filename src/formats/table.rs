@@ -44,14 +44,39 @@ fn fields(line: &str) -> Vec<String> {
     } else {
         line.split(char::from(delimiter)).map(|field| field.trim().to_owned()).collect()
     };
+    for field in fields.iter_mut().filter(|field| field.strip_prefix('\'').is_some_and(is_formula))
+    {
+        field.remove(0);
+    }
     while fields.pop_if(|field| field.is_empty()).is_some() {}
     fields
 }
 
-/// One tab-separated line, quoted where a spreadsheet or pandas would otherwise misread it.
-pub fn line<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> String {
+/// Whether a spreadsheet would compute it.
+fn is_formula(field: &str) -> bool {
+    field.len() > 1 && field.starts_with(['=', '+', '-', '@']) && field.parse::<f64>().is_err()
+}
+
+/// One tab-separated line, quoted where a spreadsheet or pandas would otherwise misread it. What
+/// looks like a formula gets an apostrophe before it, which our readers take off again.
+pub fn line<T: AsRef<str>>(fields: impl IntoIterator<Item = T>) -> String {
+    let fields = fields
+        .into_iter()
+        .map(|field| [if is_formula(field.as_ref()) { "'" } else { "" }, field.as_ref()].concat());
     let mut writer =
         csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
     writer.write_record(fields).expect("writing to memory succeeds");
     String::from_utf8_lossy(&writer.into_inner().expect("writing to memory succeeds")).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_stay_text_and_are_read_back() {
+        let fields = ["=1+1", "-0.5", "a\"b", "'tis", "-"];
+        assert_eq!(line(fields), "'=1+1\t-0.5\t\"a\"\"b\"\t'tis\t-\n");
+        assert_eq!(rows(line(fields).as_bytes()).next().unwrap().unwrap().fields, fields);
+    }
 }

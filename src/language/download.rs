@@ -9,6 +9,7 @@ use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::size::Published;
+use crate::formats::checksum::sha256;
 
 /// A request is given up after this, and a new one goes on from there if it had brought anything.
 const REQUEST: Duration = Duration::from_secs(120);
@@ -54,7 +55,7 @@ pub(super) fn download(
             return Err(fetched.err().unwrap_or(io::Error::other("the file is cut short")));
         }
     }
-    if sha256(&partial)? != published.sha256 {
+    if sha256(File::open(&partial)?)? != published.sha256 {
         fs::remove_file(&partial)?;
         return Err(io::Error::other("what arrived has the wrong checksum, and was deleted"));
     }
@@ -89,13 +90,4 @@ fn fetch(
         progress(Download { done, total });
     }
     Ok(())
-}
-
-fn sha256(path: &Path) -> io::Result<String> {
-    let (mut file, mut chunk) = (File::open(path)?, vec![0; CHUNK]);
-    let mut digest = ring::digest::Context::new(&ring::digest::SHA256);
-    while let count @ 1.. = file.read(&mut chunk)? {
-        digest.update(&chunk[..count]);
-    }
-    Ok(digest.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
 }

@@ -11,7 +11,7 @@ use safetensors::{Dtype, SafeTensors};
 
 use super::{Size, bytes, each};
 use crate::formats::FileError;
-use crate::formats::container::crc;
+use crate::formats::checksum::crc;
 
 pub(super) const FILE_NAME: &str = "model.safetensors";
 /// The version of the layout of packed weights, which is part of their file's name.

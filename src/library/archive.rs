@@ -5,15 +5,14 @@
 
 use std::io::{Read, Write};
 use std::ops::Range;
-use std::path::Path;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
 use safetensors::Dtype;
 
 use super::LibraryError;
-use crate::formats::container::{self, Kind, Tensor};
-use crate::grammar::{Grammar, GrammarError, NotLinear};
+use crate::formats::container::{Kind, Tensor};
+use crate::grammar::{Grammar, NotLinear};
 use crate::parse::{Parser, Profile};
 
 const KIND: Kind = Kind { name: "sheetgram-library", version: 1 };
@@ -84,16 +83,6 @@ impl Archive {
         )
     }
 
-    /// Reads a library file, or gives `None` for a file of another kind.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, LibraryError> {
-        // Looking into a pipe would use up its first bytes.
-        if !path.is_file() {
-            return Ok(None);
-        }
-        let bytes = std::fs::read(path).map_err(GrammarError::Io)?;
-        container::is_container(&bytes).then(|| Self::decode(bytes)).transpose()
-    }
-
     /// Checks the bytes of a library file.
     pub fn decode(bytes: Vec<u8>) -> Result<Self, LibraryError> {
         let container = KIND.decode(&bytes).map_err(damaged)?;
@@ -125,6 +114,15 @@ impl Archive {
     /// The number of grammars.
     pub fn size(&self) -> usize {
         self.grammars.len()
+    }
+
+    /// Its grammars, ready for another library.
+    pub fn into_packed(self) -> impl Iterator<Item = Packed> {
+        let Self { bytes, grammars, profiles, .. } = self;
+        grammars
+            .into_iter()
+            .zip(profiles)
+            .map(move |(range, profile)| Packed { compressed: bytes[range].to_vec(), profile })
     }
 
     /// Unpacks one grammar.

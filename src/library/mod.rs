@@ -5,7 +5,7 @@ mod archive;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::formats::{FileError, input};
+use crate::formats::{FileError, container, input};
 use crate::grammar::{Alphabet, Grammar, GrammarError, NotLinear};
 use crate::parse::{Parser, Profile, Scanner, Score};
 use crate::vector::Vectors;
@@ -98,7 +98,9 @@ impl LibraryBuilder {
         }
         let mut files = input::files_in(path)?;
         files.retain(|file| {
-            [".json", ".json.gz", ".sgl"].iter().any(|end| file.to_string_lossy().ends_with(end))
+            [".json", ".json.gz", ".sgl", ".sgl.gz"]
+                .iter()
+                .any(|end| file.to_string_lossy().ends_with(end))
         });
         if files.is_empty() {
             return Err(FileError::new(
@@ -139,10 +141,12 @@ pub enum Stored {
 impl Stored {
     /// Reads either kind of file, told apart by content.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        match Archive::read(path).map_err(|error| FileError::new(path, error))? {
-            Some(archive) => Ok(Self::Archive(archive)),
-            None => input::read(path, Grammar::read).map(Self::Grammar),
-        }
+        let bytes = input::bytes(path)?;
+        let stored = match container::is_container(&bytes) {
+            true => Archive::decode(bytes).map(Self::Archive),
+            false => Grammar::read(input::text_of(bytes)).map(Self::Grammar).map_err(Into::into),
+        };
+        stored.map_err(|error| FileError::new(path, error))
     }
 
     /// Reads a file that must hold one grammar.

@@ -8,8 +8,8 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibrations, Model};
-use crate::formats::FileError;
 use crate::formats::container::{Kind, Tensor};
+use crate::formats::{FileError, input};
 use crate::language::Size;
 
 const KIND: Kind = Kind { name: "sheetgram-model", version: 1 };
@@ -47,12 +47,12 @@ impl Model {
 
     /// Reads a file that `train model` wrote.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let bytes = std::fs::read(path).map_err(|error| FileError::new(path, error))?;
-        Self::decode(&bytes)
+        Self::decode(&input::bytes(path)?)
             .map_err(|problem| FileError::new(path, format!("not a usable model: {problem}")))
     }
 
-    pub(super) fn decode(bytes: &[u8]) -> Result<Self, String> {
+    /// Checks the bytes of such a file. The error says what is wrong with them.
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
         let container = KIND.decode::<Header>(bytes)?;
         let mut model = Self::blank("");
         container.header.language.into_iter().for_each(|size| model.add_head(size));

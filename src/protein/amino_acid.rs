@@ -1,5 +1,9 @@
 //! The twenty amino acids and their properties. Every table is in the order of [`LETTERS`].
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 /// The number of standard amino acids.
 pub const COUNT: usize = 20;
 
@@ -29,6 +33,22 @@ const CODES: [u8; 256] = {
 /// ```
 pub fn code(letter: u8) -> u8 {
     CODES[usize::from(letter)]
+}
+
+/// After each letter, its name in the PDB, those of its common modifications, and those that force
+/// fields give its states.
+const COMPOUNDS: &str = "A:ALA C:CYS,CSO,CSD,CME,OCS,CSX,CAS,CYX,CYM D:ASP,ASH E:GLU,CGU,GLH F:PHE G:GLY \
+    H:HIS,HIC,HID,HIE,HIP,HSD,HSE,HSP I:ILE K:LYS,MLY,MLZ,M3L,ALY,KCX,LLP,LYN L:LEU M:MET,MSE,FME N:ASN \
+    P:PRO,HYP Q:GLN,PCA R:ARG S:SER,SEP T:THR,TPO V:VAL W:TRP Y:TYR,PTR,TYS B:ASX O:PYL U:SEC Z:GLX";
+
+/// The letter of a compound such as `ALA`. A modified residue has its parent's, and a rare one X.
+pub fn letter_of_compound(name: &str) -> u8 {
+    static LETTERS: LazyLock<FxHashMap<&str, u8>> = LazyLock::new(|| {
+        let of_letter =
+            |row: &'static str| row[2..].split(',').map(|name| (name, row.as_bytes()[0]));
+        COMPOUNDS.split_whitespace().flat_map(of_letter).collect()
+    });
+    LETTERS.get(name).copied().unwrap_or(b'X')
 }
 
 /// Frequencies among the 2.1 million residues of NetSurfP-2.0's training chains.

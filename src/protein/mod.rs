@@ -3,6 +3,8 @@
 mod alignment;
 pub mod amino_acid;
 mod chain;
+mod hydrogen_bonds;
+mod kabsch_sander;
 mod pairing;
 mod pairwise;
 mod sequence;
@@ -11,6 +13,8 @@ mod weights;
 
 pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
 pub use chain::Chain;
+pub use hydrogen_bonds::{Backbone, Crowded};
+pub use kabsch_sander::{Assignment, assign};
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::{Sequence, SequenceError};
 pub use sheet::{PlacedStrand, Sheet, SheetShape};

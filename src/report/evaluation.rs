@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::printable;
 use crate::evaluate::{Evaluation, Judgement, Measures};
 use crate::formats::table;
+use crate::sweep::Row;
 
 const BY_CHAIN: [&str; 7] =
     ["residues", "strands", "located", "paired", "accuracy", "strand_mcc", "bridge_f1"];
@@ -61,4 +62,20 @@ pub fn table(evaluation: &Evaluation) -> String {
     std::iter::once(table::line(header))
         .chain(evaluation.chains.iter().chain([&evaluation.total]).map(row))
         .collect()
+}
+
+/// The main measures of each setting of a sweep, over all folds.
+pub fn sweep_text(summary: &[Row]) -> String {
+    const SHOWN: [&str; 5] =
+        ["located_fraction", "paired_fraction", "strand_mcc", "bridge_f1", "strand_pair_f1"];
+    let width = summary.iter().map(|row| row.setting.len()).fold(7, usize::max);
+    let mut text = format!("{:width$}  chains  fragments  {}\n", "setting", SHOWN.join("  "));
+    for Row { setting, chains, fragments, measures, .. } in
+        summary.iter().filter(|row| row.fold.is_none())
+    {
+        text += &format!("{setting:width$}  {chains:6}  {fragments:9}");
+        text.extend(SHOWN.map(|name| format!("  {:1$.4}", measures.0[name], name.len())));
+        text.push('\n');
+    }
+    text
 }

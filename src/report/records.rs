@@ -29,9 +29,7 @@ impl RecordFormat {
     pub fn render(self, record: &Record) -> String {
         match self {
             Self::Text => sheet_text::Sheet(record).to_string(),
-            Self::Jsonl | Self::Json => {
-                serde_json::to_string(record).expect("a record is plain data")
-            }
+            Self::Jsonl | Self::Json => record.to_json(),
             Self::Tsv => tsv::rows(record),
             Self::Gff3 => gff3::features(record),
             Self::Fasta => crate::formats::fasta::entry(&record.id, &record.sequence),

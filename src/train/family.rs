@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::{Example, Layout};
 use crate::protein::amino_acid::{COUNT, UNKNOWN};
-use crate::protein::{Alignment, NoQueryRow, Sequence, position_based_weights};
+use crate::protein::{Homolog, Sequence, position_based_weights};
 
 /// A sequence and the homologs that are to be trained on.
 #[derive(Clone, Debug)]
@@ -23,19 +23,16 @@ pub struct Bracket<'a> {
 }
 
 impl Family {
-    /// Takes the homologs whose identity to the sequence, as a fraction, is within a range.
+    /// Takes the homologs whose percentage of identical residues is within a range.
     pub fn new(
         sequence: &Sequence,
-        alignment: Option<&Alignment>,
-        identity: &RangeInclusive<f64>,
-    ) -> Result<Self, NoQueryRow> {
-        let homologs = alignment
-            .map(|alignment| alignment.homologs_of(sequence))
-            .transpose()?
-            .unwrap_or_default();
+        homologs: Vec<Homolog>,
+        identity: &RangeInclusive<usize>,
+    ) -> Self {
+        let identity = *identity.start() as f64 / 100.0..=*identity.end() as f64 / 100.0;
         let chosen = homologs.into_iter().filter(|homolog| identity.contains(&homolog.identity));
         let members = std::iter::once(sequence.codes()).chain(chosen.map(|homolog| homolog.codes));
-        Ok(Self { id: sequence.id.clone(), members: members.collect() })
+        Self { id: sequence.id.clone(), members: members.collect() }
     }
 
     /// A homolog has a strand if it covers half of it. Its gaps there count as unknown residues.

@@ -16,7 +16,17 @@ const LOOP_SLACK: f64 = 2.0;
 const LOOP_PSEUDOCOUNTS: f64 = 100.0;
 
 /// How the residues outside strands are scored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    clap::ValueEnum,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Loops {
     /// Background residues, in loops about as long as the known ones.
@@ -29,7 +39,7 @@ pub enum Loops {
 }
 
 /// How to train a fragment.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct FragmentSettings {
     /// Copies of each row.
     pub copies: usize,
@@ -97,7 +107,7 @@ pub fn train_fragment(family: &Family, layout: &Layout, settings: &FragmentSetti
         ("strands".into(), json!(layout.ranges())),
         ("homologs".into(), json!(bracket.homologs())),
         ("settings".into(), json!(settings)),
-        ("sheetgram".into(), json!(env!("CARGO_PKG_VERSION"))),
+        ("sheetgram".into(), json!(crate::VERSION)),
     ]);
     grammar
 }

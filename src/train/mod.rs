@@ -8,6 +8,7 @@ mod fragment;
 mod layout;
 pub mod model;
 mod pieces;
+mod recipe;
 mod template;
 
 pub use estimate::Estimator;
@@ -16,4 +17,5 @@ pub use fit::{Example, FitError, Fitter};
 pub use fragment::{FragmentSettings, Loops, train_fragment};
 pub use layout::{Layout, LayoutError};
 pub use pieces::{PieceFilter, largest_piece, pieces};
+pub use recipe::Recipe;
 pub use template::beta_rules;

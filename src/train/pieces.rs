@@ -10,7 +10,7 @@ use crate::protein::{Chain, Orientation, Pairing, StrandPair};
 const LEAST_BRIDGES_A_LADDER: usize = 2;
 
 /// Which pieces to take.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct PieceFilter {
     /// The number of strands.
     pub strands: RangeInclusive<usize>,

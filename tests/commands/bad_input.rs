@@ -45,7 +45,7 @@ pub const FAULTS: &[(&str, &str)] = &[
         "train fragment --structure dssp/1mea.dssp --alignment other.a3m",
         "other.a3m: no row of the alignment is the sequence of 1meaA",
     ),
-    ("train fragment --structure known.fasta", "known.fasta: it has no table of residues"),
+    ("train fragment --structure known.fasta", "known.fasta: it is no PDB, mmCIF, DSSP"),
     ("train grammar --grammar www.json strings.fasta", "twice: the grammar cannot derive it"),
     ("grammar score www.json abc", "'c' is not in the grammar's alphabet"),
     ("evaluate known.fasta --truth known.fasta", "known.fasta: expected records"),

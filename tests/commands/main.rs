@@ -1,17 +1,22 @@
 //! The program as users run it, on made-up proteins.
 
 mod bad_input;
+mod coordinates;
 mod downloads;
+mod failures;
 mod grammars;
 mod kernels;
 mod libraries;
 mod models;
+mod mutations;
 mod predicting;
 mod proteins;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod saved_files;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
+mod sweeps;
 mod training;
 mod whole;

@@ -2,7 +2,7 @@
 
 use crate::bad_input::{FAULTS, with_faulty_files};
 use crate::proteins::{random_fasta, scratch};
-use crate::support::Scratch;
+use crate::support::{Scratch, mpirun};
 
 /// Loops at all four corners and back again, so that the search cannot do the traceback.
 const DENSE: &str = r#"{"format": "sheetgram-grammar", "version": 1, "name": "dense", "alphabet": "protein", "start": "S(λ)",
@@ -69,8 +69,7 @@ fn ranks_may_differ_in_vectors_and_send_in_tiny_chunks() {
     let arguments = "predict known.fasta --grammar meander.json --probabilities --split always";
     let narrowest = sheetgram::vector::Vectors::available()[0].name();
     let first = format!("{} {arguments} --vectors {narrowest}", env!("CARGO_BIN_EXE_sheetgram"));
-    let launcher =
-        format!("env SHEETGRAM_CHUNK_BYTES=100 mpirun --oversubscribe -np 1 {first} : -np 2");
+    let launcher = format!("env SHEETGRAM_CHUNK_BYTES=100 {} {first} : -np 2", mpirun(1));
     assert_eq!(scratch.launch(&launcher, arguments).ok(), scratch.run(arguments).ok());
 }
 
@@ -130,4 +129,31 @@ fn the_wrong_launcher_is_refused() {
         run.stderr
     );
     scratch.launch("env SLURM_PROCID=0", "predict known.fasta").ok();
+}
+
+#[test]
+fn the_launcher_of_another_mpi_is_refused() {
+    let run = scratch().launch("env OMPI_COMM_WORLD_SIZE=2", "predict known.fasta");
+    assert!(
+        run.status == 1 && run.stderr.contains("started 2 ranks, but MPI sees 1"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn mpi_is_started_only_under_a_launcher() {
+    let (scratch, broken) = (scratch(), "env OMPI_MCA_pml=absent MPIR_CVAR_CH4_NETMOD=absent");
+    scratch.launch(&format!("{broken} SLURM_PROCID=0"), "predict known.fasta").ok();
+    assert_ne!(scratch.launch(&format!("{broken} {}", mpirun(1)), "predict known.fasta").status, 0);
+}
+
+#[test]
+fn a_rank_takes_only_the_cores_that_it_has_to_itself() {
+    let (scratch, cores) = (scratch(), std::thread::available_parallelism().unwrap().get());
+    let threads =
+        |launcher: String| scratch.launch(&launcher, "predict known.fasta -v").effort("threads");
+    assert_eq!(threads(mpirun(1) + " --bind-to hwthread"), 1.0);
+    assert_eq!(threads(mpirun(1) + " --bind-to none"), cores as f64);
+    assert_eq!(threads(mpirun(2) + " --bind-to none"), (cores / 2).max(1) as f64);
 }

@@ -9,6 +9,25 @@ use sheetgram::formats::record::{self, Record};
 
 /// A hang must fail its test, not the whole run.
 const TIME_LIMIT_SECONDS: &str = "600";
+#[cfg(feature = "mpi")]
+pub const TIMED_OUT: i32 = 124;
+
+/// The launcher of the MPI in `SHEETGRAM_MPI`, with all ranks on this machine.
+#[cfg(feature = "mpi")]
+pub fn mpirun(ranks: usize) -> String {
+    match std::env::var("SHEETGRAM_MPI").as_deref() {
+        Ok("pmi2") => format!("mpiexec.mpich -launcher fork -iface lo -np {ranks}"),
+        _ => format!("mpirun --oversubscribe -np {ranks}"),
+    }
+}
+
+/// A script that runs its arguments, and on one rank kills them after two seconds.
+#[cfg(feature = "mpi")]
+pub fn killing_rank(victim: usize) -> String {
+    format!(
+        "if [ ${{PMIX_RANK:-$PMI_RANK}} = {victim} ]; then (sleep 2; kill -9 $$) & fi; exec \"$@\""
+    )
+}
 
 pub struct Scratch(tempfile::TempDir);
 
@@ -32,6 +51,15 @@ impl Scratch {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs a shell script, in which `$0` is the program.
+    pub fn shell(&self, script: &str) -> Run {
+        self.execute(["bash", "-c", script], "")
+    }
+
     /// Runs `sheetgram` with arguments that are parted by spaces.
     pub fn run(&self, arguments: &str) -> Run {
         self.launch("", arguments)
@@ -40,13 +68,17 @@ impl Scratch {
     /// The same under `mpirun`, with all ranks on this machine.
     #[cfg(feature = "mpi")]
     pub fn run_on(&self, ranks: usize, arguments: &str) -> Run {
-        self.launch(&format!("mpirun --oversubscribe -np {ranks}"), arguments)
+        self.launch(&mpirun(ranks), arguments)
     }
 
     pub fn launch(&self, launcher: &str, arguments: &str) -> Run {
+        self.execute(launcher.split_whitespace(), arguments)
+    }
+
+    fn execute<'a>(&self, launcher: impl IntoIterator<Item = &'a str>, arguments: &str) -> Run {
         let Output { status, stdout, stderr } = Command::new("timeout")
             .arg(TIME_LIMIT_SECONDS)
-            .args(launcher.split_whitespace())
+            .args(launcher)
             .arg(env!("CARGO_BIN_EXE_sheetgram"))
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
@@ -57,6 +89,7 @@ impl Scratch {
                 ("OMPI_MCA_pml", "ob1"),
                 ("OMPI_MCA_oob_tcp_if_include", "lo"),
                 ("OMPI_MCA_mpi_yield_when_idle", "1"),
+                ("UCX_TLS", "self,sm"),
             ])
             .env("TMPDIR", self.0.path())
             .stdin(Stdio::null())

@@ -1,0 +1,158 @@
+//! `sheetgram sweep`
+
+use std::path::{Path, PathBuf};
+
+use super::sweep_grid::Grid;
+use super::training::Listed;
+use super::{Context, console};
+use crate::report;
+use crate::sweep::{Event, Inputs, Plan, Share, Stage, Sweep, SweepError};
+use crate::wording::some_of;
+
+#[derive(clap::Subcommand)]
+pub enum SweepCommand {
+    /// Do all four steps here. Running it again resumes.
+    #[command(
+        after_help = "Example:\n  sheetgram sweep run results/ --list pdb_select25.txt --structures pdb/ --grid copies=1,2"
+    )]
+    Run(Design),
+    /// Step 1: read and pin the inputs, and deal the chains into folds.
+    #[command(
+        after_help = "Example:\n  sheetgram sweep plan results/ --list pdb_select25.txt --structures pdb/"
+    )]
+    Plan(Design),
+    /// Step 2: train the fragments of each chain.
+    #[command(after_help = "Example:\n  sheetgram sweep train results/ --share 3/8")]
+    Train(Work),
+    /// Step 3: predict each chain with the fragments of the other folds.
+    #[command(after_help = "Example:\n  sheetgram sweep predict results/ --share 3/8")]
+    Predict(Work),
+    /// Step 4: write the libraries, predictions and measures, or name what is missing.
+    #[command(after_help = "Example:\n  sheetgram sweep merge results/")]
+    Merge {
+        /// The sweep's folder
+        folder: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Design {
+    /// Where the results go: a new folder, or that of the same sweep
+    folder: PathBuf,
+    #[command(flatten)]
+    listed: Listed,
+    /// Folds for cross-validation
+    #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    folds: u16,
+    #[command(flatten)]
+    grid: Grid,
+}
+
+#[derive(clap::Args)]
+pub struct Work {
+    /// The sweep's folder
+    folder: PathBuf,
+    /// Do only the I-th of N shares of equal cost
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    share: Share,
+}
+
+impl SweepCommand {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let is_root = context.cluster.is_root();
+        match self {
+            Self::Plan(_) | Self::Merge { .. } if !is_root => Ok(()),
+            Self::Plan(design) => design.start(context).map(|sweep| name_left_out(&sweep, None)),
+            Self::Train(Work { folder, share }) => {
+                work(&Sweep::open(&folder)?, Stage::Train, share, context)
+            }
+            Self::Predict(Work { folder, share }) => {
+                work(&Sweep::open(&folder)?, Stage::Predict, share, context)
+            }
+            Self::Merge { folder } => merge(&Sweep::open(&folder)?, &folder, context),
+            Self::Run(design) => {
+                let started = is_root.then(|| design.start(context)).transpose()?;
+                context.cluster.broadcast(true);
+                let sweep = started.map_or_else(|| Sweep::open(&design.folder), Ok)?;
+                work(&sweep, Stage::Train, Share::ALL, context)?;
+                work(&sweep, Stage::Predict, Share::ALL, context)?;
+                if is_root { merge(&sweep, &design.folder, context) } else { Ok(()) }
+            }
+        }
+    }
+}
+
+impl Design {
+    fn start(&self, Context { common, .. }: &Context) -> anyhow::Result<Sweep> {
+        let settings = self.grid.settings(common.seed)?;
+        let (ids, structures, alignments) = self.listed.open()?;
+        let inputs = Inputs { ids: &ids, structures: &structures, alignments: alignments.as_ref() };
+        let plan = Plan::new(&inputs, settings, self.folds.into(), common.seed)?;
+        log::info!(
+            "{} of {} listed chains, in {} folds; settings: {}",
+            plan.chains(),
+            ids.len(),
+            plan.folds,
+            plan.settings.len()
+        );
+        Ok(Sweep::start(&self.folder, plan)?)
+    }
+}
+
+/// An unusable chain is a warning while the sweep can go on without it, and a failure in the end.
+fn name_left_out(sweep: &Sweep, failures: Option<&console::Failures>) {
+    let mut absent = Vec::new();
+    for chain in &sweep.plan.left_out {
+        match (&chain.fault, failures) {
+            (None, _) => absent.push(&chain.id),
+            (Some(fault), None) => log::warn!("{} is left out: {fault}", chain.id),
+            (Some(fault), Some(failures)) => {
+                failures.report(format_args!("{} is left out: {fault}", chain.id))
+            }
+        }
+    }
+    if !absent.is_empty() {
+        log::warn!(
+            "{} listed chains have no file and are left out: {}",
+            absent.len(),
+            some_of(&absent)
+        );
+    }
+}
+
+fn work(sweep: &Sweep, stage: Stage, share: Share, context: &Context) -> anyhow::Result<()> {
+    let Context { cluster, common, failures } = context;
+    let is_root = cluster.is_root();
+    let progress = is_root.then(|| console::progress(common, "chains", Some(0)));
+    let see = |event| match event {
+        Event::Starting(chains) => {
+            log::info!("{chains} chains to {}", stage.name());
+            progress.iter().for_each(|progress| progress.inc_length(chains as u64));
+        }
+        Event::Done(chains) => progress.iter().for_each(|progress| progress.inc(chains as u64)),
+        Event::Failed(gap) => failures.report(gap),
+        Event::Untrained(setting) if is_root => failures.report(format_args!(
+            "{setting}: its training is not finished; `sweep merge` names what is missing"
+        )),
+        Event::Untrained(_) => {}
+    };
+    Ok(sweep.work(stage, share, cluster, &see)?)
+}
+
+fn merge(
+    sweep: &Sweep,
+    folder: &Path,
+    Context { common, failures, .. }: &Context,
+) -> anyhow::Result<()> {
+    let summary = sweep.merge().inspect_err(|error| {
+        if let SweepError::Incomplete(gaps) = error {
+            gaps.iter().for_each(|gap| failures.report(gap));
+        }
+    })?;
+    name_left_out(sweep, Some(failures));
+    log::info!(
+        "{} has all measures, and chains.tsv beside it every listed chain",
+        folder.join("summary.tsv").display()
+    );
+    Ok(common.write(&report::evaluation::sweep_text(&summary))?)
+}

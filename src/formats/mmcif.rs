@@ -1,0 +1,140 @@
+//! Coordinates in PDBx/mmCIF: the `_atom_site` table of a file's first block.
+
+use std::io::BufRead;
+
+use super::FormatError;
+use super::atoms::{Atom, Atoms};
+use super::lines::{Line, Lines};
+
+const TABLE: &str = "_atom_site.";
+
+/// Reads the first model. Chains and residues have their authors' names, as in PDB files and lists.
+pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
+    let mut is_within_text = false;
+    while let Some(line) = lines.next_if(|text| is_within_text || !starts_with(text, TABLE))? {
+        is_within_text ^= line.text.starts_with(';');
+    }
+    let mut names = Vec::new();
+    while let Some(line) = lines.next_if(|text| starts_with(text, TABLE))? {
+        names.extend(
+            values(&line.text).filter_map(|tag| Some(tag.get(TABLE.len()..)?.to_lowercase())),
+        );
+    }
+    let columns = Columns::new(&names)?;
+    let (mut atoms, mut first_model, mut wrapped) = (Atoms::default(), None, None::<Line>);
+    let ends_table =
+        |text: &str| ["_", "loop_", "data_"].iter().any(|word| starts_with(text, word));
+    while let Some(mut line) = lines.next_if(|text| !ends_table(text))? {
+        if let Some(start) = wrapped.take() {
+            line = Line { text: start.text + " " + &line.text, ..start };
+        }
+        let row = Vec::from_iter(values(&line.text));
+        if row.len() < names.len() {
+            wrapped = (!row.is_empty()).then_some(line);
+            continue;
+        }
+        if !row.len().is_multiple_of(names.len()) {
+            return Err(line.error(format!("expected {} values for an atom", names.len())));
+        }
+        for row in row.chunks(names.len()) {
+            let model = value(row, &columns.model);
+            if *first_model.get_or_insert_with(|| model.to_owned()) == model {
+                atoms.add(&columns.atom(row)).map_err(|problem| line.error(problem))?;
+            }
+        }
+    }
+    wrapped.map_or(Ok(atoms), |line| Err(line.error("this atom's row is cut short")))
+}
+
+fn starts_with(line: &str, word: &str) -> bool {
+    line.trim_start().get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+}
+
+/// The values of a line, up to any comment. A quote closes only where white space follows.
+fn values(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_ascii_start();
+        let quote = match rest.as_bytes().first()? {
+            b'#' => return None,
+            &quote @ (b'"' | b'\'') => Some(quote),
+            _ => None,
+        };
+        let bytes = rest.as_bytes();
+        let ends_at = |&at: &usize| {
+            bytes[at].is_ascii_whitespace()
+                && quote.is_none_or(|quote| at > 1 && bytes[at - 1] == quote)
+        };
+        let value;
+        (value, rest) = rest.split_at((1..bytes.len()).find(ends_at).unwrap_or(bytes.len()));
+        Some(
+            quote
+                .map_or(value, |quote| value[1..].strip_suffix(char::from(quote)).unwrap_or(value)),
+        )
+    })
+}
+
+/// For each field of an atom, the columns that may hold it, the best first.
+struct Columns {
+    group: Vec<usize>,
+    name: Vec<usize>,
+    alternate: Vec<usize>,
+    compound: Vec<usize>,
+    chain: Vec<usize>,
+    number: [Vec<usize>; 2],
+    position: [Vec<usize>; 3],
+    model: Vec<usize>,
+}
+
+/// `.` and `?` are no values.
+fn value<'a>(row: &[&'a str], columns: &[usize]) -> &'a str {
+    columns.iter().map(|&column| row[column]).find(|&own| own != "." && own != "?").unwrap_or("")
+}
+
+impl Columns {
+    fn new(names: &[String]) -> Result<Self, FormatError> {
+        let optional = |wanted: &[&str]| {
+            Vec::from_iter(
+                wanted.iter().filter_map(|own| names.iter().position(|name| name == own)),
+            )
+        };
+        let needed = |wanted: &[&str]| {
+            let found = Some(optional(wanted)).filter(|found| !found.is_empty());
+            found.ok_or_else(|| {
+                FormatError::Content(format!("it has no column {TABLE}{}", wanted[0]))
+            })
+        };
+        Ok(Self {
+            position: [needed(&["cartn_x"])?, needed(&["cartn_y"])?, needed(&["cartn_z"])?],
+            group: optional(&["group_pdb"]),
+            name: needed(&["label_atom_id", "auth_atom_id"])?,
+            alternate: optional(&["label_alt_id"]),
+            compound: needed(&["label_comp_id", "auth_comp_id"])?,
+            chain: needed(&["auth_asym_id", "label_asym_id"])?,
+            number: [needed(&["auth_seq_id", "label_seq_id"])?, optional(&["pdbx_pdb_ins_code"])],
+            model: optional(&["pdbx_pdb_model_num"]),
+        })
+    }
+
+    fn atom<'a>(&self, row: &[&'a str]) -> Atom<'a> {
+        Atom {
+            name: value(row, &self.name),
+            is_alternate: !value(row, &self.alternate).is_empty(),
+            is_hetero: value(row, &self.group) == "HETATM",
+            compound: value(row, &self.compound),
+            chain: value(row, &self.chain),
+            number: self.number.each_ref().map(|columns| value(row, columns)),
+            position: self.position.each_ref().map(|columns| value(row, columns)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_closes_only_before_white_space() {
+        let found = Vec::from_iter(values(r#" C4' "O5'" 'a b's' '' é #note"#));
+        assert_eq!(found, ["C4'", "O5'", "a b's", "", "é"]);
+    }
+}

@@ -1,0 +1,84 @@
+//! A file that takes its name only when it is whole.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{AtFlags, CWD};
+use tempfile::TempPath;
+
+/// Waiting for the disk guards against a loss of power. For a large matrix that wait is longer
+/// than computing it again.
+const MOST_SYNCED_BYTES: u64 = 8 << 20;
+const PREFIX: &str = ".sheetgram-";
+
+pub(super) struct Pending {
+    pub file: File,
+    pub target: PathBuf,
+    /// Where the disk allows it the file has no name yet, so that even a kill leaves nothing behind.
+    hidden_name: Option<TempPath>,
+}
+
+#[cfg(target_os = "linux")]
+fn unnamed_in(folder: &Path) -> Option<File> {
+    use rustix::fs::{Mode, OFlags};
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?);
+    link_to(&file).exists().then_some(file)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn unnamed_in(_: &Path) -> Option<File> {
+    None
+}
+
+fn link_to(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+}
+
+fn folder_of(target: &Path) -> &Path {
+    target.parent().unwrap_or(Path::new("/"))
+}
+
+impl Pending {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        fs::metadata(folder_of(&target))?;
+        let (file, hidden_name) = match unnamed_in(folder_of(&target)) {
+            Some(file) => (file, None),
+            None => {
+                let mut hidden = tempfile::Builder::new();
+                hidden.prefix(PREFIX).permissions(Permissions::from_mode(0o666));
+                let (file, name) = hidden.tempfile_in(folder_of(&target))?.into_parts();
+                (file, Some(name))
+            }
+        };
+        fs::metadata(&target)
+            .map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
+        Ok(Self { file, target, hidden_name })
+    }
+
+    /// Without `replaces`, a file that has the name already is an error of the kind `AlreadyExists`.
+    pub fn take_name(self, replaces: bool) -> io::Result<()> {
+        if self.file.metadata()?.len() <= MOST_SYNCED_BYTES {
+            self.file.sync_all()?;
+        }
+        let link = |name: &Path| {
+            Ok(rustix::fs::linkat(CWD, link_to(&self.file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        };
+        let hidden = match self.hidden_name {
+            Some(name) => name,
+            None => tempfile::Builder::new()
+                .prefix(PREFIX)
+                .make_in(folder_of(&self.target), link)?
+                .into_temp_path(),
+        };
+        Ok(if replaces {
+            hidden.persist(self.target)
+        } else {
+            hidden.persist_noclobber(self.target)
+        }?)
+    }
+}

@@ -1,0 +1,77 @@
+//! Files as people really save them give the results of clean ones, and huge ones are refused.
+
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+
+use crate::proteins::{scratch, sequence};
+
+fn packed(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(bytes.as_ref()).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
+fn every_spelling_of_fasta_gives_the_same_records() {
+    let (scratch, one, other) = (scratch(), sequence(1) + "BZJUOX", sequence(2));
+    let records = [format!(">a\n{one}\n"), format!(">b\n{other}\n")];
+    let clean = records.concat();
+    let (start, end) = one.split_at(10);
+    let utf16 = [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes);
+    scratch.write("clean", &clean);
+    let expected = scratch.run("predict clean").ok();
+    for (index, bytes) in [
+        format!("\u{feff}\r\n\r\n{}", clean.replace('\n', "\r\n")).into(),
+        format!("> a note\r{}*\r>b\r{other}", one.to_lowercase()).into(),
+        format!(">a\n  1 {start} --.\n 11 {end}\t48\n{}", records[1]).into(),
+        format!(">a\n{start}{}{end}\n{}", "-".repeat(3_000_000), records[1]).into(),
+        records.map(packed).concat(),
+        utf16.collect(),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        scratch.write("saved", bytes);
+        assert_eq!(scratch.run("predict saved").ok(), expected, "{index}");
+    }
+    assert_eq!(scratch.shell("cat saved | $0 predict -").ok(), expected);
+}
+
+#[test]
+fn a_name_that_ends_in_gz_is_packed_and_read_back() {
+    let scratch = scratch();
+    scratch.write("list", "1meaA\n");
+    scratch.run("train library --list list --structures dssp -o library.sgl.gz").ok();
+    scratch.run("predict known.fasta --grammar library.sgl.gz --format tsv -o found.tsv.gz").ok();
+    assert!(
+        scratch
+            .shell("gzip -t library.sgl.gz && gzip -dc found.tsv.gz")
+            .ok()
+            .contains("1meaA\tbridge")
+    );
+}
+
+#[test]
+fn what_is_too_large_is_refused_under_a_memory_cap() {
+    let scratch = scratch();
+    let repeated = |start: &str, line: &str, megabytes: usize| {
+        [packed(start), packed(line.repeat(1_000_000 / line.len())).repeat(megabytes)].concat()
+    };
+    scratch.write("line.gz", repeated(">a\n", "M", 3_000));
+    scratch.write("record.gz", repeated(">a\n", &("M".repeat(999) + "\n"), 3_000));
+    scratch.write("rows.gz", repeated("", ">a\nM\n", 3_000));
+    scratch.write("long.fasta", format!(">a\n{}", "MKV".repeat(1_000_000)));
+    scratch.write("table.fasta", format!(">a\n{}", "MKV".repeat(500)));
+    for (arguments, message) in [
+        ("predict line.gz", "line 2: a line may have up to 64 MiB"),
+        ("annotate /dev/zero", "line 1: a line may have up to 64 MiB"),
+        ("predict record.gz", "line 1: a record may have up to 64 MiB"),
+        ("predict known.fasta --alignments rows.gz", "up to 1000000 rows"),
+        ("predict long.fasta", "40000"),
+        ("predict table.fasta --grammar meander.json --engine wavefront", "residues would fit"),
+    ] {
+        let run = scratch.shell(&format!("ulimit -v 1000000; $0 {arguments} --threads 2"));
+        assert!(run.status == 1 && run.stderr.contains(message), "{arguments}: {}", run.stderr);
+    }
+}

@@ -1,0 +1,125 @@
+//! Every reader, with a first use of what it has read. The tests and the fuzzer share this.
+
+use sheetgram::classify::{Classifier, Example};
+use sheetgram::cluster::{Cluster, Resources};
+use sheetgram::evidence::Clues;
+use sheetgram::formats::record::{self, Record};
+use sheetgram::formats::{
+    alignment, chain_list, contacts, fasta, hits, labels, ss2, states, structure,
+};
+use sheetgram::grammar::Grammar;
+use sheetgram::library::{Archive, LibraryBuilder};
+use sheetgram::model::Model;
+use sheetgram::predict::{Max, WholeProtein};
+use sheetgram::protein::Sequence;
+use sheetgram::report::{RecordFormat, grammar::Shown};
+use sheetgram::vector::Vectors;
+
+/// Gives `None` if the bytes are refused.
+pub type Reader = fn(&[u8]) -> Option<()>;
+
+/// By the names of the folders of `tests/samples`.
+pub const ALL: &[(&str, Reader)] = &[
+    ("alignment", |bytes| alignment::read(bytes).ok()?.homologs_of(&hairpin()).ok().map(drop)),
+    ("betasheet", structure),
+    ("classifier", classifier),
+    ("contacts", |bytes| contacts::read(bytes, 5).ok().map(drop)),
+    ("dssp", structure),
+    ("fasta", sequences),
+    ("grammar", grammar),
+    ("hits", |bytes| hits::read(bytes).try_for_each(|hit| hit.ok().map(drop))),
+    ("hssp", structure),
+    ("labels", |bytes| labels::read(bytes, &ids()).ok().map(drop)),
+    ("library", library),
+    ("list", |bytes| chain_list::read(bytes).ok().map(drop)),
+    ("membership", |bytes| labels::read_membership(bytes, &ids()).ok().map(drop)),
+    ("mmcif", structure),
+    ("model", model),
+    ("pdb", structure),
+    ("records", records),
+    ("ss2", |bytes| ss2::read(bytes).ok().map(drop)),
+    ("states", |bytes| states::read(bytes).ok().map(drop)),
+    ("strands", strands),
+];
+
+fn hairpin() -> Sequence {
+    Sequence { id: "hairpin".into(), residues: "GSMKVTVNGDKYEIRPA".into() }
+}
+
+fn ids() -> labels::Ids<'static> {
+    ["a", "b", "c"].into_iter().zip(0..).collect()
+}
+
+fn resources() -> Resources {
+    Resources { threads: 1, memory: 100_000_000, vectors: Vectors::widest() }
+}
+
+fn show(record: &Record) {
+    for format in [RecordFormat::Text, RecordFormat::Tsv, RecordFormat::Gff3] {
+        format.render(record);
+    }
+}
+
+fn sequences(bytes: &[u8]) -> Option<()> {
+    fasta::Reader::new(bytes)
+        .try_for_each(|record| Sequence::from_text("", &record.ok()?.text).ok().map(drop))
+}
+
+fn structure(bytes: &[u8]) -> Option<()> {
+    let chains = structure::read(bytes, "1abc").ok()?.chains;
+    for chain in &chains {
+        show(&Record::new(&chain.sequence, &chain.pairing));
+        chain.pairing.sheets();
+        sheetgram::train::largest_piece(chain, 1);
+    }
+    chains.first().map(drop)
+}
+
+fn records(bytes: &[u8]) -> Option<()> {
+    let records = record::read(bytes).ok()?;
+    records.iter().for_each(show);
+    sheetgram::evaluate::evaluate(&records, &records, 1).ok().map(drop)
+}
+
+fn strands(bytes: &[u8]) -> Option<()> {
+    record::read_strands(str::from_utf8(bytes).ok()?).ok()?.get("a")?.ranges(5).ok().map(drop)
+}
+
+fn search(library: LibraryBuilder) -> Option<()> {
+    let library = library.build();
+    let mut sequence = hairpin();
+    if !library.alphabet().is_protein() {
+        sequence.residues = "ababab".into();
+    }
+    Max::new(&library).predict(&sequence, &Cluster::alone(resources())).ok().as_ref().map(show)
+}
+
+fn grammar(bytes: &[u8]) -> Option<()> {
+    let (grammar, mut library) = (Grammar::read(bytes).ok()?, LibraryBuilder::default());
+    Shown(&grammar).to_string();
+    library.add(&grammar).ok()?;
+    search(library)
+}
+
+fn library(bytes: &[u8]) -> Option<()> {
+    let mut library = LibraryBuilder::default();
+    library.add_archive(Archive::decode(bytes.to_vec()).ok()?).ok()?;
+    search(library)
+}
+
+fn classifier(bytes: &[u8]) -> Option<()> {
+    let classifier = Classifier::decode(bytes, Vectors::widest()).ok()?;
+    classifier.predict(&[Example::from(&hairpin())], 3).first().map(drop)
+}
+
+/// The bytes stand for the header, since a megabyte of weights would soak up every mutation.
+fn model(header: &[u8]) -> Option<()> {
+    let (length, rest) = include_bytes!("../../models/builtin.sgm").split_first_chunk()?;
+    let weights = &rest[usize::from_le_bytes(*length)..];
+    let model = Model::decode(&[&header.len().to_le_bytes(), header, weights].concat()).ok()?;
+    WholeProtein::new(&model)
+        .predict(&hairpin(), &Clues::new(&hairpin()), resources())
+        .ok()
+        .as_ref()
+        .map(show)
+}
