@@ -25,7 +25,7 @@ fn examples(count: usize) -> Vec<Example> {
                     rng.u8(..20)
                 }
             })
-            .collect()
+            .collect::<Vec<u8>>()
     };
     (0..count).map(|index| Example::from(codes(index))).collect()
 }
