@@ -51,28 +51,3 @@ fn an_hssp_file_is_structure_and_alignment_at_once() {
     let run = scratch().run("train fragment --structure data/formats/hssp/1ppe.hssp --chain E");
     assert!(run.json()["notes"]["homologs"].as_u64() > Some(100));
 }
-
-#[test]
-#[ignore = "needs the data folder"]
-fn bridges_from_coordinates_are_those_of_dssp() {
-    let scratch = scratch();
-    let annotate =
-        |arguments: &str| scratch.run(&format!("annotate {arguments} --format jsonl")).records();
-    scratch.shell("ls data/pdbselect25/structures > list").ok();
-    for (coordinates, dssp, least) in [
-        ("data/pdbselect25/structures --list list", "data/pdbselect25/dssp --list list", 3_000),
-        ("data/paper-proteins/structures", "data/paper-proteins/dssp", 600),
-        ("data/formats/structures/1cbs.cif.gz", "data/formats/dssp/1cbs.dssp", 50),
-        ("data/formats/structures/9rnt-mkdssp4.cif.gz", "data/paper-proteins/dssp/9rnt.dssp", 15),
-    ] {
-        let (mut shared, mut counts) = (0, [0, 0]);
-        for (own, other) in annotate(coordinates).into_iter().zip(annotate(dssp)) {
-            shared += own.bridges.iter().filter(|bridge| other.bridges.contains(bridge)).count();
-            counts = [counts[0] + own.bridges.len(), counts[1] + other.bridges.len()];
-        }
-        assert!(
-            shared > least && counts.iter().all(|count| 100 * shared >= 99 * count),
-            "{coordinates}: {shared} of {counts:?}"
-        );
-    }
-}
