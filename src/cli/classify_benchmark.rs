@@ -12,7 +12,7 @@ use crate::formats::labels::{self, Task};
 use crate::formats::output::Output;
 use crate::formats::{input, table};
 use crate::protein::Sequence;
-use crate::report::{TableFormat, classes};
+use crate::report::{TableFormat, classes, pictures};
 
 /// Measure how well held-out families are detected: ROC and ROC50 by family, and their means.
 #[derive(clap::Args)]
@@ -71,10 +71,7 @@ impl Benchmark {
             }
             file.finish()?;
         }
-        if let Some(mut file) = plot {
-            file.write_all(classes::benchmark_plot(&families).as_bytes())?;
-            file.finish()?;
-        }
+        plot.map_or(Ok(()), |file| file.finish_with(pictures::benchmark_plot(&families).file()))?;
         let [roc, roc50] = classes::means(&families);
         match self.format {
             TableFormat::Text | TableFormat::Tsv => {
@@ -86,7 +83,7 @@ impl Benchmark {
             TableFormat::Json => writeln!(
                 output,
                 "{:#}",
-                json!({"mean_roc": roc, "mean_roc50": roc50, "settings": settings, "families": families})
+                json!({"mean_roc": roc, "mean_roc50": roc50, "sheetgram": crate::VERSION, "settings": settings, "families": families})
             )?,
         }
         Ok(output.finish()?)

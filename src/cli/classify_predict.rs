@@ -95,7 +95,7 @@ impl Predict {
                     TableFormat::Text => classes::prediction_text(id, prediction),
                     TableFormat::Tsv => classes::prediction_rows(id, prediction),
                     TableFormat::Json | TableFormat::Jsonl => {
-                        classes::prediction_json(id, prediction)
+                        classes::prediction_json(id, prediction, &classifier.settings)
                     }
                 })?;
             }

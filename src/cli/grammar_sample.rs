@@ -2,18 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use fastrand::Rng;
 
 use super::Context;
 use crate::formats::record::Record;
-use crate::grammar::{Derivation, Grammar};
+use crate::grammar::Derivation;
 use crate::library::Stored;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
-
-/// Every step shows the whole tree, so the text grows as the square of the derivation.
-const MOST_BYTES_SHOWN: usize = 20_000_000;
+use crate::report::steps::Steps;
 
 /// Draw strings from a grammar of any rank.
 #[derive(clap::Args)]
@@ -40,7 +37,10 @@ impl Sample {
         let mut writer = format.writer(common.output()?)?;
         for number in 1..=self.number {
             if self.derivation {
-                writer.write(&step_by_step(&grammar, &mut rng)?)?;
+                let mut steps = Steps::new(&grammar);
+                let derivation =
+                    Derivation::sample(&grammar, &mut rng, |rule, tree| steps.add(rule, tree))?;
+                writer.write(&steps.finish(&derivation)?)?;
                 continue;
             }
             let derivation = Derivation::sample(&grammar, &mut rng, |_, _| ())?;
@@ -49,19 +49,4 @@ impl Sample {
         }
         Ok(writer.finish()?.finish()?)
     }
-}
-
-/// Draws one derivation and shows the tree after each rule.
-pub fn step_by_step(grammar: &Grammar, rng: &mut Rng) -> anyhow::Result<String> {
-    let mut text = format!("start      {}\n", grammar.tree_text(&grammar.start));
-    let derivation = Derivation::sample(grammar, rng, |rule, tree| {
-        if text.len() <= MOST_BYTES_SHOWN {
-            text += &format!("rule {:<5} {tree}\n", rule + 1);
-        }
-    })?;
-    ensure!(
-        text.len() <= MOST_BYTES_SHOWN,
-        "this derivation is too long to show; try another --seed"
-    );
-    Ok(text + &format!("yield      {}\n", derivation.text()))
 }

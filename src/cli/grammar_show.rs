@@ -1,21 +1,27 @@
 //! `sheetgram grammar show`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, ensure};
+use anyhow::{Context as _, bail, ensure};
 use fastrand::Rng;
 use serde_json::json;
 
-use super::options::TextOrJson;
-use super::{Context, grammar_sample};
-use crate::grammar::Grammar;
+use super::Context;
+use crate::cluster::Cluster;
+use crate::formats::FileError;
+use crate::grammar::{Derivation, Grammar};
 use crate::library::{Archive, Stored};
+use crate::parse::{Parser, Settings};
+use crate::predict::PredictError;
 use crate::report::grammar::Shown;
+use crate::report::pictures::{MOST_DRAWN_NODES, grammar_picture};
+use crate::report::steps::Steps;
 
-/// Show a grammar's rules, clusters and rows, or list the fragments of a library.
+/// Show or draw a grammar's rules, clusters and rows, or list the fragments of a library.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sheetgram grammar show fragments.sgl --name 1FASA-22-34-48 --format json -o toxin.json"
+    after_help = "Examples:\n  sheetgram grammar show toxin.json --derivation -o toxin.svg\n  \
+sheetgram grammar show fragments.sgl --name 1FASA-22-34-48 --format json -o toxin.json"
 )]
 pub struct Show {
     /// A grammar or a library
@@ -23,16 +29,33 @@ pub struct Show {
     /// One fragment of a library
     #[arg(long)]
     name: Option<String>,
-    /// Add one derivation, step by step
-    #[arg(long, conflicts_with = "format")]
+    /// Add one derivation, drawn at random
+    #[arg(long)]
     derivation: bool,
-    /// With json, the grammar's own file
-    #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    /// Add the most likely derivation of these letters
+    #[arg(long, value_name = "LETTERS")]
+    sequence: Option<String>,
+    /// How to show it [default: svg for -o FILE.svg, and otherwise text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// The rules, their classes of letters, and the rows of the sheet
+    Text,
+    /// The grammar's own file
+    #[value(alias = "jsonl")]
+    Json,
+    /// The rules as trees
+    Svg,
 }
 
 impl Show {
-    pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
+    pub fn run(self, context @ Context { common, .. }: &Context) -> anyhow::Result<()> {
+        let is_svg =
+            common.output_path().and_then(Path::extension).is_some_and(|ending| ending == "svg");
+        let format = self.format.unwrap_or(if is_svg { Format::Svg } else { Format::Text });
         let missing = || {
             format!(
                 "{}: it has no grammar named {}",
@@ -41,7 +64,9 @@ impl Show {
             )
         };
         let grammar = match (Stored::read(&self.file)?, &self.name) {
-            (Stored::Archive(archive), None) => return Ok(common.write(&self.listing(&archive)?)?),
+            (Stored::Archive(archive), None) => {
+                return Ok(common.write(&listing(&archive, format)?)?);
+            }
             (Stored::Archive(archive), Some(name)) => {
                 let mut grammars = (0..archive.size()).map(|index| archive.grammar(index));
                 grammars
@@ -53,41 +78,83 @@ impl Show {
                 grammar
             }
         };
-        let mut text = if self.format == TextOrJson::Json {
-            grammar.to_json()
-        } else {
-            Shown(&grammar).to_string()
+        let mut steps = Steps::new(&grammar);
+        let derivation = self.derive(&grammar, context, |rule, tree| steps.add(rule, tree))?;
+        let text = match (format, &derivation) {
+            (Format::Text, None) => Shown(&grammar).to_string(),
+            (Format::Text, Some(whole)) => {
+                format!("{}\nOne derivation:\n{}", Shown(&grammar), steps.finish(whole)?)
+            }
+            (Format::Json, None) => grammar.to_json(),
+            (Format::Json, Some(_)) => bail!("a grammar's file has no derivation; use text or svg"),
+            (Format::Svg, _) => {
+                ensure!(
+                    derivation.as_ref().is_none_or(|whole| whole.nodes().len() <= MOST_DRAWN_NODES),
+                    "a tree of over {MOST_DRAWN_NODES} nodes is not drawn; try a shorter one, or another --seed"
+                );
+                grammar_picture(&grammar, derivation.as_ref()).file()
+            }
         };
-        if self.derivation {
-            text += "\nOne derivation:\n";
-            text += &grammar_sample::step_by_step(&grammar, &mut Rng::with_seed(common.seed))?;
-        }
         Ok(common.write(&text)?)
     }
 
-    fn listing(&self, archive: &Archive) -> anyhow::Result<String> {
-        let mut text = format!(
-            "{} fragments\n{}\n\nname\trank\tstrands\thomologs\n",
-            archive.size(),
-            archive.notes
+    fn derive<'a>(
+        &self,
+        grammar: &'a Grammar,
+        Context { common, cluster, .. }: &Context,
+        observe: impl FnMut(usize, &Derivation<'a>),
+    ) -> anyhow::Result<Option<Derivation<'a>>> {
+        let Some(letters) = &self.sequence else {
+            let sample = || Derivation::sample(grammar, &mut Rng::with_seed(common.seed), observe);
+            return Ok(self.derivation.then(sample).transpose()?);
+        };
+        let parser =
+            Parser::new(grammar.linear().map_err(|error| FileError::new(&self.file, error))?);
+        let codes = grammar
+            .alphabet
+            .encode(&String::from_iter(letters.split_whitespace()))
+            .map_err(PredictError::Letter)?;
+        ensure!(
+            codes.len() <= MOST_DRAWN_NODES,
+            "--sequence takes up to {MOST_DRAWN_NODES} letters"
         );
-        let mut fragments = Vec::new();
-        for index in 0..archive.size() {
-            let grammar @ Grammar { name, notes, .. } = &archive.grammar(index)?;
-            let [strands, homologs] =
-                ["strands", "homologs"].map(|key| notes.get(key).cloned().unwrap_or_default());
-            text += &format!(
-                "{name}\t{}\t{}\t{homologs}\n",
-                grammar.rank(),
-                strands.as_str().unwrap_or_default()
-            );
-            fragments.push(json!({"name": name, "rank": grammar.rank(), "strands": strands, "homologs": homologs}));
-        }
-        Ok(match self.format {
-            TextOrJson::Text => text,
-            TextOrJson::Json => {
-                format!("{}\n", json!({"notes": archive.notes, "fragments": fragments}))
-            }
-        })
+        let parse = parser.best_parse(
+            &codes,
+            &Settings::default(),
+            &Cluster::alone(cluster.resources()),
+        )?;
+        let rules = parse.context("the grammar cannot derive that sequence")?.rules;
+        let own = Vec::from_iter(
+            rules.into_iter().filter_map(|rule| parser.grammar().rules[rule].source),
+        );
+        Ok(Some(Derivation::replay(grammar, &own, &codes, observe)))
     }
+}
+
+fn listing(archive: &Archive, format: Format) -> anyhow::Result<String> {
+    ensure!(
+        format != Format::Svg,
+        "a library is drawn one fragment at a time; choose one with --name"
+    );
+    let mut text = format!(
+        "{} fragments\n{}\n\nname\trank\tstrands\thomologs\n",
+        archive.size(),
+        archive.notes
+    );
+    let mut fragments = Vec::new();
+    for index in 0..archive.size() {
+        let grammar @ Grammar { name, notes, .. } = &archive.grammar(index)?;
+        let [strands, homologs] =
+            ["strands", "homologs"].map(|key| notes.get(key).cloned().unwrap_or_default());
+        text += &format!(
+            "{name}\t{}\t{}\t{homologs}\n",
+            grammar.rank(),
+            strands.as_str().unwrap_or_default()
+        );
+        fragments.push(
+            json!({"name": name, "rank": grammar.rank(), "strands": strands, "homologs": homologs}),
+        );
+    }
+    let json = || format!("{}\n", json!({"notes": archive.notes, "fragments": fragments}));
+    Ok(if format == Format::Json { json() } else { text })
 }

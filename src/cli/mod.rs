@@ -4,8 +4,10 @@ mod annotate;
 mod classify_benchmark;
 mod classify_predict;
 mod classify_train;
+mod completions;
 mod console;
 mod download;
+mod draw;
 mod embedder;
 mod evaluate;
 mod grammar_sample;
@@ -15,6 +17,7 @@ mod kernel;
 mod kernel_options;
 mod models;
 mod options;
+mod pictures;
 mod predict;
 mod predict_max;
 mod predict_whole;
@@ -42,6 +45,7 @@ const ROOT_HEAD_START: Duration = Duration::from_secs(2);
 /// Predicts the β-sheets of proteins with stochastic tree grammars, and classifies remote homologs.
 #[derive(Parser)]
 #[command(name = "sheetgram", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  sheetgram predict proteins.fasta --html sheets.html")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -54,20 +58,34 @@ enum Command {
     Predict(predict::Predict),
     Annotate(annotate::Annotate),
     Evaluate(evaluate::Evaluate),
+    Draw(draw::Draw),
     /// Train a fragment, a library of fragments, a grammar of your own, or a whole-protein model.
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  sheetgram train fragment --structure 1fas.pdb --alignment 1fas.a3m -o toxin.json"
+    )]
     Train(Train),
     /// Look at a grammar, draw from it, or score a string with it.
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  sheetgram grammar show toxin.json -o toxin.svg"
+    )]
     Grammar(Grammar),
     Kernel(kernel::KernelCommand),
     /// Train a classifier of remote homologs, use it, or benchmark it.
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  sheetgram classify train domains.fasta --labels labels.tsv -o families.sgc"
+    )]
     Classify(Classify),
     /// Cross-validate libraries over a list of chains and a grid of settings, here or under SLURM.
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  sheetgram sweep run results/ --list chains.txt --structures pdb/"
+    )]
     Sweep(sweep::SweepCommand),
     Download(download::Download),
+    Completions(completions::Completions),
 }
 
 #[derive(Subcommand)]
@@ -150,6 +168,8 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Classify(Classify::Benchmark(command)) => command.run(context),
         Command::Annotate(command) => command.run(context),
         Command::Download(command) => command.run(context),
+        Command::Draw(command) => command.run(context),
+        Command::Completions(command) => command.run(context),
         Command::Evaluate(command) => command.run(context),
         Command::Train(Train::Fragment(command)) => command.run(context),
         Command::Train(Train::Library(command)) => command.run(context),
@@ -158,5 +178,34 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Grammar(Grammar::Show(command)) => command.run(context),
         Command::Grammar(Grammar::Sample(command)) => command.run(context),
         Command::Grammar(Grammar::Score(command)) => command.run(context),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_help_has_an_example_of_its_command_that_parses() {
+        let mut commands = vec![("sheetgram".to_owned(), Cli::command())];
+        while let Some((name, command)) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples = help
+                .split(['\n', '|'])
+                .map(str::trim)
+                .filter(|line| line.starts_with("sheetgram "));
+            assert!(examples.clone().any(|line| line.starts_with(&name)), "{name}");
+            for line in examples {
+                Cli::try_parse_from(line.split_whitespace())
+                    .unwrap_or_else(|error| panic!("{line}: {error}"));
+            }
+            commands.extend(
+                command
+                    .get_subcommands()
+                    .map(|own| (format!("{name} {}", own.get_name()), own.clone())),
+            );
+        }
     }
 }

@@ -1,23 +1,25 @@
 //! `sheetgram predict`
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
 
+use super::pictures::{Drawn, PictureOptions};
 use super::predict_max::MaxOptions;
 use super::predict_whole::WholeOptions;
 use super::sequences::{self, Sequences};
 use super::{Context, console};
 use crate::cluster::{self, Cluster};
+use crate::formats::record::Record;
 use crate::grammar::Alphabet;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
 
 /// Predict the strands of each sequence and how they pair.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  sheetgram predict proteins.fasta\n  \
+#[command(after_help = "Examples:\n  sheetgram predict proteins.fasta --html sheets.html\n  \
 sheetgram predict proteins.fasta --alignments a3m/ --format jsonl -o sheets.jsonl\n  \
 sheetgram predict proteins.fasta --grammar fragments.sgl")]
 pub struct Predict {
@@ -26,15 +28,23 @@ pub struct Predict {
     sequences: Vec<PathBuf>,
     /// How to write the records
     #[arg(long, value_enum, default_value_t)]
-    pub format: RecordFormat,
+    format: RecordFormat,
     #[command(flatten)]
     whole: WholeOptions,
     #[command(flatten)]
     max: MaxOptions,
+    #[command(flatten)]
+    pictures: PictureOptions,
 }
 
+/// A record as it will be written, and its pictures.
+pub type Rendered = (String, Drawn);
+
+/// Any thread or rank can do this part.
+pub type Render<'a> = dyn Fn(&Record) -> Rendered + Sync + 'a;
+
 /// Takes each sequence in turn, with its rendered record or the reason why it has none.
-pub type Take<'a> = dyn FnMut(&Sequence, Result<String, String>) -> anyhow::Result<()> + 'a;
+pub type Take<'a> = dyn FnMut(&Sequence, Result<Rendered, String>) -> anyhow::Result<()> + 'a;
 
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
@@ -52,29 +62,42 @@ impl Predict {
         &self,
         context @ Context { cluster, common, failures }: &Context,
         alphabet: &Alphabet,
-        predict: impl FnOnce(&mut dyn Iterator<Item = Sequence>, &mut Take) -> anyhow::Result<()>,
+        predict: impl FnOnce(
+            &mut dyn Iterator<Item = Sequence>,
+            &Render,
+            &mut Take,
+        ) -> anyhow::Result<()>,
     ) -> anyhow::Result<Duration> {
+        self.pictures.truth().map(|path| sequences::check_readable(context, path)).transpose()?;
+        let painter = self.pictures.painter()?;
+        let render = |record: &Record| (self.format.render(record), painter.draw(record));
         let started = cluster.clock();
         if cluster.is_root() {
             let mut sequences = Sequences::new(context, &self.sequences, alphabet)?;
+            let mut gallery =
+                self.pictures.gallery(common.output_path().or(Some(Path::new("-"))))?;
             let mut writer = self.format.writer(common.output()?)?;
             // Records on the same terminal would tear the bar.
             let has_bar = std::io::stderr().is_terminal()
                 && (common.output_path().is_some() || !std::io::stdout().is_terminal());
             let progress = has_bar
                 .then(|| console::progress(common, "sequences", sequences::count(&self.sequences)));
-            predict(&mut sequences, &mut |sequence, result| {
+            predict(&mut sequences, &render, &mut |sequence, result| {
                 progress.iter().for_each(|progress| progress.inc(1));
                 match result {
-                    Ok(text) => writer.write(&text)?,
+                    Ok((text, drawn)) => {
+                        writer.write(&text)?;
+                        gallery.add(&sequence.id, drawn, failures)?;
+                    }
                     Err(reason) => failures.report(format_args!("{}: {reason}", sequence.id)),
                 }
                 Ok(())
             })?;
             sequences.finish()?;
             writer.finish()?.finish()?;
+            gallery.finish()?;
         } else {
-            predict(&mut std::iter::empty(), &mut |_, _| Ok(()))?;
+            predict(&mut std::iter::empty(), &render, &mut |_, _| Ok(()))?;
         }
         Ok(cluster.clock().saturating_sub(started))
     }

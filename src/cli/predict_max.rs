@@ -49,21 +49,21 @@ impl MaxOptions {
             seed: context.common.seed,
             library: &library,
         };
-        let render = |record: Record| {
-            let lacks_probabilities = self.probabilities
-                && record.grammar.is_some()
-                && record.strand_probabilities.is_none();
-            (command.format.render(&record), lacks_probabilities)
-        };
-        command.stream(context, library.alphabet(), |sequences, take| {
-            predict_all(max, self.split, &context.cluster, sequences, render, |sequence, result| {
+        command.stream(context, library.alphabet(), |sequences, render, take| {
+            let finish = |record: Record| {
+                let lacks_probabilities = self.probabilities
+                    && record.grammar.is_some()
+                    && record.strand_probabilities.is_none();
+                (render(&record), lacks_probabilities)
+            };
+            predict_all(max, self.split, &context.cluster, sequences, finish, |sequence, result| {
                 if matches!(result, Ok((_, true))) {
                     log::warn!(
                         "{}: no probabilities, since the winning grammar is above rank 1",
                         sequence.id
                     );
                 }
-                take(sequence, result.map(|(text, _)| text))
+                take(sequence, result.map(|(rendered, _)| rendered))
             })
         })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use indexmap::IndexMap;
 
-use super::predict::Predict;
+use super::predict::{Predict, Render};
 use super::{Context, models, options, sequences};
 use crate::evidence::Sources;
 use crate::grammar::Alphabet;
@@ -60,19 +60,16 @@ impl WholeOptions {
             model: &model,
             least_probability: self.min_probability.map(|p| p as f32),
         };
-        let work = |sequence: &Sequence, resources| {
+        let work = |sequence: &Sequence, resources, render: &Render| {
             let (clues, lacking) = sources.clues(sequence).map_err(|error| error.to_string())?;
             let record = predictor
                 .predict(sequence, &clues, resources)
                 .map_err(|error| error.to_string())?;
-            Ok((
-                command.format.render(&record),
-                Vec::from_iter(lacking.into_iter().map(str::to_owned)),
-            ))
+            Ok((render(&record), Vec::from_iter(lacking.into_iter().map(str::to_owned))))
         };
         // By source, how many sequences it had nothing for, and the first of them.
         let mut lacking: IndexMap<String, (usize, String)> = IndexMap::new();
-        let time = command.stream(context, &Alphabet::protein(), |sequences, take| {
+        let time = command.stream(context, &Alphabet::protein(), |sequences, render, take| {
             let first = Vec::from_iter((&mut *sequences).take(2));
             ensure!(
                 first.len() < 2 || self.contacts.as_ref().is_none_or(|path| path.is_dir()),
@@ -81,7 +78,7 @@ impl WholeOptions {
             predict_each(
                 cluster,
                 first.into_iter().chain(sequences),
-                work,
+                |sequence, resources| work(sequence, resources, render),
                 |sequence, result: Result<_, String>| {
                     for source in result.iter().flat_map(|(_, sources)| sources) {
                         lacking
@@ -89,7 +86,7 @@ impl WholeOptions {
                             .or_insert_with(|| (0, sequence.id.clone()))
                             .0 += 1;
                     }
-                    take(sequence, result.map(|(text, _)| text))
+                    take(sequence, result.map(|(rendered, _)| rendered))
                 },
             )
         })?;

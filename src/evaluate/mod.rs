@@ -60,6 +60,8 @@ pub struct Evaluation {
     pub unpredicted: usize,
     /// Seeds RAND and the resampling.
     pub seed: u64,
+    /// The release that judged.
+    pub sheetgram: &'static str,
     /// Each chain, in the order of the predictions.
     pub chains: Vec<Judgement>,
 }
@@ -84,9 +86,7 @@ pub fn evaluate(
         let id = || prediction.id.clone();
         let truth =
             truth_by_id.get(prediction.id.as_str()).ok_or_else(|| EvaluateError::NoTruth(id()))?;
-        if !truth.sequence.eq_ignore_ascii_case(&prediction.sequence) {
-            return Err(EvaluateError::OtherSequence(id()));
-        }
+        check_same_sequence(prediction, truth)?;
         let (length, truth, mut rng) = (truth.length(), truth.pairing(), Rng::with_seed(seed));
         let trials = (0..RANDOM_TRIALS)
             .map(|_| Counts::new(&random::meander(length, &mut rng), &truth, length));
@@ -109,6 +109,7 @@ pub fn evaluate(
         interval: Measures::middle_95(&(0..RESAMPLES).map(resample).collect::<Vec<_>>()),
         unpredicted: truths.len() - predictions.len(),
         seed,
+        sheetgram: crate::VERSION,
         chains: predictions
             .iter()
             .zip(counts.chunks(1))
@@ -117,7 +118,13 @@ pub fn evaluate(
     })
 }
 
-fn by_id<'a>(
+/// Fails unless the positions of two records mean the same residues.
+pub fn check_same_sequence(prediction: &Record, truth: &Record) -> Result<(), EvaluateError> {
+    let is_same = truth.sequence.eq_ignore_ascii_case(&prediction.sequence);
+    is_same.then_some(()).ok_or_else(|| EvaluateError::OtherSequence(prediction.id.clone()))
+}
+
+pub(crate) fn by_id<'a>(
     records: &'a [Record],
     among: &'static str,
 ) -> Result<FxHashMap<&'a str, &'a Record>, EvaluateError> {

@@ -47,6 +47,12 @@ impl Output {
         Ok(Self { writer: BufWriter::new(sink), pending, name })
     }
 
+    /// For one of many small files that are quick to make again: it does not wait for the disk.
+    pub fn unsynced(mut self) -> Self {
+        self.pending.iter_mut().for_each(|pending| pending.most_synced_bytes = 0);
+        self
+    }
+
     /// The file that will be replaced, unless this is a stream or a device.
     pub fn path(&self) -> Option<&Path> {
         self.pending.as_ref().map(|pending| pending.target.as_path())

@@ -17,6 +17,7 @@ const PREFIX: &str = ".sheetgram-";
 pub(super) struct Pending {
     pub file: File,
     pub target: PathBuf,
+    pub most_synced_bytes: u64,
     /// Where the disk allows it the file has no name yet, so that even a kill leaves nothing behind.
     hidden_name: Option<TempPath>,
 }
@@ -57,12 +58,12 @@ impl Pending {
         };
         fs::metadata(&target)
             .map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
-        Ok(Self { file, target, hidden_name })
+        Ok(Self { file, target, most_synced_bytes: MOST_SYNCED_BYTES, hidden_name })
     }
 
     /// Without `replaces`, a file that has the name already is an error of the kind `AlreadyExists`.
     pub fn take_name(self, replaces: bool) -> io::Result<()> {
-        if self.file.metadata()?.len() <= MOST_SYNCED_BYTES {
+        if self.file.metadata()?.len() <= self.most_synced_bytes {
             self.file.sync_all()?;
         }
         let link = |name: &Path| {

@@ -55,6 +55,21 @@ pub struct Record {
     /// The probability from which bridges were reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_probability: Option<f64>,
+    /// The number of grammars that competed, on which the E-value depends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grammars: Option<usize>,
+    /// The seed of the shuffles behind the E-value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// The E-value above which no hit was reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_e_value: Option<f64>,
+    /// The release that predicted it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheetgram: Option<String>,
+    /// Every pair of residues that has some chance to be a bridge, for pictures. It is not stored.
+    #[serde(skip)]
+    pub likely_pairs: Vec<([usize; 2], f64)>,
 }
 
 /// Two strands with a ladder between them, by their places in the record's list.
@@ -142,6 +157,29 @@ impl Record {
             bridges: pairing.bridges.iter().map(bridge).collect(),
             ..Self::default()
         }
+    }
+
+    /// Keeps the likely ones of some pairs, which are counted from 0.
+    pub fn set_likely_pairs(&mut self, pairs: impl Iterator<Item = ([usize; 2], f64)>) {
+        const LEAST: f64 = 0.03;
+        self.likely_pairs =
+            pairs.filter(|pair| pair.1 >= LEAST).map(|([i, j], p)| ([i + 1, j + 1], p)).collect();
+    }
+
+    /// The name and the value of each field that tells how it was predicted.
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let number = |value: Option<f64>| value.map(|value| format!("{value:?}"));
+        let all = [
+            ("model", self.model.clone()),
+            ("evidence", self.evidence.as_ref().map(|kinds| kinds.join("+"))),
+            ("precision", self.precision.clone()),
+            ("min_probability", number(self.min_probability)),
+            ("grammars", self.grammars.map(|count| count.to_string())),
+            ("seed", self.seed.map(|seed| seed.to_string())),
+            ("max_e_value", number(self.max_e_value)),
+            ("sheetgram", self.sheetgram.clone()),
+        ];
+        all.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 
     /// One line of JSON, without its ending.

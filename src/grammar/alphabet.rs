@@ -47,9 +47,9 @@ impl Alphabet {
         self.letters.len()
     }
 
-    /// The letter with a code.
+    /// The letter with a code. That of an unknown residue is X.
     pub fn letter(&self, code: u8) -> char {
-        self.letters[usize::from(code)]
+        self.letters.get(usize::from(code)).copied().unwrap_or('X')
     }
 
     /// The code of exactly this letter.

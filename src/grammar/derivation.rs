@@ -20,6 +20,20 @@ struct Node<'a> {
     children: Vec<usize>,
     /// The code of a letter, or of a lexical node once it is chosen.
     letter: Option<u8>,
+    rule: Option<usize>,
+}
+
+/// A node of a derived tree.
+#[derive(Clone, Copy, Debug)]
+pub struct DerivedNode<'a> {
+    /// Its parent's place in [`Derivation::nodes`].
+    pub parent: Option<usize>,
+    /// Its label in the rule that made it.
+    pub label: &'a Label,
+    /// The code of its letter, if it has one.
+    pub letter: Option<u8>,
+    /// The rule that made it, unless it is of the starting tree.
+    pub rule: Option<usize>,
 }
 
 /// A partly derived tree.
@@ -48,7 +62,7 @@ pub struct Derivation<'a> {
 impl<'a> Derivation<'a> {
     /// The starting tree.
     pub fn new(grammar: &'a Grammar) -> Self {
-        let root = Node { label: &Label::Lambda, children: Vec::new(), letter: None };
+        let root = Node { label: &Label::Lambda, children: Vec::new(), letter: None, rule: None };
         let mut derivation =
             Self { grammar, nodes: vec![root], open: Vec::new(), marks: Vec::new() };
         derivation.replace(0, &grammar.start);
@@ -80,6 +94,48 @@ impl<'a> Derivation<'a> {
         Ok(derivation)
     }
 
+    /// Applies the rules of a parse of `codes`. `observe` is as for [`Self::sample`].
+    pub fn replay(
+        grammar: &'a Grammar,
+        rules: &[usize],
+        codes: &[u8],
+        mut observe: impl FnMut(usize, &Self),
+    ) -> Self {
+        let mut whole = Self::new(grammar);
+        rules.iter().for_each(|&rule| whole.rewrite(rule));
+        whole
+            .letter_nodes()
+            .into_iter()
+            .zip(codes)
+            .for_each(|(node, &code)| whole.nodes[node].letter = Some(code));
+        // Nodes are numbered alike the second time, when their letters are known.
+        let mut derivation = Self::new(grammar);
+        for &rule in rules {
+            derivation.rewrite(rule);
+            derivation
+                .nodes
+                .iter_mut()
+                .zip(&whole.nodes)
+                .for_each(|(own, known)| own.letter = known.letter);
+            observe(rule, &derivation);
+        }
+        whole
+    }
+
+    /// Every node, each before its children, and those from left to right.
+    pub fn nodes(&self) -> Vec<DerivedNode<'a>> {
+        let (mut nodes, mut stack) = (Vec::new(), vec![(0, None)]);
+        while let Some((node, mut parent)) = stack.pop() {
+            let Node { label, ref children, letter, rule } = self.nodes[node];
+            if *label != Label::Empty {
+                nodes.push(DerivedNode { parent, label, letter, rule });
+                parent = Some(nodes.len() - 1);
+            }
+            stack.extend(children.iter().rev().map(|&child| (child, parent)));
+        }
+        nodes
+    }
+
     /// The non-terminal that is rewritten next, or `None` when the tree is complete.
     pub fn next_nonterminal(&self) -> Option<usize> {
         self.open.last().map(|&(_, nonterminal)| nonterminal)
@@ -89,10 +145,11 @@ impl<'a> Derivation<'a> {
     ///
     /// # Panics
     /// If the rule is for another non-terminal.
-    pub fn rewrite(&mut self, rule: usize) {
-        let rule = &self.grammar.rules[rule];
+    pub fn rewrite(&mut self, index: usize) {
+        let (rule, first_new) = (&self.grammar.rules[index], self.nodes.len());
         let open = self.open.pop().filter(|&(_, nonterminal)| nonterminal == rule.nonterminal);
         let letters = self.replace(open.expect("the rule fits the open node").0, &rule.tree);
+        self.nodes[first_new..].iter_mut().for_each(|node| node.rule = Some(index));
         if !rule.marks.strand.is_empty() {
             self.marks.push(rule.marks.moved(|letter| letters[letter]));
         }
@@ -103,7 +160,8 @@ impl<'a> Derivation<'a> {
         let first_new = self.nodes.len();
         let mut orphans = std::mem::take(&mut self.nodes[node].children).into_iter();
         let root = self.copy(tree, &mut orphans);
-        self.nodes[node] = Node { label: &Label::Empty, children: vec![root], letter: None };
+        self.nodes[node] =
+            Node { label: &Label::Empty, children: vec![root], letter: None, rule: None };
         let new = first_new..self.nodes.len();
         for node in new.clone().rev() {
             if let Label::Nonterminal(nonterminal) = self.nodes[node].label {
@@ -119,7 +177,7 @@ impl<'a> Derivation<'a> {
         }
         let node = self.nodes.len();
         let letter = if let Label::Letter(code) = tree.label { Some(code) } else { None };
-        self.nodes.push(Node { label: &tree.label, children: Vec::new(), letter });
+        self.nodes.push(Node { label: &tree.label, children: Vec::new(), letter, rule: None });
         self.nodes[node].children =
             tree.children.iter().map(|child| self.copy(child, orphans)).collect();
         node
@@ -185,7 +243,7 @@ impl std::fmt::Display for Derivation<'_> {
                     stack.push(Next::Node(self.nodes[node].children[0]));
                 }
                 Next::Node(node) => {
-                    let Node { label, children, letter } = &self.nodes[node];
+                    let Node { label, children, letter, .. } = &self.nodes[node];
                     let drawn = letter.map(Label::Letter);
                     formatter
                         .write_str(&self.grammar.label_text(drawn.as_ref().unwrap_or(label)))?;

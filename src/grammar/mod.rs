@@ -16,7 +16,7 @@ mod tree;
 mod validate;
 
 pub use alphabet::Alphabet;
-pub use derivation::{Derivation, Endless};
+pub use derivation::{Derivation, DerivedNode, Endless};
 pub use distribution::{Distribution, LetterClass};
 pub use document::{Document, LexicalEntry, RuleEntry};
 pub use error::{GrammarError, NotLinear};

@@ -81,7 +81,14 @@ impl<'a> Max<'a> {
             return Err(ParseError::TooLong(codes.len()).into());
         }
         let bounds = self.library.bounds(&codes, cluster.resources().vectors);
-        let empty = || Ok(Record::new(sequence, &Pairing::default()));
+        let stamped = |pairing: &Pairing| Record {
+            grammars: Some(self.library.size()),
+            seed: Some(self.seed),
+            max_e_value: self.most_e_value,
+            sheetgram: Some(crate::VERSION.into()),
+            ..Record::new(sequence, pairing)
+        };
+        let empty = || Ok(stamped(&Pairing::default()));
         let Some(Hit { index, member, parse }) = self.best_hit(&codes, &bounds, cluster)? else {
             return empty();
         };
@@ -96,7 +103,7 @@ impl<'a> Max<'a> {
             score_bits: Some(parse.score.bits()),
             grammar: Some(member.name.clone()),
             e_value: Some(e_value),
-            ..Record::new(sequence, &parse.pairing(member.parser.grammar()))
+            ..stamped(&parse.pairing(member.parser.grammar()))
         };
         if self.probabilities {
             match member.parser.posterior(&codes, &parse, &self.settings, cluster) {
@@ -142,6 +149,8 @@ fn add_probabilities(record: &mut Record, posterior: &crate::parse::Posterior) {
     for bridge in &mut record.bridges {
         bridge.probability = Some(rounded(posterior.bridge(bridge.i - 1, bridge.j - 1)));
     }
+    let pairs = (0..record.length()).flat_map(|j| (0..j).map(move |i| [i, j]));
+    record.set_likely_pairs(pairs.map(|[i, j]| ([i, j], posterior.bridge(i, j))));
     record.strand_probabilities =
         Some((0..record.length()).map(|position| rounded(posterior.strand(position))).collect());
 }

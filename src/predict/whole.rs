@@ -56,6 +56,7 @@ impl<'a> WholeProtein<'a> {
                 .encoder()
                 .map(|encoder| format!("{:?}", encoder.precision()).to_lowercase()),
             evidence: Some(clues.sources().map(str::to_owned).collect()),
+            sheetgram: Some(crate::VERSION.into()),
             ..assembled(sequence, &beliefs)
         })
     }
@@ -94,6 +95,8 @@ fn assembled(sequence: &Sequence, beliefs: &Beliefs) -> Record {
         .bridges
         .iter_mut()
         .for_each(|bridge| bridge.probability = bridges.get(&bridge.counted_from_zero()).copied());
+    let sites = beliefs.blocks.iter().flat_map(|block| block.sites());
+    record.set_likely_pairs(sites.map(|(pair, [one, other])| (pair, f64::from(one + other))));
     record.mean_strand_probabilities =
         record.strands.iter().map(|&strand| record.strand_probability(strand)).collect();
     record

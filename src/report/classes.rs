@@ -1,10 +1,9 @@
 //! Predicted classes, and the results of the benchmark.
 
 use serde::Serialize;
-use svg::node::element::{Line, Polyline, Text};
 
 use super::printable;
-use crate::classify::{FamilyResult, Prediction};
+use crate::classify::{FamilyResult, Prediction, Settings};
 use crate::formats::table;
 
 /// The first line of a table of [`prediction_rows`].
@@ -41,15 +40,18 @@ pub fn prediction_rows(id: &str, prediction: &Prediction) -> String {
     ranked.chain([row(None, prediction.none_probability, String::new())]).collect()
 }
 
-/// A prediction with the id of its sequence, as JSON.
-pub fn prediction_json(id: &str, prediction: &Prediction) -> String {
+/// A prediction with the id of its sequence and the settings of its classifier, as JSON.
+pub fn prediction_json(id: &str, prediction: &Prediction, settings: &Settings) -> String {
     #[derive(Serialize)]
     struct Named<'a> {
         id: &'a str,
         #[serde(flatten)]
         prediction: &'a Prediction,
+        sheetgram: &'a str,
+        settings: &'a Settings,
     }
-    serde_json::to_string(&Named { id, prediction }).expect("a prediction is plain data")
+    serde_json::to_string(&Named { id, prediction, sheetgram: crate::VERSION, settings })
+        .expect("a prediction is plain data")
 }
 
 /// The mean ROC and the mean ROC50.
@@ -73,69 +75,4 @@ pub fn benchmark_table(families: &[FamilyResult]) -> String {
         .chain(rows)
         .chain([row("mean", String::new(), means(families))])
         .collect()
-}
-
-/// The paper's Figures 1 and 2 as SVG: how many families reach each ROC50.
-pub fn benchmark_plot(families: &[FamilyResult]) -> String {
-    let count = families.len();
-    let point = |roc50: f64, families: usize| {
-        (60.0 + 400.0 * roc50, 330.0 - 290.0 * families as f64 / count as f64)
-    };
-    let label = |text: String, (x, y): (f64, f64), anchor: &str| {
-        Text::new(text).set("x", x).set("y", y).set("text-anchor", anchor)
-    };
-    let rule = |(x1, y1): (f64, f64), (x2, y2): (f64, f64)| {
-        Line::new().set("x1", x1).set("y1", y1).set("x2", x2).set("y2", y2).set("stroke", "#ddd")
-    };
-    let mut plot = svg::Document::new()
-        .set("viewBox", (0, 0, 480, 380))
-        .set("font-family", "sans-serif")
-        .set("font-size", 13)
-        .set("style", "background: white");
-    for roc50 in (0..=5).map(|fifth| f64::from(fifth) / 5.0) {
-        plot = plot.add(rule(point(roc50, 0), point(roc50, count))).add(label(
-            roc50.to_string(),
-            (point(roc50, 0).0, 348.0),
-            "middle",
-        ));
-    }
-    for families in (0..=count).step_by(
-        10_usize.pow((count / 2).max(1).ilog10())
-            * if count.to_string().starts_with('1') { 2 } else { 1 },
-    ) {
-        plot = plot.add(rule(point(0.0, families), point(1.0, families))).add(label(
-            families.to_string(),
-            (54.0, point(0.0, families).1 + 4.0),
-            "end",
-        ));
-    }
-    let mut scores: Vec<f64> = families.iter().map(|family| family.roc50).collect();
-    scores.sort_by(f64::total_cmp);
-    let steps = scores
-        .iter()
-        .enumerate()
-        .flat_map(|(below, &roc50)| [point(roc50, count - below), point(roc50, count - below - 1)]);
-    let points: Vec<String> = [point(0.0, count)]
-        .into_iter()
-        .chain(steps)
-        .map(|(x, y)| format!("{x:.1},{y:.1}"))
-        .collect();
-    plot.add(
-        Polyline::new()
-            .set("points", points.join(" "))
-            .set("fill", "none")
-            .set("stroke", "#1f5fa8")
-            .set("stroke-width", 2),
-    )
-    .add(label(
-        format!("Mean ROC50 {:.3} over {count} families", means(families)[1]),
-        (260.0, 24.0),
-        "middle",
-    ))
-    .add(label("ROC50".into(), (260.0, 370.0), "middle"))
-    .add(
-        label("families that reach it".into(), (-185.0, 20.0), "middle")
-            .set("transform", "rotate(-90)"),
-    )
-    .to_string()
 }

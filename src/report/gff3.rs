@@ -23,8 +23,9 @@ pub(super) fn features(record: &Record) -> String {
         .grammar
         .iter()
         .map(|name| format!(";grammar={}", utf8_percent_encode(name, ESCAPED)));
-    let model =
-        record.model.iter().map(|name| format!(";model={}", utf8_percent_encode(name, ESCAPED)));
+    let settings = record
+        .settings()
+        .map(|(name, value)| format!(";{name}={}", utf8_percent_encode(&value, ESCAPED)));
     let sheets = record.sheets.iter().filter(|sheets| !sheets.is_empty()).map(|sheets| {
         format!(
             ";sheets={}",
@@ -32,7 +33,7 @@ pub(super) fn features(record: &Record) -> String {
         )
     });
     let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
-    let hit: String = grammar.chain(e_value).chain(model).chain(sheets).collect();
+    let hit: String = grammar.chain(e_value).chain(settings).chain(sheets).collect();
     feature(
         "polypeptide",
         [1, record.length().max(1)],

@@ -45,7 +45,13 @@ impl Display for Shown<'_> {
             for lexical in lexicals(&rule.tree).into_iter().map(|lexical| &grammar.lexicon[lexical])
             {
                 if let Distribution::Classes(classes) = &lexical.distribution {
-                    writeln!(out, "{:18}{}: {}", "", lexical.name, self.classes(classes))?;
+                    writeln!(
+                        out,
+                        "{:18}{}: {}",
+                        "",
+                        lexical.name,
+                        likeliest_classes(grammar, classes).join("  ")
+                    )?;
                 }
             }
         }
@@ -60,25 +66,21 @@ fn lexicals(tree: &Tree) -> Vec<usize> {
     }
 }
 
+/// The likeliest classes with their probabilities, and then what the others have together.
+pub(super) fn likeliest_classes(grammar: &Grammar, classes: &[LetterClass]) -> Vec<String> {
+    let mut classes: Vec<&LetterClass> = classes.iter().collect();
+    classes.sort_by(|one, other| other.probability.total_cmp(&one.probability));
+    let shown = classes.partition_point(|class| class.probability >= LEAST_SHOWN).max(1);
+    let rest: f64 = classes[shown..].iter().map(|class| class.probability).sum();
+    let parts = classes[..shown].iter().map(|class| {
+        let letters: String =
+            class.letters.iter().map(|&code| grammar.alphabet.letter(code)).collect();
+        format!("{{{}}} {:.2}", printable(&letters), class.probability)
+    });
+    parts.chain((rest >= 0.005).then(|| format!("others {rest:.2}"))).collect()
+}
+
 impl Shown<'_> {
-    fn letters(&self, class: &LetterClass) -> String {
-        class.letters.iter().map(|&code| self.0.alphabet.letter(code)).collect()
-    }
-
-    fn classes(&self, classes: &[LetterClass]) -> String {
-        let mut classes: Vec<&LetterClass> = classes.iter().collect();
-        classes.sort_by(|one, other| other.probability.total_cmp(&one.probability));
-        let shown = classes.partition_point(|class| class.probability >= LEAST_SHOWN).max(1);
-        let rest: f64 = classes[shown..].iter().map(|class| class.probability).sum();
-        let parts = classes[..shown]
-            .iter()
-            .map(|class| format!("{{{}}} {:.2}", self.letters(class), class.probability));
-        parts
-            .chain((rest >= 0.005).then(|| format!("others {rest:.2}")))
-            .collect::<Vec<_>>()
-            .join("  ")
-    }
-
     /// The class of an emission whose letters are each the likeliest.
     fn likeliest(&self, linear: &LinearGrammar, emission: usize) -> String {
         let probabilities = &linear.emissions[emission];

@@ -1,12 +1,15 @@
-//! Results as text for people and tables for programs.
+//! Results as text and pictures for people, and as tables for programs.
 
 pub mod classes;
 pub mod evaluation;
 mod gff3;
 pub mod grammar;
 mod list;
+pub mod page;
+pub mod pictures;
 mod records;
 mod sheet_text;
+pub mod steps;
 mod tsv;
 
 use crate::formats::record::RecordSheet;

@@ -17,23 +17,9 @@ impl Display for Sheet<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (record, pairing) = (self.0, self.0.pairing());
         let residues: Vec<char> = record.sequence.chars().collect();
-        write!(out, "{}: {} residues, ", printable(&record.id), residues.len())?;
-        match record.strands.len() {
-            0 => writeln!(out, "no sheet")?,
-            strands => writeln!(out, "{strands} strands, {} bridges", record.bridges.len())?,
-        }
-        if let (Some(grammar), Some(bits), Some(e_value)) =
-            (&record.grammar, record.score_bits, record.e_value)
-        {
-            let doubt = if e_value > CONFIDENT_E_VALUE { " (could be chance)" } else { "" };
-            writeln!(
-                out,
-                "grammar {}, {bits:.2} bits, E-value {e_value:?}{doubt}",
-                printable(grammar)
-            )?;
-        }
-        if let (Some(model), Some(evidence)) = (&record.model, &record.evidence) {
-            writeln!(out, "model {}, from {}", printable(model), evidence.join(", "))?;
+        writeln!(out, "{}: {}", printable(&record.id), summary(record))?;
+        if record.sheetgram.is_some() {
+            writeln!(out, "{}", origin(record))?;
         }
         for (number, sheet) in (1..).zip(record.sheets.iter().flatten()) {
             writeln!(
@@ -76,6 +62,32 @@ impl Display for Sheet<'_> {
         }
         Ok(())
     }
+}
+
+/// How much a record holds.
+pub(super) fn summary(record: &Record) -> String {
+    let sheets = match record.strands.len() {
+        0 => "no sheet".into(),
+        strands => format!("{strands} strands, {} bridges", record.bridges.len()),
+    };
+    format!("{} residues, {sheets}", record.length())
+}
+
+/// What gave a record, and with which settings.
+pub(super) fn origin(record: &Record) -> String {
+    let mut parts = Vec::new();
+    if let (Some(grammar), Some(bits), Some(e_value)) =
+        (&record.grammar, record.score_bits, record.e_value)
+    {
+        let doubt = if e_value > CONFIDENT_E_VALUE { " (could be chance)" } else { "" };
+        parts.push(format!("grammar {grammar}, {bits:.2} bits, E-value {e_value:?}{doubt}"));
+    }
+    if let (Some(model), Some(evidence)) = (&record.model, &record.evidence) {
+        parts.push(format!("model {model}, from {}", evidence.join(", ")));
+    }
+    let others = record.settings().filter(|(name, _)| !["model", "evidence"].contains(name));
+    parts.push(others.map(|(name, value)| format!("{name} {value}")).join(", "));
+    printable(&parts.join("; "))
 }
 
 /// A probability as one digit: 9 is 0.9 or more.

@@ -1,10 +1,12 @@
 //! Records as a tab-separated table.
 
+use itertools::Itertools;
+
 use crate::formats::record::Record;
 use crate::formats::table::line;
 
 pub(super) const RECORD_HEADER: &str =
-    "id\tfeature\tfirst\tlast\torientation\tprobability\tscore_bits\te_value\tgrammar\n";
+    "id\tfeature\tfirst\tlast\torientation\tprobability\tscore_bits\te_value\tgrammar\tsettings\n";
 
 fn number(value: Option<f64>) -> String {
     value.map_or(String::new(), |value| format!("{value:?}"))
@@ -17,6 +19,7 @@ pub(super) fn rows(record: &Record) -> String {
         number(record.e_value),
         record.grammar.clone().unwrap_or_default(),
     ];
+    let settings = record.settings().map(|(name, value)| format!("{name}={value}")).join(";");
     let row = |feature: &str, [first, last]: [usize; 2], orientation: String, probability| {
         let own = [
             record.id.clone(),
@@ -26,7 +29,8 @@ pub(super) fn rows(record: &Record) -> String {
             orientation,
             number(probability),
         ];
-        line(own.iter().chain(&hit))
+        let settings = if feature == "sequence" { settings.clone() } else { String::new() };
+        line(own.iter().chain(&hit).chain([&settings]))
     };
     let sequence = row("sequence", [1, record.length()], String::new(), None);
     let strands = record

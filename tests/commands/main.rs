@@ -9,6 +9,7 @@ mod kernels;
 mod libraries;
 mod models;
 mod mutations;
+mod pictures;
 mod predicting;
 mod proteins;
 #[cfg(feature = "mpi")]

@@ -58,10 +58,13 @@ fn a_sequence_too_short_for_the_grammar_gets_an_empty_record() {
     let scratch = scratch();
     scratch.write("short.fasta", ">short\nMKVLI\n");
     for engine in ["auto", "wavefront", "search", "reference"] {
-        let line = scratch.run(&format!("predict short.fasta --grammar meander.json --engine {engine} --probabilities --format jsonl")).ok();
+        let record = scratch.run(&format!("predict short.fasta --grammar meander.json --engine {engine} --probabilities --format jsonl")).records().remove(0);
+        assert!(
+            record.strands.is_empty() && record.bridges.is_empty() && record.score_bits.is_none()
+        );
         assert_eq!(
-            line,
-            "{\"id\":\"short\",\"sequence\":\"MKVLI\",\"strands\":[],\"bridges\":[]}\n"
+            (record.grammars, record.seed, record.sheetgram.as_deref()),
+            (Some(1), Some(1), Some(sheetgram::VERSION))
         );
     }
 }

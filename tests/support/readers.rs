@@ -12,7 +12,7 @@ use sheetgram::library::{Archive, LibraryBuilder};
 use sheetgram::model::Model;
 use sheetgram::predict::{Max, WholeProtein};
 use sheetgram::protein::Sequence;
-use sheetgram::report::{RecordFormat, grammar::Shown};
+use sheetgram::report::{RecordFormat, grammar::Shown, pictures};
 use sheetgram::vector::Vectors;
 
 /// Gives `None` if the bytes are refused.
@@ -58,6 +58,7 @@ fn show(record: &Record) {
     for format in [RecordFormat::Text, RecordFormat::Tsv, RecordFormat::Gff3] {
         format.render(record);
     }
+    pictures::of_protein(record, Some(record));
 }
 
 fn sequences(bytes: &[u8]) -> Option<()> {
@@ -97,6 +98,7 @@ fn search(library: LibraryBuilder) -> Option<()> {
 fn grammar(bytes: &[u8]) -> Option<()> {
     let (grammar, mut library) = (Grammar::read(bytes).ok()?, LibraryBuilder::default());
     Shown(&grammar).to_string();
+    pictures::grammar_picture(&grammar, None);
     library.add(&grammar).ok()?;
     search(library)
 }

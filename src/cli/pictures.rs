@@ -1,0 +1,133 @@
+//! `--html`, `--svg` and `--truth`, which `predict` and `draw` share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::console::Failures;
+use crate::evaluate::{self, EvaluateError};
+use crate::formats::output::Output;
+use crate::formats::record::{self, Record};
+use crate::formats::{FileError, input};
+use crate::report::page::{Page, Section};
+use crate::report::pictures;
+use crate::wording::some_of;
+
+const LONGEST_ID_IN_A_NAME: usize = 60;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pictures")]
+#[command(group(clap::ArgGroup::new("pictures").multiple(true).args(["html", "svg"])))]
+pub struct PictureOptions {
+    /// Write one page with a list of the proteins and the pictures of each
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write each picture as a file in this folder
+    #[arg(long, value_name = "DIR")]
+    svg: Option<PathBuf>,
+    /// Mark right, wrong and missed pairs, given records from `annotate --format jsonl`
+    #[arg(long, value_name = "RECORDS", requires = "pictures")]
+    truth: Option<PathBuf>,
+}
+
+/// One protein's pictures, on their way to rank 0.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Drawn {
+    section: Option<Section>,
+    /// The kind and the text of each.
+    files: Vec<(String, String)>,
+    lacks_truth: bool,
+    fault: Option<String>,
+}
+
+/// Draws, on any thread or rank.
+pub struct Painter<'a> {
+    options: &'a PictureOptions,
+    truths: Option<FxHashMap<String, Record>>,
+}
+
+/// Writes what was drawn, on rank 0.
+pub struct Gallery<'a> {
+    page: Option<Page<Output>>,
+    folder: Option<&'a Path>,
+    count: usize,
+    without_truth: Vec<String>,
+}
+
+impl PictureOptions {
+    pub fn truth(&self) -> Option<&Path> {
+        self.truth.as_deref()
+    }
+
+    pub fn painter(&self) -> anyhow::Result<Painter<'_>> {
+        let read = |path: &Path| -> Result<_, FileError> {
+            let records = input::read(path, record::read)?;
+            evaluate::by_id(&records, "true records")
+                .map_err(|error| FileError::new(path, error))?;
+            Ok(records.into_iter().map(|record| (record.id.clone(), record)).collect())
+        };
+        Ok(Painter { options: self, truths: self.truth().map(read).transpose()? })
+    }
+
+    /// `records` is the file that the records go to, if they go anywhere: `-` for standard output.
+    pub fn gallery(&self, records: Option<&Path>) -> anyhow::Result<Gallery<'_>> {
+        ensure!(
+            self.html.is_none() || self.html.as_deref() != records,
+            "--html and the records need a file each"
+        );
+        let page =
+            self.html.as_deref().map(|path| Page::new(Output::create(Some(path))?)).transpose()?;
+        if let Some(folder) = &self.svg {
+            std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
+        }
+        Ok(Gallery { page, folder: self.svg.as_deref(), count: 0, without_truth: Vec::new() })
+    }
+}
+
+impl Painter<'_> {
+    pub fn draw(&self, record: &Record) -> Drawn {
+        let PictureOptions { html, svg, .. } = self.options;
+        if html.is_none() && svg.is_none() {
+            return Drawn::default();
+        }
+        let named = self.truths.as_ref().and_then(|truths| truths.get(&record.id));
+        let fault = named.and_then(|truth| evaluate::check_same_sequence(record, truth).err());
+        let truth = named.filter(|_| fault.is_none());
+        let pictures = pictures::of_protein(record, truth);
+        Drawn {
+            section: html.is_some().then(|| Section::new(record, truth, &pictures)),
+            files: pictures
+                .iter()
+                .filter(|_| svg.is_some())
+                .map(|own| (own.name.into(), own.file()))
+                .collect(),
+            lacks_truth: self.truths.is_some() && named.is_none(),
+            fault: fault.as_ref().map(EvaluateError::to_string),
+        }
+    }
+}
+
+impl Gallery<'_> {
+    pub fn add(&mut self, id: &str, drawn: Drawn, failures: &Failures) -> std::io::Result<()> {
+        self.count += 1;
+        drawn.fault.iter().for_each(|fault| failures.report(fault));
+        self.without_truth.extend(drawn.lacks_truth.then(|| id.to_owned()));
+        // The number keeps names apart, and an id can never be a path.
+        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        let name: String = id.chars().take(LONGEST_ID_IN_A_NAME).map(safe).collect();
+        for (folder, (kind, text)) in self.folder.iter().cycle().zip(drawn.files) {
+            let path = folder.join(format!("{}-{name}-{kind}.svg", self.count));
+            Output::create(Some(&path))?.unsynced().finish_with(text)?;
+        }
+        self.page.iter_mut().zip(drawn.section).try_for_each(|(page, section)| page.add(section))
+    }
+
+    pub fn finish(self) -> std::io::Result<()> {
+        if !self.without_truth.is_empty() {
+            log::warn!("--truth has nothing for {}", some_of(&self.without_truth));
+        }
+        self.page.map_or(Ok(()), |page| page.finish()?.finish())
+    }
+}

@@ -1,0 +1,173 @@
+//! One HTML page for many proteins, which needs no other file and no network.
+//!
+//! Only the first protein's pictures stand in it as they are. The others' are packed, and the page
+//! unpacks the one that is chosen, so that thousands stay small and open at once.
+
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::{ZlibDecoder, ZlibEncoder};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde::{Deserialize, Serialize};
+
+use super::pictures::{self, Picture};
+use super::{printable, sheet_text};
+use crate::evaluate::{Counts, Measures};
+use crate::formats::record::Record;
+
+/// The title of each column of the list after the id, and what it means.
+const COLUMNS: [[&str; 2]; 7] = [
+    ["Length", "Residues"],
+    ["Strands", "Strands"],
+    ["Bridges", "Pairs of residues"],
+    ["Widest", "Strands across the widest sheet"],
+    ["Prob.", "The mean probability of the bridges"],
+    ["E-value", "The E-value of the best grammar"],
+    ["F1", "Bridge F1 against the truth"],
+];
+
+/// One protein's part of a page. Any thread or rank can make it.
+#[derive(Serialize, Deserialize)]
+pub struct Section {
+    id: String,
+    cells: [Option<String>; COLUMNS.len()],
+    packed: Vec<u8>,
+}
+
+impl Section {
+    /// `pictures` are those of [`pictures::of_protein`].
+    pub fn new(record: &Record, truth: Option<&Record>, pictures: &[Picture]) -> Self {
+        let (id, pairing) = (printable(&record.id), record.pairing());
+        let counts = truth.map(|truth| Counts::new(&pairing, &truth.pairing(), record.length()));
+        let markup = html! {
+            h2 { (id) }
+            p { (sheet_text::summary(record)) br; small { (sheet_text::origin(record)) } }
+            @if let Some(Counts { bridges, .. }) = counts {
+                p .legend {
+                    span .right { (bridges.right) " right" }
+                    span .wrong { (bridges.predicted - bridges.right) " wrong" }
+                    span .missed { (bridges.actual - bridges.right) " missed" }
+                }
+            }
+            @for picture in pictures {
+                figure {
+                    figcaption { (picture.caption) button data-save=(picture.name) { "Save SVG" } }
+                    (picture.inline())
+                }
+            }
+        };
+        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
+        let packed = packer.write_all(markup.0.as_bytes()).and_then(|()| packer.finish());
+        let probabilities: Option<f64> =
+            record.bridges.iter().map(|bridge| bridge.probability).sum();
+        let widest = pairing
+            .sheets()
+            .iter()
+            .filter_map(|sheet| sheet.strands.last())
+            .map(|own| own.place + 1)
+            .max();
+        let [length, strands, bridges, widest] =
+            [record.length(), record.strands.len(), record.bridges.len(), widest.unwrap_or(0)]
+                .map(|count| Some(count.to_string()));
+        let mean = probabilities
+            .filter(|_| !record.bridges.is_empty())
+            .map(|sum| sum / record.bridges.len() as f64);
+        let f1 = counts
+            .filter(|own| own.bridges.predicted + own.bridges.actual > 0.0)
+            .map(|own| Measures::new(&own).0["bridge_f1"]);
+        let [mean, f1] = [mean, f1].map(|value| value.map(|value| format!("{value:.2}")));
+        let cells = [
+            length,
+            strands,
+            bridges,
+            widest,
+            mean,
+            record.e_value.map(|value| format!("{value:?}")),
+            f1,
+        ];
+        Self { id, cells, packed: packed.expect("writing to memory succeeds") }
+    }
+}
+
+/// Writes a page as its proteins come. Only their rows of the list stay in memory.
+///
+/// ```
+/// use sheetgram::report::{page::{Page, Section}, pictures};
+/// use sheetgram::{formats::record::Record, protein::{Pairing, Sequence}};
+///
+/// let record = Record::new(&Sequence::from_text("helix", "AEAAAKEAAAKA")?, &Pairing::default());
+/// let mut page = Page::new(Vec::new())?;
+/// page.add(Section::new(&record, None, &pictures::of_protein(&record, None)))?;
+/// assert!(String::from_utf8(page.finish()?)?.contains("no sheet"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Page<W> {
+    out: W,
+    listed: Vec<Section>,
+}
+
+impl<W: Write> Page<W> {
+    /// Starts a page.
+    pub fn new(mut out: W) -> io::Result<Self> {
+        let head = html! {
+            (DOCTYPE) (PreEscaped("<html lang=\"en\">"))
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+            meta name="generator" content={"sheetgram " (crate::VERSION)};
+            title { "β-sheets" }
+            style { (PreEscaped(include_str!("page.css"))) }
+            style #picture-style { (PreEscaped(pictures::STYLE)) }
+        };
+        out.write_all(head.0.as_bytes())?;
+        Ok(Self { out, listed: Vec::new() })
+    }
+
+    /// Adds a protein.
+    pub fn add(&mut self, mut section: Section) -> io::Result<()> {
+        let packed = std::mem::take(&mut section.packed);
+        if self.listed.is_empty() {
+            let mut unpacker = ZlibDecoder::new(Vec::from(b"<main>"));
+            unpacker.write_all(&packed)?;
+            self.out.write_all(&[&unpacker.finish()?[..], b"</main>"].concat())?;
+        }
+        self.listed.push(section);
+        let data = html! { script type="application/zlib" id={"packed-" (self.listed.len())} { (BASE64_STANDARD.encode(packed)) } };
+        writeln!(self.out, "{}", data.0)
+    }
+
+    /// Writes the list and ends the page.
+    pub fn finish(mut self) -> io::Result<W> {
+        let end = html! { (self.list()) div #tip hidden {} script { (PreEscaped(include_str!("page.js"))) } };
+        writeln!(self.out, "{}", end.0)?;
+        Ok(self.out)
+    }
+
+    fn list(&self) -> Markup {
+        let is_used =
+            |&column: &usize| self.listed.iter().any(|section| section.cells[column].is_some());
+        let columns = Vec::from_iter((0..COLUMNS.len()).filter(is_used));
+        html! {
+            nav {
+                input type="search" aria-label="Find" placeholder={"Find among " (self.listed.len()) " proteins"};
+                table {
+                    thead { tr {
+                        th title="The order of the input" { button { "#" } }
+                        th { button { "Protein" } }
+                        @for &column in &columns { th title=(COLUMNS[column][1]) { button { (COLUMNS[column][0]) } } }
+                    } }
+                    tbody {
+                        @for (number, Section { id, cells, .. }) in (1..).zip(&self.listed) {
+                            tr {
+                                td { (number) }
+                                td { a href={"#" (number)} { (id) } }
+                                @for &column in &columns { td { (cells[column].as_deref().unwrap_or("")) } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

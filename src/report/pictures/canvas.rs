@@ -1,0 +1,79 @@
+//! What all pictures share: their style, their frame, and laying parts side by side.
+
+use maud::{Markup, PreEscaped, html};
+
+pub(in crate::report) const STYLE: &str = include_str!("style.css");
+const GAP: i32 = 16;
+
+/// Part of a picture, drawn from its top left corner, in pixels.
+pub(super) struct Block {
+    pub size: [i32; 2],
+    pub body: Markup,
+}
+
+impl Block {
+    /// Lays blocks out in rows of up to a width, or gives `None` if there are none.
+    pub fn flow(blocks: impl IntoIterator<Item = Self>, width: i32) -> Option<Self> {
+        let ([mut x, mut y], mut size, mut body) = ([0, 0], [0, 0], String::new());
+        for block in blocks {
+            if x > 0 && x + block.size[0] > width {
+                [x, y] = [0, size[1] + GAP];
+            }
+            body += &html! { g transform={"translate(" (x) " " (y) ")"} { (block.body) } }.0;
+            size = [size[0].max(x + block.size[0]), size[1].max(y + block.size[1])];
+            x += block.size[0] + GAP;
+        }
+        (!body.is_empty()).then_some(Self { size, body: PreEscaped(body) })
+    }
+}
+
+/// A finished picture.
+pub struct Picture {
+    /// Its kind, fit for a file's name.
+    pub name: &'static str,
+    /// What it shows.
+    pub caption: &'static str,
+    pub(super) block: Block,
+}
+
+impl Picture {
+    /// An SVG file that needs no other.
+    pub fn file(&self) -> String {
+        let own = html! { style { (STYLE) } rect width="100%" height="100%" fill="white" {} };
+        self.framed(own).0 + "\n"
+    }
+
+    /// For a page that has the style.
+    pub(in crate::report) fn inline(&self) -> Markup {
+        self.framed(html! {})
+    }
+
+    fn framed(&self, head: Markup) -> Markup {
+        let Block { size: [width, height], body } = &self.block;
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" class={"picture " (self.name)} role="img" aria-label=(self.caption)
+                width=(width) height=(height) viewBox={"0 0 " (width) " " (height)} { (head) (body) }
+        }
+    }
+}
+
+/// From blue for the first of some things to red for the last, with a lightness in percent.
+pub(super) fn rainbow(index: usize, count: usize, lightness: u8) -> String {
+    format!("hsl({},70%,{lightness}%)", 230 - 230 * index / count.saturating_sub(1).max(1))
+}
+
+/// From white to dark blue, in tenths of a probability.
+pub(super) fn shade(probability: f64) -> &'static str {
+    const SHADES: [&str; 10] = [
+        "#f1f5fa", "#dce8f4", "#c3d9ee", "#a5c8e4", "#82b3d9", "#609dcc", "#3d7fb8", "#2a69a6",
+        "#18528f", "#0a3a73",
+    ];
+    SHADES[((probability * 10.0) as usize).min(9)]
+}
+
+/// Up to eight round numbers, evenly spaced up to `last`.
+pub(super) fn ticks(last: usize) -> impl Iterator<Item = usize> {
+    let mut steps = (0..).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
+    let step = steps.find(|step| last / step <= 8).unwrap_or(1);
+    (step..=last).step_by(step)
+}
