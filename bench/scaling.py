@@ -23,7 +23,9 @@ class Timing:
 class Runner:
     """Runs the wavefront on real ranks, simulated ranks or threads, and checks that all agree."""
 
-    def __init__(self, data: Path, folder: Path, on: str, launcher: str, repeats: int) -> None:
+    def __init__(
+        self, data: Path | None, folder: Path, on: str, launcher: str, repeats: int
+    ) -> None:
         self.data, self.folder, self.on = data, folder, on
         self.launcher, self.repeats = launcher, repeats
         self.grammar = workload.fragment(data, folder / "fragment.json")
@@ -96,7 +98,7 @@ def plot(timings: list[Timing], alone: dict[int, float], on: str, path: Path) ->
 
 
 def main() -> None:
-    parser = command_line(__doc__, "bench/scaling")
+    parser = command_line(__doc__, "bench/scaling", needs_data=False)
     parser.add_argument("--on", choices=["ranks", "simulated", "threads"], default="ranks")
     parser.add_argument("--workers", type=int, nargs="+", help="default: powers of 2 that fit")
     parser.add_argument("--lengths", type=int, nargs="+", default=[70, 140, 300, 450, 600])
@@ -135,6 +137,7 @@ def main() -> None:
         ),
     )
     plot(timings, alone, options.on, options.output / "scaling.png")
+    print(f"The plot is {options.output / 'scaling.png'}.\n")
 
     # The table grows as the fourth power of the length.
     weak = [

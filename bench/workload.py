@@ -1,12 +1,14 @@
-"""The fragment and the proteins that the parsing benchmarks time."""
+"""The fragment and the proteins that the benchmarks time. Without data, the examples serve."""
 
 from pathlib import Path
 
-from harness import Argument, read_fasta, sheetgram, write_fasta
+from harness import ROOT, Argument, read_fasta, sheetgram, write_fasta
 
 
-def fragment(data: Path, path: Path, *options: Argument) -> Path:
+def fragment(data: Path | None, path: Path, *options: Argument) -> Path:
     """The four-strand sheet of a ubiquitin-conjugating enzyme, with two copies of each row."""
+    if data is None:
+        return ROOT / "models/three-finger.json"
     proteins = data / "paper-proteins"
     sheetgram(
         *("train", "fragment", "--structure", proteins / "dssp/1z2u.dssp", "--chain", "A"),
@@ -16,9 +18,12 @@ def fragment(data: Path, path: Path, *options: Argument) -> Path:
     return path
 
 
-def proteins(data: Path, folder: Path, length: int, count: int = 1) -> Path:
+def proteins(data: Path | None, folder: Path, length: int, count: int = 1) -> Path:
     """SCOP 1.53 domains, evenly spaced and cut to a length; joined if too few are that long."""
-    domains = list(read_fasta(data / "scop153/domains.fasta").values())
+    if data is None:
+        domains = list(read_fasta(ROOT / "examples/proteins.fasta").values()) * 20
+    else:
+        domains = list(read_fasta(data / "scop153/domains.fasta").values())
     chosen = [domain for domain in domains if len(domain) >= length]
     if len(chosen) < count:
         chosen = ["".join(domains[start : start + 40]) for start in range(len(domains) - 40)]

@@ -1,4 +1,4 @@
-"""Checks that pandas and GenomeTools' validator accept what the program writes, whatever the ids."""
+"""Checks that pandas and GenomeTools' validator accept the outputs, whatever the ids."""
 
 import tempfile
 from pathlib import Path
@@ -19,10 +19,12 @@ def main() -> None:
         for method in methods:
             table, features = folder / "out.tsv.gz", folder / "out.gff3"
             sheetgram("predict", fasta, *method, "--format", "tsv", "-o", table)
-            rows = pd.read_csv(table, sep="\t", dtype={"id": str}, keep_default_na=False, na_values="")
+            rows = pd.read_csv(
+                table, sep="\t", dtype={"id": str}, keep_default_na=False, na_values=""
+            )
             ids = list(rows[rows.feature == "sequence"].id)
             assert ids == IDS + [f"'{formula}" for formula in FORMULAS], ids
-            assert (rows["first"].dtype, rows.probability.dtype) == ("int64", "float64")
+            assert (rows["first"].dtype.kind, rows["probability"].dtype.kind) == ("i", "f")
             assert (rows.feature == "bridge").sum() > 50
 
             sheetgram("predict", fasta, *method, "--format", "gff3", "-o", features)

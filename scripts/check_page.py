@@ -51,7 +51,9 @@ def check(browser: Chrome, folder: Path) -> None:
     def wait(condition: Callable[[], T]) -> T:
         return WebDriverWait(browser, 60).until(lambda _: condition())
 
-    record = sheetgram("predict", ROOT / "examples/proteins.fasta", "--format", "jsonl").records()[0]
+    record = sheetgram("predict", ROOT / "examples/proteins.fasta", "--format", "jsonl").records()[
+        0
+    ]
     i, j = record["bridges"][0]["i"], record["bridges"][0]["j"]
     for picture in ["ladder", "sequence"]:
         ActionChains(browser).move_to_element(find(f'.{picture} [data-at="{i}"]')).perform()
@@ -82,7 +84,7 @@ def check(browser: Chrome, folder: Path) -> None:
     wait(lambda: texts("h2") == ["piece995"])
     browser.refresh()
     wait(lambda: texts("h2") == ["piece995"])
-    assert not (messages := browser.get_log("browser")), messages
+    assert not (messages := browser.execute("getLog", {"type": "browser"})["value"]), messages
 
 
 def main() -> None:

@@ -56,7 +56,7 @@ def built(example: str | None = None) -> Path:
         target = ["--example", example] if example else []
         execute(ROOT / "scripts/setup")
         execute("cargo", "build", "--release", "--manifest-path", ROOT / "Cargo.toml", *target)
-    folder = Path(os.environ.get("SHEETGRAM_BUILD", ROOT / "target/release"))
+    folder = Path(os.environ.get("SHEETGRAM_BUILD", ROOT / "target/release")).resolve()
     return folder / "examples" / example if example else folder / "sheetgram"
 
 
@@ -64,9 +64,13 @@ def sheetgram(*arguments: Argument) -> Run:
     return execute(built(), *arguments)
 
 
-def command_line(description: str | None, name: str) -> argparse.ArgumentParser:
+def command_line(
+    description: str | None, name: str, needs_data: bool = True
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument(
+        "data", type=Path, nargs=None if needs_data else "?", help="the data folder"
+    )
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "target" / name)
     return parser
 

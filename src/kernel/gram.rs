@@ -72,15 +72,7 @@ struct Panel {
     lists: Vec<Inverted>,
 }
 
-/// The kernel of each query with each reference.
-///
-/// ```
-/// # use sheetgram::{cluster::Cluster, kernel::{Gram, Kernel}, protein::Sequence};
-/// let proteins = ["ACAC", "CACW"].map(|text| Sequence::from_text("", text).unwrap().codes());
-/// let gram = Gram::new(Kernel::Spatial { k: 1, t: 2, d: 2 }, &proteins, None, Cluster::local().resources())?;
-/// assert_eq!(gram.stripe::<i64>(0..2, 0), [7, 4, 4, 5]);
-/// # Ok::<(), sheetgram::kernel::KernelError>(())
-/// ```
+/// The kernel of each query with each reference. The [crate](crate#computing-a-kernel) has an example.
 pub struct Gram<'a> {
     queries: &'a [Vec<u8>],
     is_square: bool,

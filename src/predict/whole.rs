@@ -12,19 +12,7 @@ use crate::protein::Sequence;
 
 const PROBABILITY_DECIMALS: i32 = 3;
 
-/// Predicts all strands of a protein and how they pair.
-///
-/// ```
-/// use sheetgram::{cluster::Cluster, evidence::Clues, model::Model};
-/// use sheetgram::{predict::WholeProtein, protein::Sequence};
-///
-/// let protein = Sequence::from_text("GB1", "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE")?;
-/// let predictor = WholeProtein::new(Model::builtin());
-/// let record = predictor.predict(&protein, &Clues::new(&protein), Cluster::local().resources())?;
-/// assert!(record.bridges.iter().all(|bridge| bridge.probability.is_some()));
-/// assert!(record.strands.len() >= 3);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// Predicts all strands of a protein and how they pair. The [crate](crate#predicting) has an example.
 #[derive(Clone, Copy)]
 pub struct WholeProtein<'a> {
     /// The model.

@@ -1,11 +1,11 @@
-//! PDB and mmCIF files, against what DSSP makes of a real toxin's two chains.
+//! PDB and mmCIF files, against the first columns of what `mkdssp` 4.2.2 makes of a real toxin.
 
 use sheetgram::formats::structure;
 use sheetgram::protein::Chain;
 
 use crate::support::Scratch;
 
-pub const ATOMS: &str = include_str!("fixtures/1tii.pdb");
+const ATOMS: &str = include_str!("../../examples/1tii.pdb");
 
 fn chains(text: &str) -> Vec<Chain> {
     structure::read(text.as_bytes(), "1tii").unwrap().chains
@@ -45,7 +45,7 @@ fn mmcif(chain: impl Fn(&str) -> String) -> String {
 
 #[test]
 fn sheets_and_helices_are_those_of_dssp() {
-    let expected = chains(include_str!("fixtures/1tii.dssp"));
+    let expected = chains(include_str!("1tii.dssp"));
     assert!(
         expected
             .iter()
@@ -153,7 +153,7 @@ fn what_cannot_be_assigned_is_named() {
 #[test]
 fn coordinates_serve_wherever_dssp_does() {
     let scratch = Scratch::new();
-    scratch.write("dssp/1tii.dssp", include_str!("fixtures/1tii.dssp"));
+    scratch.write("dssp/1tii.dssp", include_str!("1tii.dssp"));
     scratch.write("mirror/ti/pdb1tii.ent", ATOMS);
     scratch.write("list", "1TIID\n1TIIE\n");
     for command in ["annotate --list list {}", "train library --list list --structures {}"] {

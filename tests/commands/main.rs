@@ -7,6 +7,7 @@ mod failures;
 mod grammars;
 mod kernels;
 mod libraries;
+mod manual;
 mod models;
 mod mutations;
 mod pictures;

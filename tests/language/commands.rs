@@ -182,3 +182,11 @@ fn embeddings_raise_remote_homologs_on_any_number_of_ranks() {
         assert_eq!(scratch.run_on(3, &predict("ranks.sgc")).json(), embedded);
     }
 }
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn the_command_of_the_readme_works_with_the_smallest_model() {
+    let commands = crate::support::manual::commands("README.md");
+    let command = commands.iter().find(|command| command.contains("esm2-150m")).unwrap();
+    assert!(Scratch::with_examples().shell(&command.replace("150m", "8m")).ok().contains("model esm2-8m"));
+}

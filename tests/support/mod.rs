@@ -1,6 +1,7 @@
 //! Runs the program in a scratch folder.
 
 pub mod hub;
+pub mod manual;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -40,6 +41,15 @@ pub struct Run {
 impl Scratch {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With the examples and models where a checkout has them.
+    pub fn with_examples() -> Self {
+        let scratch = Self::new();
+        for folder in ["examples", "models"] {
+            std::os::unix::fs::symlink(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")), scratch.path(folder)).unwrap();
+        }
+        scratch
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
