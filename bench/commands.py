@@ -4,7 +4,6 @@ import gzip
 import os
 import random
 import shlex
-import time
 from pathlib import Path
 
 from harness import ROOT, Report, built, command_line, execute, read_fasta, write_fasta
@@ -86,9 +85,7 @@ def write_inputs(data: Path) -> str:
 
 def seconds(launcher: str, arguments: str) -> float:
     execute("rm", "-rf", "sweep")
-    started = time.perf_counter()
-    execute(*shlex.split(launcher), built(), *arguments.split())
-    return time.perf_counter() - started
+    return execute(*shlex.split(launcher), built(), *arguments.split()).seconds
 
 
 def main() -> None:

@@ -28,9 +28,7 @@ KERNELS = {"doubles": (2, 5), "triples": (3, 3)}
 def timed(*command: Argument, replacing: Path | None = None) -> float:
     if replacing:
         replacing.unlink(missing_ok=True)
-    start = time.perf_counter()
-    execute(*command)
-    return time.perf_counter() - start
+    return execute(*command).seconds
 
 
 def ranks_seconds(launcher: str, ranks: int, job: list[Argument], output: Path) -> float:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 
 import workload
@@ -26,9 +25,8 @@ def main() -> None:
                 *("--threads", threads),
                 environment={"PYTHONPATH": str(ROOT / "scripts")},
             ).figure("seconds")
-            started = time.perf_counter()
             run = sheetgram("predict", fasta, "--model", model, "--threads", threads, "-v")
-            own = time.perf_counter() - started
+            own = run.seconds
             megabytes = run.figure("peak_bytes") / 1e6
             rows.append([model, length, peer / count, own / count, own / peer, megabytes])
     header = ["model", "residues", "transformers, s", "predict, s", "share of the time", "MB"]

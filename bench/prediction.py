@@ -1,6 +1,5 @@
 """Times whole-protein prediction: beside reprof on one core, on long chains, and on a proteome."""
 
-import time
 from pathlib import Path
 
 import workload
@@ -20,9 +19,7 @@ CHAINS = 30
 
 
 def seconds(*command: Argument) -> float:
-    started = time.perf_counter()
-    execute(*command)
-    return time.perf_counter() - started
+    return execute(*command).seconds
 
 
 def beside_reprof(report: Report, data: Path, folder: Path) -> None:

@@ -92,6 +92,8 @@ def plot(timings: list[Timing], alone: dict[int, float], on: str, path: Path) ->
     by_workers.set(
         xlabel=workers_name, ylabel="speed-up", title=f"(c) Speed-up at {longest} residues"
     )
+    by_workers.set_xticks(counts := sorted({timing.workers for timing in timings}))
+    by_workers.set_ylim(0, 1.1 * counts[-1])
     time.legend(title=workers_name)
     by_workers.legend()
     figure.savefig(path, dpi=90)

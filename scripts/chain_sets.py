@@ -12,6 +12,7 @@ BINS = 10
 WELL_FILLED = 300
 
 Record = dict[str, Any]
+MEASURES = ["strand_mcc", "bridge_precision", "bridge_recall", "bridge_f1", "strand_pair_f1"]
 
 
 def read_records(path: Path) -> list[Record]:

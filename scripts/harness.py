@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ class Run:
 
     stdout: str
     stderr: str
+    seconds: float
 
     def figure(self, name: str) -> float:
         """The first figure that it printed as name=value."""
@@ -43,10 +45,11 @@ def execute(*command: Argument, environment: dict[str, str] | None = None) -> Ru
     """Runs a command, and stops the script if it fails."""
     words = [str(word) for word in command]
     variables = os.environ | (environment or {})
+    started = time.perf_counter()
     result = subprocess.run(words, capture_output=True, text=True, env=variables, check=False)
     if result.returncode != 0:
         sys.exit(f"{' '.join(words)}\n{result.stderr}")
-    return Run(result.stdout, result.stderr)
+    return Run(result.stdout, result.stderr, time.perf_counter() - started)
 
 
 @functools.cache

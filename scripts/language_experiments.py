@@ -1,10 +1,9 @@
 """Measures the accuracy of prediction with each language model, from the sequence alone."""
 
-from chain_sets import chain_sets, worst_gap
+from chain_sets import MEASURES, chain_sets, worst_gap
 from harness import Report, command_line
 
 MODELS = ["esm2-8m", "esm2-35m", "esm2-150m", "esm2-650m"]
-MEASURES = ["strand_mcc", "bridge_precision", "bridge_recall", "bridge_f1", "strand_pair_f1"]
 
 
 def main() -> None:

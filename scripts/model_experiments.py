@@ -5,7 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from chain_sets import ChainSet, bins, chain_sets, read_records, worst_gap
+from chain_sets import MEASURES, ChainSet, bins, chain_sets, read_records, worst_gap
 from harness import (
     ROOT,
     Argument,
@@ -17,8 +17,6 @@ from harness import (
     train_library,
     write_fasta,
 )
-
-MEASURES = ["strand_mcc", "bridge_precision", "bridge_recall", "bridge_f1", "strand_pair_f1"]
 
 
 def run_reprof(chains: ChainSet) -> tuple[Path, Path]:

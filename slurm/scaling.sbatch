@@ -8,7 +8,7 @@
 #SBATCH --time=01:00:00
 set -euo pipefail
 # shellcheck source=slurm/site.sh
-source "${SHEETGRAM_SITE:-slurm/site.sh}"
+source slurm/site.sh
 
 workers=()
 for ((count = 1; count < SLURM_NTASKS; count *= 2)); do

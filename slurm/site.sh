@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What is particular to your cluster. Every script in this folder reads it.
-# To keep your own copy elsewhere, name it in SHEETGRAM_SITE.
+# To keep your settings out of the checkout, put them in a file that SHEETGRAM_SITE names.
 
 # sbatch reads these. Remove the # of those that you need.
 # export SBATCH_PARTITION=compute
@@ -20,3 +20,6 @@ export SHEETGRAM_MPI=${SHEETGRAM_MPI:-pmix}
 export SWEEP_TASKS=${SWEEP_TASKS:-16}
 export SWEEP_RANKS=${SWEEP_RANKS:-1}
 export SWEEP_CPUS=${SWEEP_CPUS:-1}
+
+# shellcheck source=/dev/null
+[[ -z ${SHEETGRAM_SITE:-} ]] || source "$SHEETGRAM_SITE"

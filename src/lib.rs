@@ -59,6 +59,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `numbers`, `wording`, `logistic`, `agreement` | Rounding, lists in messages, curves, and F1 and MCC |
 //! | [`vector`] | The instruction set in use |
 //! | [`protein`] | Residues, sequences, alignments, sheets |
 //! | [`formats`] | Outside file formats |
@@ -77,6 +78,7 @@
 //! | [`report`] | Text, tables, pictures and the page |
 //! | [`cli`] | The commands |
 
+mod agreement;
 pub mod classify;
 pub mod cli;
 pub mod cluster;

@@ -1,4 +1,4 @@
-//! Lists as messages show them.
+//! Lists and counts as messages show them.
 
 use std::fmt::Display;
 
@@ -13,4 +13,9 @@ pub(crate) fn some_of(names: &[impl Display]) -> String {
         0 => named,
         more => format!("{named} and {more} more"),
     }
+}
+
+/// `1 strand`, or `2 strands`.
+pub(crate) fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,7 +6,7 @@ use super::classifier::check_both_kinds;
 use super::fit::Training;
 use super::{ClassifyError, Example, Settings, roc_area};
 use crate::cluster::Resources;
-use crate::formats::labels::Task;
+use crate::formats::membership::Task;
 
 /// How well one family was detected.
 #[derive(Clone, Debug, Serialize)]

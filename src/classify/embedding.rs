@@ -19,11 +19,9 @@ pub fn embed(
         Vec::from_iter(examples.iter().map(|own| own.parts.first().cloned().unwrap_or_default()));
     let mut in_order = examples.iter_mut();
     let keep = |summary| {
-        in_order
-            .next()
-            .into_iter()
-            .zip([summary])
-            .for_each(|(own, summary)| own.embedding = summary);
+        if let Some(own) = in_order.next() {
+            own.embedding = summary;
+        }
         done();
         Ok::<(), std::convert::Infallible>(())
     };

@@ -25,13 +25,11 @@ pub enum ClassifyError {
         /// What it has none of.
         lacking: &'static str,
     },
-    /// The weights or the Gram matrix would not fit.
-    #[error("{count} {things} need {needed} and may use {limit}; about {fitting} would fit")]
+    /// The weights would not fit.
+    #[error("{count} classes need {needed} and may use {limit}; about {fitting} would fit")]
     Memory {
         /// How many there are.
         count: usize,
-        /// Classes or sequences.
-        things: &'static str,
         /// The memory that they need.
         needed: ByteSize,
         /// The memory that may be used.

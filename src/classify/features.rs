@@ -305,7 +305,10 @@ impl Prepared<'_> {
                     let amounts: Lanes = std::array::from_fn(|lane| {
                         amounts.get(lane).map_or(0.0, |amounts| amounts[example] * scale)
                     });
-                    for &(word, count) in vector.iter().take_while(|_| amounts != [0.0; LANES]) {
+                    if amounts == [0.0; LANES] {
+                        continue;
+                    }
+                    for &(word, count) in vector {
                         table[word as usize]
                             .iter_mut()
                             .zip(amounts)

@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use super::features::WeightGroup;
+use super::features::{Prepared, WeightGroup};
 use super::smoothing::LANES;
 use super::svm::Machine;
 use super::{ClassifyError, Example, FeatureSpace, Settings};
@@ -79,7 +79,7 @@ impl Training<'_> {
                 (classes.max(1), (classes as f64 * limit as f64 / needed as f64) as usize);
             return Err(ClassifyError::Memory {
                 count,
-                things: "classes",
+
                 needed: ByteSize(needed),
                 limit: ByteSize(limit),
                 fitting,
@@ -90,42 +90,23 @@ impl Training<'_> {
             .collect())
     }
 
+    fn prepare(&self, members: &[usize]) -> Prepared<'_> {
+        self.space.prepare(&Vec::from_iter(members.iter().map(|&member| self.examples[member])))
+    }
+
     fn in_blocks(&self, machines: &mut [Machine], weights: &mut [WeightGroup], block: usize) {
-        let prepare = |members: &[usize]| {
-            self.space.prepare(&Vec::from_iter(members.iter().map(|&member| self.examples[member])))
-        };
         let all: Vec<usize> = (0..self.examples.len()).collect();
         let scales: Vec<f32> =
-            all.chunks(block).flat_map(|members| prepare(members).scales()).collect();
+            all.chunks(block).flat_map(|members| self.prepare(members).scales()).collect();
         let (mut rng, mut active) = (Rng::with_seed(self.settings.seed), all.clone());
         for round in 1..=MOST_ROUNDS {
             rng.shuffle(&mut active);
             for members in active.chunks(active.len().div_ceil(active.len().div_ceil(block))) {
-                let prepared = prepare(members);
-                let (gram, scales) = prepared.gram();
-                let sums = prepared.products(weights, &scales);
-                let solve = |(index, whole): (usize, &mut Machine)| {
-                    let pick = |values: &[f32]| {
-                        Vec::from_iter(members.iter().map(|&member| values[member]))
-                    };
-                    let mut part = Machine {
-                        labels: pick(&whole.labels),
-                        multipliers: pick(&whole.multipliers),
-                        sums: sums.iter().map(|sums| sums[index]).collect(),
-                    };
-                    part.solve(&gram, self.settings.cost, self.resources.vectors);
-                    let change = |(&member, new): (&usize, f32)| {
-                        new - std::mem::replace(&mut whole.multipliers[member], new)
-                    };
-                    members.iter().zip(part.multipliers).map(change).collect()
-                };
-                let changes: Vec<Vec<f32>> =
-                    machines.par_iter_mut().enumerate().map(solve).collect();
-                prepared.add_to(weights, &scales, &changes);
+                self.solve_block(members, machines, weights);
             }
             for (members, scales) in all.chunks(block).zip(scales.chunks(block)) {
                 for (&member, sums) in
-                    members.iter().zip(prepare(members).products(weights, scales))
+                    members.iter().zip(self.prepare(members).products(weights, scales))
                 {
                     machines
                         .iter_mut()
@@ -141,22 +122,52 @@ impl Training<'_> {
                 "round {round}: {} sequences in play, {violation:.3} from the optimum",
                 active.len()
             );
-            // An example that is well clear of every margin, and supports none, sits the next round out.
-            let biases: Vec<f32> =
-                machines.iter().map(|machine| machine.bias(self.settings.cost)).collect();
-            let matters = |at: usize, (machine, bias): (&Machine, &f32)| {
-                machine.multipliers[at] != 0.0
-                    || (machine.labels[at] != 0.0
-                        && machine.labels[at] * (machine.sums[at] + bias) < 1.0)
-            };
-            active = all
-                .iter()
-                .copied()
-                .filter(|&at| machines.iter().zip(&biases).any(|machine| matters(at, machine)))
-                .collect();
+            active = self.still_in_play(machines);
             if violation <= TOLERANCE_OVER_BLOCKS || active.is_empty() {
                 return;
             }
         }
+        log::warn!("training stopped short of the optimum; more memory or a lower -C would help");
+    }
+
+    fn solve_block(
+        &self,
+        members: &[usize],
+        machines: &mut [Machine],
+        weights: &mut [WeightGroup],
+    ) {
+        let prepared = self.prepare(members);
+        let (gram, scales) = prepared.gram();
+        let sums = prepared.products(weights, &scales);
+        let solve = |(index, whole): (usize, &mut Machine)| {
+            let pick =
+                |values: &[f32]| Vec::from_iter(members.iter().map(|&member| values[member]));
+            let mut part = Machine {
+                labels: pick(&whole.labels),
+                multipliers: pick(&whole.multipliers),
+                sums: sums.iter().map(|sums| sums[index]).collect(),
+            };
+            part.solve(&gram, self.settings.cost, self.resources.vectors);
+            let change = |(&member, new): (&usize, f32)| {
+                new - std::mem::replace(&mut whole.multipliers[member], new)
+            };
+            members.iter().zip(part.multipliers).map(change).collect()
+        };
+        let changes: Vec<Vec<f32>> = machines.par_iter_mut().enumerate().map(solve).collect();
+        prepared.add_to(weights, &scales, &changes);
+    }
+
+    /// An example that is well clear of every margin, and supports none, sits the next round out.
+    fn still_in_play(&self, machines: &[Machine]) -> Vec<usize> {
+        let biases: Vec<f32> =
+            machines.iter().map(|machine| machine.bias(self.settings.cost)).collect();
+        let matters = |at: usize, (machine, bias): (&Machine, &f32)| {
+            machine.multipliers[at] != 0.0
+                || (machine.labels[at] != 0.0
+                    && machine.labels[at] * (machine.sums[at] + bias) < 1.0)
+        };
+        (0..self.examples.len())
+            .filter(|&at| machines.iter().zip(&biases).any(|own| matters(at, own)))
+            .collect()
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Context;
 use crate::formats::by_chain::Folder;
@@ -40,11 +41,22 @@ pub struct Annotate {
 impl Annotate {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
         let mut writer = self.format.writer(common.output()?)?;
-        let mut written = 0;
+        let mut written = FxHashSet::default();
         let mut write = |file: &Path, entry: Result<Entry, FileError>| {
             let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
             failures.chains_of(file, entry).iter().try_for_each(|chain| {
-                written += 1;
+                if !written.insert(chain.sequence.id.clone()) {
+                    let repeated = format!(
+                        "{}: {}: an earlier chain has the same id",
+                        file.display(),
+                        chain.sequence.id
+                    );
+                    if self.format == RecordFormat::Gff3 {
+                        failures.report(repeated);
+                        return Ok(());
+                    }
+                    log::warn!("{repeated}");
+                }
                 writer.write(&self.format.render(&Record::new(&chain.sequence, &chain.pairing)))
             })
         };
@@ -73,7 +85,7 @@ impl Annotate {
                 files.iter().zip(entries).try_for_each(|(file, entry)| write(file, entry))?;
             }
         }
-        ensure!(written > 0, "no chain could be read");
+        ensure!(!written.is_empty(), "no chain could be read");
         Ok(writer.finish()?.finish()?)
     }
 }

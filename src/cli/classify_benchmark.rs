@@ -8,7 +8,7 @@ use serde_json::json;
 use super::kernel_options::ClassifierOptions;
 use super::{Context, sequences};
 use crate::classify::benchmark;
-use crate::formats::labels::{self, Task};
+use crate::formats::membership::{self, Task};
 use crate::formats::output::Output;
 use crate::formats::{input, table};
 use crate::protein::Sequence;
@@ -50,7 +50,7 @@ impl Benchmark {
             (context.common.output()?, create(&self.scores)?, create(&self.plot)?);
         let (sequences, _) = sequences::read_all(context, &self.sequences)?;
         let mut tasks = input::read(&self.membership, |reader| {
-            labels::read_membership(reader, &sequences::by_id(&sequences))
+            membership::read(reader, &sequences::by_id(&sequences))
         })?;
         let sequences = keep_used(sequences, &mut tasks);
         let mut examples =

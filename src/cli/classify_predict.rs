@@ -75,7 +75,8 @@ impl Predict {
         );
 
         let alphabet = Alphabet::protein();
-        let mut sequences = Sequences::new(context, &self.sequences, &alphabet)?;
+        let mut sequences = Sequences::new(context, &self.sequences, &alphabet)?
+            .with_distinct_ids(neighbours.is_some());
         let mut writer = self.format.writer(common.output()?, classes::PREDICTION_HEADER)?;
         let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
         for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {

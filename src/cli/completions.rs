@@ -6,9 +6,7 @@ use super::{Cli, Context};
 
 /// Write the script that lets a shell complete commands and flags.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  sheetgram completions bash -o ~/.local/share/bash-completion/completions/sheetgram"
-)]
+#[command(after_help = "Example:\n  sheetgram completions bash -o sheetgram.bash")]
 pub struct Completions {
     /// The shell
     shell: clap_complete::Shell,

@@ -37,7 +37,7 @@ impl Draw {
             batch
                 .iter()
                 .zip(drawn)
-                .try_for_each(|(record, drawn)| gallery.add(&record.id, drawn, failures))?;
+                .try_for_each(|(record, drawn)| gallery.add([&record.id, ""], drawn, failures))?;
         }
         Ok(gallery.finish()?)
     }

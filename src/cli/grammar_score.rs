@@ -1,15 +1,15 @@
 //! `sheetgram grammar score`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::options::TextOrJson;
 use crate::cluster::Cluster;
 use crate::formats::FileError;
+use crate::grammar::Grammar;
 use crate::library::Stored;
 use crate::numbers::significant;
 use crate::parse::Parser;
-use crate::predict::PredictError;
 
 /// The sums are good to about this many digits, whichever engine makes them.
 const DIGITS: usize = 10;
@@ -30,10 +30,7 @@ pub struct Score {
 impl Score {
     pub fn run(self, Context { common, cluster, .. }: &Context) -> anyhow::Result<()> {
         let grammar = Stored::read_grammar(&self.file)?;
-        let parser =
-            Parser::new(grammar.linear().map_err(|error| FileError::new(&self.file, error))?);
-        let letters: String = self.string.split_whitespace().collect();
-        let codes = grammar.alphabet.encode(&letters).map_err(PredictError::Letter)?;
+        let (parser, codes) = parser_and_codes(&self.file, &grammar, &self.string)?;
         let log = parser.log_probability(&codes, &Cluster::alone(cluster.resources()))?;
         let [probability, log2] =
             [log.exp(), log / std::f64::consts::LN_2].map(|value| significant(value, DIGITS));
@@ -47,4 +44,14 @@ impl Score {
         };
         Ok(common.write(&text)?)
     }
+}
+
+/// The parser of a file's grammar, and letters as they were typed.
+pub fn parser_and_codes(
+    file: &Path,
+    grammar: &Grammar,
+    letters: &str,
+) -> anyhow::Result<(Parser, Vec<u8>)> {
+    let parser = Parser::new(grammar.linear().map_err(|error| FileError::new(file, error))?);
+    Ok((parser, grammar.alphabet.encode(&String::from_iter(letters.split_whitespace()))?))
 }

@@ -1,18 +1,19 @@
 //! `sheetgram grammar show`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, bail, ensure};
+use clap::ValueEnum;
 use fastrand::Rng;
 use serde_json::json;
 
 use super::Context;
+use super::grammar_score::parser_and_codes;
 use crate::cluster::Cluster;
-use crate::formats::FileError;
+use crate::formats::input;
 use crate::grammar::{Derivation, Grammar};
 use crate::library::{Archive, Stored};
-use crate::parse::{Parser, Settings};
-use crate::predict::PredictError;
+use crate::parse::Settings;
 use crate::report::grammar::Shown;
 use crate::report::pictures::{MOST_DRAWN_NODES, grammar_picture};
 use crate::report::steps::Steps;
@@ -30,12 +31,12 @@ pub struct Show {
     #[arg(long)]
     name: Option<String>,
     /// Add one derivation, drawn at random
-    #[arg(long)]
+    #[arg(long, conflicts_with = "sequence")]
     derivation: bool,
     /// Add the most likely derivation of these letters
     #[arg(long, value_name = "LETTERS")]
     sequence: Option<String>,
-    /// How to show it [default: svg for -o FILE.svg, and otherwise text]
+    /// How to show it [default: by the ending of -o, or else text]
     #[arg(long, value_enum)]
     format: Option<Format>,
 }
@@ -53,9 +54,9 @@ enum Format {
 
 impl Show {
     pub fn run(self, context @ Context { common, .. }: &Context) -> anyhow::Result<()> {
-        let is_svg =
-            common.output_path().and_then(Path::extension).is_some_and(|ending| ending == "svg");
-        let format = self.format.unwrap_or(if is_svg { Format::Svg } else { Format::Text });
+        let by_ending = |path| Format::from_str(&input::name_and_ending(path).1, true).ok();
+        let format =
+            self.format.or(common.output_path().and_then(by_ending)).unwrap_or(Format::Text);
         let missing = || {
             format!(
                 "{}: it has no grammar named {}",
@@ -108,12 +109,7 @@ impl Show {
             let sample = || Derivation::sample(grammar, &mut Rng::with_seed(common.seed), observe);
             return Ok(self.derivation.then(sample).transpose()?);
         };
-        let parser =
-            Parser::new(grammar.linear().map_err(|error| FileError::new(&self.file, error))?);
-        let codes = grammar
-            .alphabet
-            .encode(&String::from_iter(letters.split_whitespace()))
-            .map_err(PredictError::Letter)?;
+        let (parser, codes) = parser_and_codes(&self.file, grammar, letters)?;
         ensure!(
             codes.len() <= MOST_DRAWN_NODES,
             "--sequence takes up to {MOST_DRAWN_NODES} letters"

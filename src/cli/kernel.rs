@@ -7,6 +7,7 @@ use anyhow::bail;
 
 use super::kernel_options::KernelOptions;
 use super::{Context, console, sequences};
+use crate::formats::input;
 use crate::formats::matrix::{Element, MatrixFormat, MatrixWriter};
 use crate::formats::output::Output;
 use crate::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
@@ -116,7 +117,7 @@ impl KernelCommand {
 }
 
 fn format_of(path: Option<&Path>) -> MatrixFormat {
-    match path.and_then(Path::extension).and_then(|ending| ending.to_str()) {
+    match path.map(|path| input::name_and_ending(path).1).as_deref() {
         Some("npy") => MatrixFormat::Npy,
         Some("libsvm" | "svm") => MatrixFormat::Libsvm,
         _ => MatrixFormat::Tsv,

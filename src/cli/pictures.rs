@@ -57,6 +57,10 @@ pub struct Gallery<'a> {
 }
 
 impl PictureOptions {
+    pub fn are_wanted(&self) -> bool {
+        self.html.is_some() || self.svg.is_some()
+    }
+
     pub fn truth(&self) -> Option<&Path> {
         self.truth.as_deref()
     }
@@ -89,7 +93,7 @@ impl PictureOptions {
 impl Painter<'_> {
     pub fn draw(&self, record: &Record) -> Drawn {
         let PictureOptions { html, svg, .. } = self.options;
-        if html.is_none() && svg.is_none() {
+        if !self.options.are_wanted() {
             return Drawn::default();
         }
         let named = self.truths.as_ref().and_then(|truths| truths.get(&record.id));
@@ -110,18 +114,36 @@ impl Painter<'_> {
 }
 
 impl Gallery<'_> {
-    pub fn add(&mut self, id: &str, drawn: Drawn, failures: &Failures) -> std::io::Result<()> {
+    pub fn add(
+        &mut self,
+        [id, description]: [&str; 2],
+        drawn: Drawn,
+        failures: &Failures,
+    ) -> std::io::Result<()> {
         self.count += 1;
-        drawn.fault.iter().for_each(|fault| failures.report(fault));
+        if let Some(fault) = drawn.fault {
+            failures.report(fault);
+        }
         self.without_truth.extend(drawn.lacks_truth.then(|| id.to_owned()));
         // The number keeps names apart, and an id can never be a path.
         let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
         let name: String = id.chars().take(LONGEST_ID_IN_A_NAME).map(safe).collect();
-        for (folder, (kind, text)) in self.folder.iter().cycle().zip(drawn.files) {
-            let path = folder.join(format!("{}-{name}-{kind}.svg", self.count));
-            Output::create(Some(&path))?.unsynced().finish_with(text)?;
+        if let Some(folder) = self.folder {
+            for (kind, text) in drawn.files {
+                let path = folder.join(format!("{}-{name}-{kind}.svg", self.count));
+                Output::create(Some(&path))?.unsynced().finish_with(text)?;
+            }
         }
-        self.page.iter_mut().zip(drawn.section).try_for_each(|(page, section)| page.add(section))
+        match (&mut self.page, drawn.section) {
+            (Some(page), Some(section)) => page.add(section, description),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn add_failure(&mut self, id: &str) {
+        if let Some(page) = &mut self.page {
+            page.add_failure(id);
+        }
     }
 
     pub fn finish(self) -> std::io::Result<()> {

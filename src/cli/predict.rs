@@ -1,6 +1,8 @@
 //! `sheetgram predict`
 
-use std::io::IsTerminal;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,6 +14,7 @@ use super::predict_whole::WholeOptions;
 use super::sequences::{self, Sequences};
 use super::{Context, console};
 use crate::cluster::{self, Cluster};
+use crate::formats::output::Output;
 use crate::formats::record::Record;
 use crate::grammar::Alphabet;
 use crate::protein::Sequence;
@@ -60,7 +63,7 @@ impl Predict {
     /// time that it took.
     pub fn stream(
         &self,
-        context @ Context { cluster, common, failures }: &Context,
+        context @ Context { cluster, .. }: &Context,
         alphabet: &Alphabet,
         predict: impl FnOnce(
             &mut dyn Iterator<Item = Sequence>,
@@ -72,34 +75,65 @@ impl Predict {
         let painter = self.pictures.painter()?;
         let render = |record: &Record| (self.format.render(record), painter.draw(record));
         let started = cluster.clock();
-        if cluster.is_root() {
-            let mut sequences = Sequences::new(context, &self.sequences, alphabet)?;
-            let mut gallery =
-                self.pictures.gallery(common.output_path().or(Some(Path::new("-"))))?;
-            let mut writer = self.format.writer(common.output()?)?;
-            // Records on the same terminal would tear the bar.
-            let has_bar = std::io::stderr().is_terminal()
-                && (common.output_path().is_some() || !std::io::stdout().is_terminal());
-            let progress = has_bar
-                .then(|| console::progress(common, "sequences", sequences::count(&self.sequences)));
-            predict(&mut sequences, &render, &mut |sequence, result| {
-                progress.iter().for_each(|progress| progress.inc(1));
-                match result {
-                    Ok((text, drawn)) => {
-                        writer.write(&text)?;
-                        gallery.add(&sequence.id, drawn, failures)?;
-                    }
-                    Err(reason) => failures.report(format_args!("{}: {reason}", sequence.id)),
-                }
-                Ok(())
-            })?;
-            sequences.finish()?;
-            writer.finish()?.finish()?;
-            gallery.finish()?;
-        } else {
-            predict(&mut std::iter::empty(), &render, &mut |_, _| Ok(()))?;
+        match cluster.is_root() {
+            true => {
+                self.lead(context, alphabet, |sequences, take| predict(sequences, &render, take))?
+            }
+            false => predict(&mut std::iter::empty(), &render, &mut |_, _| Ok(()))?,
         }
         Ok(cluster.clock().saturating_sub(started))
+    }
+
+    fn lead(
+        &self,
+        context @ Context { common, failures, .. }: &Context,
+        alphabet: &Alphabet,
+        predict: impl FnOnce(&mut dyn Iterator<Item = Sequence>, &mut Take) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut sequences = Sequences::new(context, &self.sequences, alphabet)?
+            .with_distinct_ids(self.format == RecordFormat::Gff3);
+        let mut gallery = self.pictures.gallery(common.output_path().or(Some(Path::new("-"))))?;
+        let mut writer = self.format.writer(common.output()?)?;
+        // Records on the same terminal would tear the bar.
+        let has_bar = io::stderr().is_terminal()
+            && (common.output_path().is_some() || !io::stdout().is_terminal());
+        let progress = has_bar
+            .then(|| console::progress(common, "sequences", sequences::count(&self.sequences)));
+        // A reader such as `head` that has seen enough must not cost the user the pictures.
+        let forgiven = |written: io::Result<()>| match written {
+            Err(error)
+                if error.kind() == io::ErrorKind::BrokenPipe && self.pictures.are_wanted() =>
+            {
+                Ok(())
+            }
+            written => written,
+        };
+        let descriptions = RefCell::new(VecDeque::new());
+        let mut described = std::iter::from_fn(|| {
+            let (sequence, description) = sequences.next_described()?;
+            descriptions.borrow_mut().push_back(description);
+            Some(sequence)
+        });
+        predict(&mut described, &mut |Sequence { id, .. }, result| {
+            let description = descriptions.borrow_mut().pop_front().unwrap_or_default();
+            if let Some(progress) = &progress {
+                progress.inc(1);
+            }
+            match result {
+                Ok((text, drawn)) => {
+                    forgiven(writer.write(&text))?;
+                    gallery.add([id, &description], drawn, failures)?;
+                }
+                Err(reason) => {
+                    failures.report(format_args!("{id}: {reason}"));
+                    gallery.add_failure(id);
+                }
+            }
+            Ok(())
+        })?;
+        sequences.finish()?;
+        forgiven(writer.finish().and_then(Output::finish))?;
+        Ok(gallery.finish()?)
     }
 }
 

@@ -46,11 +46,17 @@ impl<'a> Sequences<'a> {
         })
     }
 
+    /// Where ids are keys, a sequence that repeats one is a failure and is skipped.
+    pub fn with_distinct_ids(self, needs_distinct_ids: bool) -> Self {
+        Self { needs_distinct_ids, ..self }
+    }
+
     pub fn finish(self) -> Result<(), FileError> {
         self.fault.map_or(Ok(()), Err)
     }
 
-    fn next_described(&mut self) -> Option<(Sequence, String)> {
+    /// The next sequence with the rest of its header.
+    pub fn next_described(&mut self) -> Option<(Sequence, String)> {
         while self.fault.is_none() {
             let fasta::Record { id, description, text, line } =
                 self.next_record().map_err(|fault| self.fault = Some(fault)).ok()??;
@@ -58,7 +64,10 @@ impl<'a> Sequences<'a> {
             let repeated = || format!("{}: an earlier sequence has the same id", place());
             match self.id_hashes.insert(self.hasher.hash_one(&id)) {
                 true => {}
-                false if self.needs_distinct_ids => self.context.failures.report(repeated()),
+                false if self.needs_distinct_ids => {
+                    self.context.failures.report(repeated());
+                    continue;
+                }
                 false => log::warn!("{}", repeated()),
             }
             if !self.alphabet.is_protein() {
@@ -127,8 +136,7 @@ pub fn read_all(
     paths: &[PathBuf],
 ) -> anyhow::Result<(Vec<Sequence>, Vec<String>)> {
     let alphabet = Alphabet::protein();
-    let mut reader =
-        Sequences { needs_distinct_ids: true, ..Sequences::new(context, paths, &alphabet)? };
+    let mut reader = Sequences::new(context, paths, &alphabet)?.with_distinct_ids(true);
     let all = std::iter::from_fn(|| reader.next_described()).unzip();
     reader.finish()?;
     ensure!(!context.failures.any(), "nothing was computed, because of the records named above");

@@ -89,9 +89,10 @@ impl Design {
         let inputs = Inputs { ids: &ids, structures: &structures, alignments: alignments.as_ref() };
         let plan = Plan::new(&inputs, settings, self.folds.into(), common.seed)?;
         log::info!(
-            "{} of {} listed chains, in {} folds; settings: {}",
+            "{} of {} listed chains, {} with homologs, in {} folds; settings: {}",
             plan.chains(),
             ids.len(),
+            plan.chains_with_homologs(),
             plan.folds,
             plan.settings.len()
         );

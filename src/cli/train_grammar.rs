@@ -10,7 +10,7 @@ use super::sequences::Sequences;
 use super::{Context, options};
 use crate::formats::FileError;
 use crate::library::Stored;
-use crate::predict::PredictError;
+
 use crate::protein::Sequence;
 use crate::train::{Estimator, Example, FitError, Fitter};
 
@@ -55,7 +55,7 @@ impl TrainGrammar {
         let example = |Sequence { id, residues }: &Sequence| match grammar.alphabet.encode(residues)
         {
             Ok(codes) => Ok(Example { codes, splits: None, weight: 1.0 }),
-            Err(letter) => Err(anyhow!("{id}: {}", PredictError::Letter(letter))),
+            Err(error) => Err(anyhow!("{id}: {error}")),
         };
         let examples = sequences.iter().map(example).collect::<Result<Vec<_>, _>>()?;
         let estimator = Estimator {

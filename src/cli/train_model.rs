@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
 use bytesize::ByteSize;
+use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -14,6 +16,7 @@ use crate::formats::by_chain::Folder;
 use crate::formats::chain_list::{self, ChainId};
 use crate::formats::{FileError, alignment, input, states, structure};
 use crate::language::{Encoder, Precision};
+use crate::model::Model;
 use crate::protein::Chain;
 use crate::train::model::cache::{self, Budget};
 use crate::train::model::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
@@ -71,9 +74,9 @@ pub struct TrainModel {
     /// Keep its readings here, for later runs [default: a temporary folder]
     #[arg(long, value_name = "DIR", help_heading = LANGUAGE)]
     cache: Option<PathBuf>,
-    /// Use only as many chains as have their readings fit in this
-    #[arg(long, value_name = "SIZE", default_value = "10GB", help_heading = LANGUAGE)]
-    cache_size: ByteSize,
+    /// Use only as many chains as have their readings fit in this [default: 10GB]
+    #[arg(long, value_name = "SIZE", help_heading = LANGUAGE)]
+    cache_size: Option<ByteSize>,
     /// Learn from only so many residues, since reading them takes most of the time
     #[arg(long, value_name = "N", help_heading = LANGUAGE)]
     max_residues: Option<usize>,
@@ -90,8 +93,11 @@ impl TrainModel {
             model = model.with_encoder(models::language(name, Precision::Bytes, context)?)?;
         }
         ensure!(
-            model.language().is_some() || (self.cache.is_none() && self.max_residues.is_none()),
-            "--cache and --max-residues are for language models; add --language"
+            model.language().is_some()
+                || (self.cache.is_none()
+                    && self.cache_size.is_none()
+                    && self.max_residues.is_none()),
+            "--cache, --cache-size and --max-residues are for language models; add --language"
         );
         let [mut lessons, mut held_out] = self.structures_to_learn(context)?;
         let _cache = model
@@ -115,36 +121,8 @@ impl TrainModel {
             lessons.len() - chains,
             held_out.len()
         );
-        let is_new = self.start.is_none();
-        let schedule = Schedule {
-            strand_epochs: self.strand_epochs.unwrap_or(if is_new { 10 } else { 0 }).into(),
-            epochs: self.epochs.into(),
-            rate: self.rate.unwrap_or(if is_new || self.language.is_some() {
-                0.005
-            } else {
-                0.0005
-            }) as f32,
-            dropout: self.dropout as f32,
-            seed: common.seed,
-        };
-        let (progress, mut epoch) = (console::progress(common, "batches", Some(0)), 0);
-        fit(
-            &mut model,
-            [&lessons, &held_out],
-            &schedule,
-            cluster.resources(),
-            |event| match event {
-                Progress::Batch(total) => {
-                    progress.set_length(total as u64);
-                    progress.inc(1);
-                }
-                Progress::Epoch([training, held_out]) => {
-                    epoch += 1;
-                    log::info!("epoch {epoch}: loss {training}; held out {held_out}");
-                }
-            },
-        )?;
-        drop(progress);
+        let schedule = self.schedule(common.seed);
+        fit_aloud(&mut model, [&lessons, &held_out], &schedule, context)?;
         ensure!(model.is_finite(), "training diverged; lower --rate");
         let standings = calibrate(&mut model, &held_out, cluster.resources())?;
         standings.iter().for_each(log_standing);
@@ -161,6 +139,21 @@ impl TrainModel {
         });
         output.write_all(&model.encode())?;
         Ok(output.finish()?)
+    }
+
+    fn schedule(&self, seed: u64) -> Schedule {
+        let is_new = self.start.is_none();
+        Schedule {
+            strand_epochs: self.strand_epochs.unwrap_or(if is_new { 10 } else { 0 }).into(),
+            epochs: self.epochs.into(),
+            rate: self.rate.unwrap_or(if is_new || self.language.is_some() {
+                0.005
+            } else {
+                0.0005
+            }) as f32,
+            dropout: self.dropout as f32,
+            seed,
+        }
     }
 
     /// The chains to learn from, and those held out.
@@ -196,8 +189,10 @@ impl TrainModel {
             }
         }
         if self.held_out.is_none() {
-            let mut places = (0..HELD_OUT_ONE_IN).cycle();
-            held_out = lessons.extract_if(.., |_| places.next() == Some(0)).collect();
+            // Copies of one chain, as in a homodimer, stay on one side.
+            let sequences = lessons.iter().map(|lesson| lesson.codes().to_vec()).unique();
+            let chosen = FxHashSet::from_iter(sequences.step_by(HELD_OUT_ONE_IN));
+            held_out = lessons.extract_if(.., |lesson| chosen.contains(lesson.codes())).collect();
         }
         Ok([lessons, held_out])
     }
@@ -210,8 +205,10 @@ impl TrainModel {
         encoder: &Encoder,
         Context { common, .. }: &Context,
     ) -> anyhow::Result<Option<TempDir>> {
-        let budget =
-            Budget { bytes: self.cache_size.0, residues: self.max_residues.unwrap_or(usize::MAX) };
+        let budget = Budget {
+            bytes: self.cache_size.unwrap_or(ByteSize::gb(10)).0,
+            residues: self.max_residues.unwrap_or(usize::MAX),
+        };
         cache::choose([lessons, held_out], encoder.size(), budget, common.seed);
         ensure!(
             !lessons.is_empty() && !held_out.is_empty(),
@@ -230,6 +227,26 @@ impl TrainModel {
         }
         Ok(temporary)
     }
+}
+
+fn fit_aloud(
+    model: &mut Model,
+    lessons: [&[Lesson]; 2],
+    schedule: &Schedule,
+    Context { cluster, common, .. }: &Context,
+) -> anyhow::Result<()> {
+    let (progress, mut epoch) = (console::progress(common, "batches", Some(0)), 0);
+    fit(model, lessons, schedule, cluster.resources(), |event| match event {
+        Progress::Batch(total) => {
+            progress.set_length(total as u64);
+            progress.inc(1);
+        }
+        Progress::Epoch([training, held_out]) => {
+            epoch += 1;
+            log::info!("epoch {epoch}: loss {training}; held out {held_out}");
+        }
+    })?;
+    Ok(())
 }
 
 fn lesson(chain: Chain, path: Option<&Path>) -> Result<Lesson, FileError> {

@@ -3,8 +3,9 @@
 use std::hash::BuildHasher;
 use std::path::Path;
 
-use rustix::process::{Resource, getrlimit};
 use sysinfo::System;
+
+use crate::formats::input;
 
 fn own_status(field: &str) -> Option<String> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
@@ -35,9 +36,8 @@ pub(super) fn free_memory() -> u64 {
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = cgroup_limit(&groups, Path::new("/sys/fs/cgroup"));
     // Code, stacks and the allocator's reserves count toward `ulimit -v` too.
-    let own =
-        [Resource::As, Resource::Data].map(|kind| getrlimit(kind).current.map(|bytes| bytes / 2));
-    own.into_iter().chain([limit]).flatten().fold(system.available_memory(), u64::min)
+    let own = input::memory_cap().map(|bytes| bytes / 2);
+    [own, limit].into_iter().flatten().fold(system.available_memory(), u64::min)
 }
 
 /// The tightest limit of this process's group and those above it. SLURM sets its limit on the

@@ -3,24 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use crate::agreement::Agreement;
 use crate::protein::{Pairing, StrandPair};
-
-/// Predicted things, true things, and those that are both.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Agreement {
-    /// Predicted.
-    pub predicted: f64,
-    /// True.
-    pub actual: f64,
-    /// Both.
-    pub right: f64,
-}
-
-impl Agreement {
-    fn new(predicted: usize, actual: usize, right: usize) -> Self {
-        Self { predicted: predicted as f64, actual: actual as f64, right: right as f64 }
-    }
-}
 
 /// The counts of one chain or of many. They are floats so that trials can be averaged.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

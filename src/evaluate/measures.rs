@@ -3,20 +3,12 @@
 use indexmap::IndexMap;
 
 use super::Counts;
-use super::counts::Agreement;
+use crate::agreement::{Agreement, ratio};
 use crate::numbers;
 
 /// Measures by name, in the order in which they are shown. A ratio of nothing is 0.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Measures(pub IndexMap<&'static str, f64>);
-
-fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
-}
-
-fn f1(agreement: Agreement) -> f64 {
-    ratio(2.0 * agreement.right, agreement.predicted + agreement.actual)
-}
 
 impl Measures {
     /// Works out every measure.
@@ -29,7 +21,6 @@ impl Measures {
             bridges,
             strand_pairs,
         } = *counts;
-        let spread = (predicted * actual * (residues - predicted) * (residues - actual)).sqrt();
         let measures = [
             ("residues", residues),
             ("strands", strands.predicted),
@@ -39,11 +30,11 @@ impl Measures {
             ("paired_fraction", ratio(paired, strands.predicted)),
             ("accuracy", ratio(residues - predicted - actual + 2.0 * right, residues)),
             ("no_strand_accuracy", ratio(residues - actual, residues)),
-            ("strand_mcc", ratio(right * residues - predicted * actual, spread)),
+            ("strand_mcc", counts.strand_residues.mcc(residues)),
             ("bridge_precision", ratio(bridges.right, bridges.predicted)),
             ("bridge_recall", ratio(bridges.right, bridges.actual)),
-            ("bridge_f1", f1(bridges)),
-            ("strand_pair_f1", f1(strand_pairs)),
+            ("bridge_f1", bridges.f1()),
+            ("strand_pair_f1", strand_pairs.f1()),
         ];
         Self(
             measures.into_iter().map(|(name, value)| (name, numbers::decimals(value, 4))).collect(),

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+pub use crate::agreement::Agreement;
 use crate::formats::record::Record;
 pub use counts::Counts;
 pub use measures::Measures;

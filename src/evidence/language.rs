@@ -75,15 +75,8 @@ impl Language {
             let (mut sum, mut layers) =
                 (Matrix::zeros(channels, pair_count(window.len())), by_layer.iter());
             let mut add = |maps: &[f32]| {
-                layers.next().into_iter().for_each(|weights| {
-                    add_product(
-                        vectors,
-                        &mut sum.values,
-                        Rows::of(weights, None),
-                        maps,
-                        sum.columns,
-                    )
-                });
+                let weights = layers.next().expect("each layer has its weights");
+                add_product(vectors, &mut sum.values, Rows::of(weights, None), maps, sum.columns);
             };
             let own = encoder.read(&codes[window.clone()], Some(&mut add));
             for (position, own) in window.clone().zip(own.chunks(size.width())) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Clues, Contacts, GivenStrands, Profile};
 use crate::formats::by_id::{self, Files};
-use crate::formats::record::{self, KnownStrands};
+use crate::formats::known_strands::{self, KnownStrands};
 use crate::formats::ss2::{self, Ss2};
 use crate::formats::{FileError, FormatError, alignment, contacts, input};
 use crate::protein::{Alignment, Sequence, amino_acid};
@@ -57,7 +57,7 @@ fn read_strands(mut reader: input::Reader) -> Result<StrandFile, FormatError> {
     let mut text = String::new();
     reader.read_to_string(&mut text)?;
     if text.trim_start().starts_with(['{', '[']) {
-        return Ok(StrandFile::Known(record::read_strands(&text)?));
+        return Ok(StrandFile::Known(known_strands::read(&text)?));
     }
     ss2::read(text.as_bytes()).map(StrandFile::Predicted).map_err(|error| {
         FormatError::Content(format!(

@@ -94,6 +94,12 @@ impl Atoms {
                 left_out.push(LeftOut::NoBackbone { name, residues, whole: whole.len() });
                 continue;
             }
+            if 10 * whole.len() < 9 * residues {
+                log::warn!(
+                    "{entry}{name}: only {} of its {residues} residues have N, CA, C and O",
+                    whole.len()
+                );
+            }
             for run in whole.chunk_by(|one, next| one.1.leads_to(&next.1)) {
                 rows.extend(run.iter().map(|&(letter, backbone)| Residue {
                     chain: name.clone(),

@@ -9,11 +9,7 @@ use super::{FormatError, residue_table};
 use crate::protein::{Bridge, Chain, Orientation, Pairing, Sequence};
 
 /// Reads every chain.
-pub fn read(reader: impl BufRead) -> Result<Vec<Chain>, FormatError> {
-    read_lines(Lines::new(reader))
-}
-
-pub(super) fn read_lines(mut lines: Lines<impl BufRead>) -> Result<Vec<Chain>, FormatError> {
+pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Vec<Chain>, FormatError> {
     let mut chains = Vec::new();
     while let Some(title) = lines.next().transpose()? {
         if !title.text.starts_with('#') {
@@ -90,6 +86,10 @@ fn orientation(pairs: &FxHashSet<(usize, usize)>, i: usize, j: usize) -> Orienta
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(text: &[u8]) -> Result<Vec<Chain>, FormatError> {
+        Ok(crate::formats::structure::read(text, "")?.chains)
+    }
 
     const CHAIN: &str = "1ABC_A\n6\nV\ta\tG\tG\tI\ta\nE E . . E E\n5 6 0 0 1 2\n0 0 0 0 0 0\n";
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::chain_list::ChainId;
+use super::chain_list::{ChainId, pdb_id};
 use super::{FileError, by_id, input, structure};
 use crate::protein::Chain;
 
@@ -28,8 +28,7 @@ impl Folder {
 
     fn open(path: &Path, preferred: &[&str], refused: &[&str]) -> Result<Self, FileError> {
         let place_among = |endings: &[&str], file: &Path| {
-            let name = file.file_name()?.to_string_lossy().to_lowercase();
-            let own = name.trim_end_matches(".gz").rsplit_once('.')?.1;
+            let own = input::name_and_ending(file).1;
             endings.iter().position(|&ending| ending == own)
         };
         let mut paths = input::files_in(path)?;
@@ -43,8 +42,12 @@ impl Folder {
         });
         let mut files = FxHashMap::default();
         for file in paths {
-            if let Some(id) = ChainId::parse(&(input::stem(&file) + ".pdb")) {
-                files.entry((id.entry, id.chain)).or_insert(file);
+            let stem = input::stem(&file);
+            let by_id = pdb_id(&stem).map(|(entry, chain)| {
+                (entry.to_lowercase(), (!chain.is_empty()).then(|| chain.to_owned()))
+            });
+            for key in [(input::name_and_ending(&file).0, None)].into_iter().chain(by_id) {
+                files.entry(key).or_insert_with(|| file.clone());
             }
         }
         Ok(Self { path: path.to_owned(), files })
@@ -65,7 +68,16 @@ impl Folder {
 
 /// Reads a chain from its file and gives it the list's id.
 pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, FileError> {
-    let mut chain = structure::read_file(file, id.chain.as_deref())?.chains.swap_remove(0);
+    let mut entry = structure::read_file(file, id.chain.as_deref())?;
+    if let Some(unusable) =
+        entry.left_out.iter().find(|own| matches!(own, structure::LeftOut::NoBackbone { .. }))
+    {
+        return Err(FileError::new(
+            file,
+            format!("{unusable}; to use another, list it as {}:CHAIN", id.id),
+        ));
+    }
+    let mut chain = entry.chains.swap_remove(0);
     chain.sequence.id.clone_from(&id.id);
     Ok(chain)
 }
@@ -78,13 +90,22 @@ mod tests {
     fn a_chain_finds_its_best_file() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join("ar")).unwrap();
-        let names = ["1fas.dssp", "ar/pdb3arc.ent.gz", "AF-P1-F1.cif", "mine.pdb", "2abc_B.pdb"];
-        for name in names.iter().chain(&["1fas.cif", "1fasA.a3m", "AF-P1-F1.bcif", "2abc.pdb"]) {
+        let names = [
+            "1fas.dssp",
+            "ar/pdb3arc.ent.gz",
+            "AF-P1-F1.cif",
+            "mine.pdb",
+            "2abc_B.pdb",
+            "T1.2.pdb",
+        ];
+        for name in
+            names.iter().chain(&["1fas.cif", "1fasA.a3m", "AF-P1-F1.bcif", "2abc.pdb", "T1.1.pdb"])
+        {
             std::fs::write(folder.path().join(name), "").unwrap();
         }
         let files = Folder::of_structures(folder.path()).unwrap();
         for (id, name) in
-            ["1FASA", "3arcx", "AF-P1-F1", "mine.pdb:B", "2abcB"].into_iter().zip(names)
+            ["1FASA", "3arcx", "AF-P1-F1", "mine.pdb:B", "2abcB", "T1.2"].into_iter().zip(names)
         {
             assert_eq!(
                 files.file_of(&ChainId::parse(id).unwrap()),

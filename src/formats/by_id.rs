@@ -31,10 +31,12 @@ impl Files {
     /// Lists a folder, which must have some such file.
     pub fn new(folder: &Path, endings: &[&str]) -> Result<Self, FileError> {
         let named = |path: PathBuf| {
-            let name = path.file_name()?.to_string_lossy();
-            let (id, ending) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
-            let place = endings.iter().position(|wanted| wanted.eq_ignore_ascii_case(ending))?;
-            Some((std::cmp::Reverse(place), id.to_owned(), path))
+            let (id, ending) = input::name_and_ending(&path);
+            Some((
+                std::cmp::Reverse(endings.iter().position(|&wanted| wanted == ending)?),
+                id,
+                path,
+            ))
         };
         let mut files = Vec::from_iter(input::files_in(folder)?.into_iter().filter_map(named));
         if files.is_empty() {

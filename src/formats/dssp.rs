@@ -26,14 +26,7 @@ pub(super) fn is_telling(line: &str) -> bool {
 }
 
 /// Reads every chain. Their ids are `entry` followed by the chain's name.
-pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
-    read_lines(Lines::new(reader), entry)
-}
-
-pub(super) fn read_lines(
-    mut lines: Lines<impl BufRead>,
-    entry: &str,
-) -> Result<Vec<Chain>, FormatError> {
+pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, FormatError> {
     let mut promised: Option<usize> = None;
     let starts_with_rows = lines.peek()?.is_some_and(|line| Residue::parse(line, 0).is_ok());
     if !starts_with_rows {
@@ -78,6 +71,10 @@ pub(super) fn read_lines(
 mod tests {
     use super::*;
     use crate::protein::{Bridge, Orientation};
+
+    fn read(text: &[u8], entry: &str) -> Result<Vec<Chain>, FormatError> {
+        Ok(crate::formats::structure::read(text, entry)?.chains)
+    }
 
     const TABLE: &str = "  #  RESIDUE AA STRUCTURE BP1 BP2  ACC
  1001    1 A M  E     -Ab10061008A   0

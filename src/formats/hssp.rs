@@ -13,14 +13,7 @@ const FIRST_ALIGNED_COLUMN: usize = 51;
 const SEQUENCES_A_BLOCK: usize = 70;
 
 /// Reads every chain, each with its alignment. Their ids are `entry` followed by the chain's name.
-pub fn read(reader: impl BufRead, entry: &str) -> Result<Vec<Chain>, FormatError> {
-    read_lines(Lines::new(reader), entry)
-}
-
-pub(super) fn read_lines(
-    mut lines: Lines<impl BufRead>,
-    entry: &str,
-) -> Result<Vec<Chain>, FormatError> {
+pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, FormatError> {
     let mut blocks: Vec<Vec<Line>> = Vec::new();
     let mut is_whole = false;
     while let Some(line) = lines.next().transpose()? {
@@ -77,6 +70,10 @@ fn alignment(chain: &Chain, table_rows: &[usize], blocks: &[Vec<Line>]) -> Align
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(text: &[u8], entry: &str) -> Result<Vec<Chain>, FormatError> {
+        Ok(crate::formats::structure::read(text, entry)?.chains)
+    }
 
     const FILE: &str = "HSSP       HOMOLOGY DERIVED SECONDARY STRUCTURE OF PROTEINS
 ## ALIGNMENTS    1 -    3

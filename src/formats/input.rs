@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
+use rustix::process::{Resource, getrlimit};
 
 use super::FileError;
 
@@ -37,24 +39,35 @@ fn as_text(bytes: impl Read + 'static) -> Reader {
     Box::new(BufReader::with_capacity(BUFFER, text))
 }
 
+/// The bytes that `ulimit` lets this process have.
+pub(crate) fn memory_cap() -> Option<u64> {
+    [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min()
+}
+
 /// Fails where [`Read::take`] would end.
-struct Limited(io::Take<Box<dyn Read>>);
+struct Limited {
+    bytes: io::Take<Box<dyn Read>>,
+    limit: u64,
+}
 
 impl Limited {
-    fn open(path: &Path, limit: u64) -> io::Result<Self> {
+    /// The limit is at least `allowed`. What is read grows in memory, so it is well under any cap.
+    fn open(path: &Path, allowed: u64) -> io::Result<Self> {
+        let limit =
+            memory_cap().map_or(LARGEST_WHOLE, |cap| LARGEST_WHOLE.min(cap / 5)).max(allowed);
         let is_larger = path.metadata().is_ok_and(|file| file.len() >= limit);
-        Ok(Self(unpacked(path)?.take(if is_larger { 0 } else { limit })))
+        Ok(Self { bytes: unpacked(path)?.take(if is_larger { 0 } else { limit }), limit })
     }
 }
 
 impl Read for Limited {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.0.limit() {
+        match self.bytes.limit() {
             0 => Err(io::Error::other(format!(
-                "such a file must unpack to under {} GiB",
-                LARGEST_WHOLE >> 30
+                "such a file must unpack to under {}",
+                ByteSize(self.limit)
             ))),
-            _ => self.0.read(buffer),
+            _ => self.bytes.read(buffer),
         }
     }
 }
@@ -69,7 +82,7 @@ pub fn read<T, E: std::error::Error + Send + Sync + 'static>(
     path: &Path,
     read: impl FnOnce(Reader) -> Result<T, E>,
 ) -> Result<T, FileError> {
-    let bytes = Limited::open(path, LARGEST_WHOLE).map_err(|error| FileError::new(path, error))?;
+    let bytes = Limited::open(path, 0).map_err(|error| FileError::new(path, error))?;
     read(as_text(bytes)).map_err(|error| FileError::new(path, error))
 }
 
@@ -78,7 +91,7 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let read = || -> io::Result<Vec<u8>> {
         let (stored, mut bytes) = (path.metadata().map_or(0, |file| file.len()), Vec::new());
         bytes.try_reserve_exact(stored as usize)?;
-        Limited::open(path, LARGEST_WHOLE.max(stored + 1))?.read_to_end(&mut bytes)?;
+        Limited::open(path, stored + 1)?.read_to_end(&mut bytes)?;
         Ok(bytes)
     };
     read().map_err(|error| FileError::new(path, error))
@@ -119,4 +132,12 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
 pub fn stem(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.split('.').next().unwrap_or_default().to_owned()
+}
+
+/// A file's name without its ending, and that ending in lower case. A final `.gz` is neither.
+pub fn name_and_ending(path: &Path) -> (String, String) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    let (name, ending) = name.rsplit_once('.').unwrap_or((name, ""));
+    (name.to_owned(), ending.to_lowercase())
 }

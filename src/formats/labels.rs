@@ -1,8 +1,7 @@
-//! Which sequences belong to which classes: label tables, and the tables of the SCOP benchmarks.
+//! Which sequences belong to which classes.
 
 use std::io::BufRead;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{FormatError, table};
@@ -10,16 +9,8 @@ use super::{FormatError, table};
 /// The index of each sequence, by id.
 pub type Ids<'a> = FxHashMap<&'a str, usize>;
 
-fn unknown(line: usize, id: &str) -> FormatError {
+pub(super) fn unknown(line: usize, id: &str) -> FormatError {
     FormatError::at(line, format!("no sequence has the id {id}"))
-}
-
-/// The first column whose name has one of some words.
-fn column(header: &table::Row, names: &[&str]) -> Option<usize> {
-    let has = |field: &String, name: &str| {
-        field.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| word == name)
-    };
-    names.iter().find_map(|name| header.fields.iter().position(|field| has(field, name)))
 }
 
 /// Reads rows of an id and a class. A sequence may stand in several, and a row without a class
@@ -28,22 +19,32 @@ pub fn read(reader: impl BufRead, ids: &Ids) -> Result<Vec<(usize, String)>, For
     const ID_NAMES: [&str; 9] =
         ["id", "accession", "entry", "name", "domain", "protein", "header", "seq", "sequence"];
     const CLASS_NAMES: [&str; 6] = ["class", "label", "superfamily", "family", "group", "category"];
+    const MOST_TITLES: usize = 5;
     const NO_CLASS: [&str; 6] = ["", "-", "na", "n/a", "nan", "none"];
     let sequence = |id: &str| ids.get(id.trim_start_matches('>')).copied();
     let (mut labels, mut columns) = (Vec::new(), None);
-    for (index, row) in table::rows(reader).enumerate() {
-        let row = row?;
-        if index == 0
-            && sequence(&row.fields[0]).is_none()
-            && let Some(id) = column(&row, &ID_NAMES)
-        {
-            let only_other = (row.fields.len() == 2).then(|| 1 - id);
-            columns = only_other.or_else(|| column(&row, &CLASS_NAMES)).map(|class| [id, class]);
-            if columns.is_none() {
-                return Err(FormatError::at(row.line, "no column is named class or label"));
-            }
-            continue;
-        }
+    let rows = table::rows(reader).collect::<Result<Vec<_>, _>>()?;
+    // Titles may stand above the header.
+    let leading = rows
+        .iter()
+        .take(MOST_TITLES + 1)
+        .take_while(|row| row.fields.iter().all(|own| sequence(own).is_none()));
+    let header = leading
+        .enumerate()
+        .filter_map(|(at, row)| Some((at, table::column(&row.fields, &ID_NAMES)?)));
+    let header =
+        header.min_by_key(|&(at, _)| table::column(&rows[at].fields, &CLASS_NAMES).is_none());
+    if let Some((at, id)) = header {
+        let only_other = (rows[at].fields.len() == 2).then(|| 1 - id);
+        let class = only_other.or_else(|| table::column(&rows[at].fields, &CLASS_NAMES));
+        columns = Some([
+            id,
+            class.ok_or_else(|| {
+                FormatError::at(rows[at].line, "no column is named class or label")
+            })?,
+        ]);
+    }
+    for row in &rows[header.map_or(0, |(at, _)| at + 1)..] {
         if columns.is_none() && row.fields.len() > 2 {
             return Err(FormatError::at(
                 row.line,
@@ -62,65 +63,6 @@ pub fn read(reader: impl BufRead, ids: &Ids) -> Result<Vec<(usize, String)>, For
     Ok(labels)
 }
 
-/// One detection problem of a benchmark. Each sequence comes with whether it is a positive.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Task {
-    /// The family that is held out.
-    pub name: String,
-    /// What may be trained on.
-    pub train: Vec<(usize, bool)>,
-    /// What is scored.
-    pub test: Vec<(usize, bool)>,
-}
-
-/// Reads a table with a row for each sequence and a column for each family, where 0 is unused,
-/// 1 and 2 are positives and negatives for training, and 3 and 4 those for testing.
-pub fn read_membership(reader: impl BufRead, ids: &Ids) -> Result<Vec<Task>, FormatError> {
-    let mut rows = table::rows(reader);
-    let header = rows.next().transpose()?.filter(|header| header.fields.len() > 1);
-    let header = header
-        .ok_or_else(|| FormatError::Content("its first row must name the families".into()))?;
-    if let Some(name) = header.fields[1..].iter().duplicates().next() {
-        return Err(FormatError::at(header.line, format!("two columns are named {name}")));
-    }
-    let mut tasks: Vec<Task> = header.fields[1..]
-        .iter()
-        .map(|name| Task { name: name.clone(), ..Task::default() })
-        .collect();
-    let mut is_seen = vec![false; ids.len()];
-    for row in rows {
-        let row = row?;
-        let sequence =
-            *ids.get(row.fields[0].as_str()).ok_or_else(|| unknown(row.line, &row.fields[0]))?;
-        if std::mem::replace(&mut is_seen[sequence], true) {
-            return Err(FormatError::at(
-                row.line,
-                format!("{} has an earlier row too", row.fields[0]),
-            ));
-        }
-        if row.fields.len() != header.fields.len() {
-            return Err(FormatError::at(
-                row.line,
-                format!("expected {} columns and found {}", header.fields.len(), row.fields.len()),
-            ));
-        }
-        for (task, role) in tasks.iter_mut().zip(&row.fields[1..]) {
-            match role.as_str() {
-                "0" => {}
-                "1" | "2" => task.train.push((sequence, role == "1")),
-                "3" | "4" => task.test.push((sequence, role == "3")),
-                _ => {
-                    return Err(FormatError::at(
-                        row.line,
-                        format!("{role:?} is not a number from 0 to 4"),
-                    ));
-                }
-            }
-        }
-    }
-    Ok(tasks)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,6 +74,7 @@ mod tests {
             "a\tx, y\nb\tz\n",
             "Sequence ID,Class\r\n\"a\",\"x, y\"\r\n,\r\nb, z\r\nc,\r\n",
             "sep=;\nid;length;label\na;9;x, y;\nb;9;z;new\nc;9;NA",
+            "Protein families,\n,\nid,class\na,\"x, y\"\nb,z",
             ",id,class\n0,a,\"x, y\"\n1,b,z",
         ] {
             assert_eq!(

@@ -7,12 +7,15 @@ use super::atoms::{Atom, Atoms};
 use super::lines::{Line, Lines};
 
 const TABLE: &str = "_atom_site.";
+/// The PDB ends every table with a `#`, and other programs none or only a few.
+const SEPARATORS_OF_A_HABIT: usize = 5;
 
 /// Reads the first model. Chains and residues have their authors' names, as in PDB files and lists.
 pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
-    let mut is_within_text = false;
+    let (mut is_within_text, mut separators) = (false, 0);
     while let Some(line) = lines.next_if(|text| is_within_text || !starts_with(text, TABLE))? {
         is_within_text ^= line.text.starts_with(';');
+        separators += usize::from(line.text.trim() == "#");
     }
     let mut names = Vec::new();
     while let Some(line) = lines.next_if(|text| starts_with(text, TABLE))? {
@@ -22,9 +25,11 @@ pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError>
     }
     let columns = Columns::new(&names)?;
     let (mut atoms, mut first_model, mut wrapped) = (Atoms::default(), None, None::<Line>);
+    let mut is_closed = false;
     let ends_table =
         |text: &str| ["_", "loop_", "data_"].iter().any(|word| starts_with(text, word));
     while let Some(mut line) = lines.next_if(|text| !ends_table(text))? {
+        is_closed = line.text.starts_with('#');
         if let Some(start) = wrapped.take() {
             line = Line { text: start.text + " " + &line.text, ..start };
         }
@@ -42,6 +47,9 @@ pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError>
                 atoms.add(&columns.atom(row)).map_err(|problem| line.error(problem))?;
             }
         }
+    }
+    if separators >= SEPARATORS_OF_A_HABIT && !is_closed && lines.peek()?.is_none() {
+        return Err(FormatError::Content("it is cut short: no # follows its atoms".into()));
     }
     wrapped.map_or(Ok(atoms), |line| Err(line.error("this atom's row is cut short")))
 }
@@ -76,6 +84,7 @@ fn values(mut rest: &str) -> impl Iterator<Item = &str> {
 /// For each field of an atom, the columns that may hold it, the best first.
 struct Columns {
     group: Vec<usize>,
+    place_in_polymer: Vec<usize>,
     name: Vec<usize>,
     alternate: Vec<usize>,
     compound: Vec<usize>,
@@ -106,6 +115,7 @@ impl Columns {
         Ok(Self {
             position: [needed(&["cartn_x"])?, needed(&["cartn_y"])?, needed(&["cartn_z"])?],
             group: optional(&["group_pdb"]),
+            place_in_polymer: optional(&["label_seq_id"]),
             name: needed(&["label_atom_id", "auth_atom_id"])?,
             alternate: optional(&["label_alt_id"]),
             compound: needed(&["label_comp_id", "auth_comp_id"])?,
@@ -119,7 +129,10 @@ impl Columns {
         Atom {
             name: value(row, &self.name),
             is_alternate: !value(row, &self.alternate).is_empty(),
-            is_hetero: value(row, &self.group) == "HETATM",
+            is_hetero: match value(row, &self.group) {
+                "" => value(row, &self.place_in_polymer).is_empty(),
+                group => group == "HETATM",
+            },
             compound: value(row, &self.compound),
             chain: value(row, &self.chain),
             number: self.number.each_ref().map(|columns| value(row, columns)),

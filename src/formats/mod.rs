@@ -2,23 +2,25 @@
 
 pub mod alignment;
 mod atoms;
-pub mod betasheet;
+mod betasheet;
 pub mod by_chain;
 pub mod by_id;
 pub mod chain_list;
 pub(crate) mod checksum;
 pub mod contacts;
 pub(crate) mod container;
-pub mod dssp;
+mod dssp;
 mod entry;
 mod error;
 pub mod fasta;
 pub mod hits;
-pub mod hssp;
+mod hssp;
 pub mod input;
+pub mod known_strands;
 pub mod labels;
 mod lines;
 pub mod matrix;
+pub mod membership;
 mod mmcif;
 pub mod output;
 mod pdb;
@@ -30,5 +32,6 @@ pub mod states;
 mod stockholm;
 pub mod structure;
 pub mod table;
+pub(crate) mod zlib;
 
 pub use error::{FileError, FormatError};

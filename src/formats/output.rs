@@ -24,14 +24,14 @@ pub struct Output {
 impl Output {
     /// Starts writing to `path`, or to standard output if there is none or it is `-`.
     pub fn create(path: Option<&Path>) -> io::Result<Self> {
-        let path = path.filter(|path| path.as_os_str() != "-");
+        let path = path.filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path));
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
         let open = || -> io::Result<(Box<dyn Write>, _)> {
             Ok(match path {
                 None => (Box::new(io::stdout()), None),
                 // A device or a pipe must not be replaced by a file.
-                Some(path) if path.exists() && !path.is_file() => {
-                    (Box::new(OpenOptions::new().write(true).open(path)?), None)
+                Some(path) if is_descriptor(path) || (path.exists() && !path.is_file()) => {
+                    (Box::new(OpenOptions::new().append(true).open(path)?), None)
                 }
                 Some(path) => {
                     let pending = Pending::create(path)?;
@@ -49,7 +49,9 @@ impl Output {
 
     /// For one of many small files that are quick to make again: it does not wait for the disk.
     pub fn unsynced(mut self) -> Self {
-        self.pending.iter_mut().for_each(|pending| pending.most_synced_bytes = 0);
+        if let Some(pending) = &mut self.pending {
+            pending.most_synced_bytes = 0;
+        }
         self
     }
 
@@ -93,6 +95,11 @@ impl Output {
         };
         close().map_err(|error| named(&self.name, &error))
     }
+}
+
+/// It may lead to a file that the shell has opened for appending.
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
 }
 
 fn named(name: &str, error: &io::Error) -> io::Error {

@@ -16,15 +16,21 @@ pub(super) fn is_telling(line: &str) -> bool {
 pub(super) fn read(lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
     let (mut atoms, mut has_atoms) = (Atoms::default(), false);
     let (mut is_archived, mut is_within_chain, mut follows_end) = (false, false, false);
+    // Amber names no chains, and only ends each with TER. The second is then called 2.
+    let (mut unnamed, mut unnamed_count, mut was_unnamed) = (String::new(), 1, false);
     for line in lines {
         let line = line?;
         let is = |record: &str| line.text.starts_with(record);
         if is("ATOM") || is("HETATM") {
-            let atom =
+            let mut atom =
                 atom(&line.text).ok_or_else(|| line.error("this atom's record is cut short"))?;
             // Trajectories end each frame with END, and files that were joined each chain.
             if std::mem::take(&mut follows_end) && atoms.has_chain(atom.chain) {
                 break;
+            }
+            was_unnamed = atom.chain.is_empty();
+            if was_unnamed {
+                atom.chain = &unnamed;
             }
             atoms.add(&atom).map_err(|problem| line.error(problem))?;
             (has_atoms, is_within_chain) = (true, true);
@@ -32,6 +38,10 @@ pub(super) fn read(lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
             is_within_chain = false;
             is_archived |= is("SEQRES");
             follows_end |= is("END");
+            if is("TER") && std::mem::take(&mut was_unnamed) {
+                unnamed_count += 1;
+                unnamed = unnamed_count.to_string();
+            }
             if has_atoms && (is("ENDMDL") || is("MODEL")) {
                 break;
             }

@@ -1,10 +1,9 @@
 //! The record that `predict` and `annotate` write, as JSON. Its positions count from 1, and its
 //! ranges include both ends.
 
+use std::collections::BTreeMap;
 use std::io::BufRead;
-use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -206,6 +205,11 @@ impl Record {
         pairing
     }
 
+    /// The bridges between each two strands, in order.
+    pub fn ladders(&self) -> BTreeMap<StrandPair, Vec<&RecordBridge>> {
+        self.pairing().ladders(&self.bridges, RecordBridge::counted_from_zero)
+    }
+
     /// The probability of a pair of strands, where it was computed.
     pub fn pair_probability(&self, pair: StrandPair) -> Option<f64> {
         let is_same = |other: &&RecordPair| **other == RecordPair::new(pair, other.probability);
@@ -232,7 +236,7 @@ impl Record {
     }
 }
 
-fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
+pub(super) fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
     strands.sort_unstable();
     if let Some([first, last]) = strands.iter().find(|s| s[0] == 0 || s[0] > s[1] || s[1] > length)
     {
@@ -242,25 +246,7 @@ fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String>
     overlap.map_or(Ok(()), |pair| Err(format!("two strands hold residue {}", pair[1][0])))
 }
 
-/// As much of a record as tells its strands.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-pub struct KnownStrands {
-    id: String,
-    /// The residues, if they are given.
-    pub sequence: Option<String>,
-    strands: Vec<[usize; 2]>,
-}
-
-impl KnownStrands {
-    /// The strands in order and counted from 0, if they fit a sequence of this length.
-    pub fn ranges(&self, length: usize) -> Result<Vec<Range<usize>>, String> {
-        let mut strands = self.strands.clone();
-        sort_strands(&mut strands, length)?;
-        Ok(strands.into_iter().map(|[first, last]| first - 1..last).collect())
-    }
-}
-
-fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
+pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
     let records = if text.trim_start().starts_with('[') {
         serde_json::from_str(text)
     } else {
@@ -276,22 +262,6 @@ pub fn read(mut reader: impl BufRead) -> Result<Vec<Record>, FormatError> {
     let mut text = String::new();
     reader.read_to_string(&mut text)?;
     parse(&text)?.into_iter().map(Record::checked).collect()
-}
-
-/// Reads the strands of such records by id. They need no other field.
-pub fn read_strands(text: &str) -> Result<FxHashMap<String, KnownStrands>, FormatError> {
-    let mut by_id = FxHashMap::default();
-    for record in parse::<KnownStrands>(text)? {
-        if let Some(earlier) =
-            by_id.insert(record.id.clone(), record.clone()).filter(|earlier| *earlier != record)
-        {
-            return Err(FormatError::Content(format!(
-                "two different records have the id {}",
-                earlier.id
-            )));
-        }
-    }
-    Ok(by_id)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 pub use super::entry::{Entry, LeftOut};
 use super::lines::Lines;
-use super::{FileError, FormatError, betasheet, dssp, hssp, input, mmcif, pdb};
+use super::{FileError, FormatError, betasheet, chain_list, dssp, hssp, input, mmcif, pdb};
 
 /// The endings of such files. Those with assigned sheets come first.
 pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pdb1"];
@@ -21,36 +21,45 @@ pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
     let first = lines.peek()?.map_or("", |line| line.text.trim());
     let is_word = !first.contains(char::is_whitespace);
     if first.starts_with("HSSP") {
-        return hssp::read_lines(lines, entry).map(Entry::from);
+        return hssp::read(lines, entry).map(Entry::from);
     }
     if first.to_lowercase().starts_with("data_") {
         return mmcif::read(lines)?.into_entry(entry);
     }
     if is_word && (has_comments || first.starts_with(|c: char| c.is_ascii_digit())) {
-        return betasheet::read_lines(lines).map(Entry::from);
+        return betasheet::read(lines).map(Entry::from);
     }
     // PDB and DSSP files may both start with a HEADER.
     while lines.next_if(|line| !pdb::is_telling(line) && !dssp::is_telling(line))?.is_some() {}
     match lines.peek()? {
         Some(line) if pdb::is_telling(&line.text) => pdb::read(lines)?.into_entry(entry),
-        Some(_) => dssp::read_lines(lines, entry).map(Entry::from),
+        Some(_) => dssp::read(lines, entry).map(Entry::from),
         None => {
             Err(FormatError::Content("it is no PDB, mmCIF, DSSP, HSSP or BetaSheet file".into()))
         }
     }
 }
 
-/// The entry that a file's name gives: `1fas` for `dssp/1fas.dssp.gz` and for `pdb1fas.ent`.
-pub fn entry_name(path: &Path) -> String {
+/// The entry that a file's name gives: `1fas` for `1fas.old.dssp.gz` and for `pdb1fas.ent`, and
+/// `run.2` for `run.2.pdb`.
+fn entry_name(path: &Path) -> String {
     let stem = input::stem(path);
-    let is_id = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit());
-    stem.strip_prefix("pdb").filter(is_id).unwrap_or(&stem).to_owned()
+    match chain_list::pdb_id(&stem) {
+        Some((entry, "")) => entry.to_owned(),
+        Some(_) => stem,
+        None => input::name_and_ending(path).0,
+    }
 }
 
 /// Reads the chains of a file, or only those named `chain`. There is at least one.
 pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
     let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
     let mut entry = input::read(path, |reader| read(reader, &name))?;
+    // A file such as 1fasA.pdb names its chain already.
+    let named = chain_list::pdb_id(&name).map(|(_, chain)| chain);
+    for chain in entry.chains.iter_mut().filter(|chain| Some(&*chain.name) == named) {
+        chain.sequence.id.clone_from(&name);
+    }
     let mut problem = "it has no protein chain".to_owned();
     if let Some(wanted) = chain {
         let names = entry.chains.iter().map(|chain| chain.name.as_str());

@@ -22,7 +22,7 @@ pub(super) fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, For
     rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))
 }
 
-fn fields(line: &str) -> Vec<String> {
+pub(super) fn fields(line: &str) -> Vec<String> {
     let Some(delimiter) = line
         .bytes()
         .find(|&byte| byte == b'\t')
@@ -52,6 +52,14 @@ fn fields(line: &str) -> Vec<String> {
     fields
 }
 
+/// The first column whose name has one of some words, which are in lower case and the best first.
+pub(super) fn column(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
+    let has = |name: &str, word: &str| {
+        name.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|own| own == word)
+    };
+    words.iter().find_map(|word| header.iter().position(|name| has(name.as_ref(), word)))
+}
+
 /// Whether a spreadsheet would compute it.
 fn is_formula(field: &str) -> bool {
     field.len() > 1 && field.starts_with(['=', '+', '-', '@']) && field.parse::<f64>().is_err()
@@ -63,8 +71,11 @@ pub fn line<T: AsRef<str>>(fields: impl IntoIterator<Item = T>) -> String {
     let fields = fields
         .into_iter()
         .map(|field| [if is_formula(field.as_ref()) { "'" } else { "" }, field.as_ref()].concat());
-    let mut writer =
-        csv::WriterBuilder::new().delimiter(b'\t').buffer_capacity(256).from_writer(Vec::new());
+    let mut writer = csv::WriterBuilder::new()
+        .delimiter(b'\t')
+        .comment(Some(b'#'))
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
     writer.write_record(fields).expect("writing to memory succeeds");
     String::from_utf8_lossy(&writer.into_inner().expect("writing to memory succeeds")).into_owned()
 }
@@ -77,6 +88,8 @@ mod tests {
     fn formulas_stay_text_and_are_read_back() {
         let fields = ["=1+1", "-0.5", "a\"b", "'tis", "-"];
         assert_eq!(line(fields), "'=1+1\t-0.5\t\"a\"\"b\"\t'tis\t-\n");
-        assert_eq!(rows(line(fields).as_bytes()).next().unwrap().unwrap().fields, fields);
+        for fields in [&fields[..], &["#no comment", "b"]] {
+            assert_eq!(rows(line(fields).as_bytes()).next().unwrap().unwrap().fields, fields);
+        }
     }
 }

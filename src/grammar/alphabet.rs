@@ -12,6 +12,11 @@ pub struct Alphabet {
     letters: Vec<char>,
 }
 
+/// A character that a grammar cannot write.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not in the grammar's alphabet")]
+pub struct ForeignLetter(pub char);
+
 impl Alphabet {
     /// The twenty amino acids.
     pub fn protein() -> Self {
@@ -58,13 +63,13 @@ impl Alphabet {
     }
 
     /// The codes of a text, or its first character that has none. In a protein, every letter has one.
-    pub fn encode(&self, text: &str) -> Result<Vec<u8>, char> {
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>, ForeignLetter> {
         let is_protein = self.is_protein();
         let code = |letter: char| match letter {
             'A'..='Z' | 'a'..='z' if is_protein => Some(amino_acid::code(letter as u8)),
             _ => self.code(letter),
         };
-        text.chars().map(|letter| code(letter).ok_or(letter)).collect()
+        text.chars().map(|letter| code(letter).ok_or(ForeignLetter(letter))).collect()
     }
 
     /// The frequency of each letter in unremarkable text: that of proteins, or else uniform.

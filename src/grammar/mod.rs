@@ -15,7 +15,7 @@ mod term;
 mod tree;
 mod validate;
 
-pub use alphabet::Alphabet;
+pub use alphabet::{Alphabet, ForeignLetter};
 pub use derivation::{Derivation, DerivedNode, Endless};
 pub use distribution::{Distribution, LetterClass};
 pub use document::{Document, LexicalEntry, RuleEntry};

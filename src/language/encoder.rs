@@ -33,6 +33,10 @@ pub(crate) fn windows(length: usize) -> impl ExactSizeIterator<Item = Range<usiz
         .map(move |start| start..start + length - spare)
 }
 
+fn module_of(layer: usize, name: &str) -> String {
+    format!("encoder.layer.{layer}.{name}")
+}
+
 /// Sees each layer's attention, as [`Encoder::read`] describes.
 pub type Observer<'a> = &'a mut dyn FnMut(&[f32]);
 
@@ -100,7 +104,7 @@ impl Encoder {
         let mut gathered = vec![Matrix::zeros(0, head_width); HEADS];
         let mut states = Vec::new();
         for layer in 0..depths[depths.len() - 1] {
-            let module = |name: &str| format!("encoder.layer.{layer}.{name}");
+            let module = |name: &str| module_of(layer, name);
             each(hidden.chunks(tokens * width).zip(&mut projected), |(hidden, projected)| {
                 let factor = self.factor(&self.normalised(hidden, &module("attention.LayerNorm")));
                 *projected = ["query", "key", "value"].map(|name| {
@@ -120,39 +124,45 @@ impl Encoder {
                 };
                 *gathered = attention.attend((0..count).map(of_token), map);
             });
-            see.iter_mut().for_each(|see| see(&maps));
+            if let Some(see) = &mut see {
+                see(&maps);
+            }
             each(
                 (0..).step_by(tokens).zip(hidden.chunks_mut(tokens * width)),
-                |(first, hidden)| {
-                    let rows = hidden.len() / width;
-                    let mut joined = Matrix::zeros(0, width);
-                    for token in first..first + rows {
-                        gathered.iter().for_each(|head| {
-                            joined.values.extend_from_slice(&head[token][..head_width])
-                        });
-                    }
-                    add_scaled(
-                        hidden,
-                        1.0,
-                        &self
-                            .linear(&self.factor(&joined), rows, &module("attention.output.dense"))
-                            .values,
-                    );
-                    let factor = self.factor(&self.normalised(hidden, &module("LayerNorm")));
-                    let mut wide = self.linear(&factor, rows, &module("intermediate.dense"));
-                    gelu(self.vectors, &mut wide.values);
-                    add_scaled(
-                        hidden,
-                        1.0,
-                        &self.linear(&self.factor(&wide), rows, &module("output.dense")).values,
-                    );
-                },
+                |(first, hidden)| self.absorb(hidden, first, &gathered, layer),
             );
             states.extend(
                 depths.contains(&(layer + 1)).then(|| hidden[width..(count - 1) * width].to_vec()),
             );
         }
         states
+    }
+
+    /// Adds to the tokens from `first` on what the heads have gathered for them, and then what the
+    /// feed-forward network makes of that.
+    fn absorb(&self, hidden: &mut [f32], first: usize, gathered: &[Matrix], layer: usize) {
+        let (width, head_width) = (self.size().width(), self.size().width() / HEADS);
+        let module = |name| module_of(layer, name);
+        let rows = hidden.len() / width;
+        let mut joined = Matrix::zeros(0, width);
+        for token in first..first + rows {
+            gathered
+                .iter()
+                .for_each(|head| joined.values.extend_from_slice(&head[token][..head_width]));
+        }
+        add_scaled(
+            hidden,
+            1.0,
+            &self.linear(&self.factor(&joined), rows, &module("attention.output.dense")).values,
+        );
+        let factor = self.factor(&self.normalised(hidden, &module("LayerNorm")));
+        let mut wide = self.linear(&factor, rows, &module("intermediate.dense"));
+        gelu(self.vectors, &mut wide.values);
+        add_scaled(
+            hidden,
+            1.0,
+            &self.linear(&self.factor(&wide), rows, &module("output.dense")).values,
+        );
     }
 
     /// How it holds its weights.

@@ -8,6 +8,7 @@ use super::download::{Download, download};
 use super::weights::{self, FILE_NAME};
 use super::{LanguageError, Precision, Size, Weights};
 use crate::formats::FileError;
+use crate::formats::output::Output;
 
 /// Where weights are kept, and where they come from.
 #[derive(Clone, Debug)]
@@ -78,21 +79,17 @@ impl Hub {
         }
         let weights = Weights::read(&source()?, size, precision)?;
         if let Err(error) = self.keep(&weights, &packed) {
-            log::warn!(
-                "cannot write {}: {error}; the weights will be converted anew on each start",
-                packed.display()
-            );
+            log::warn!("{error}; the weights will be converted anew on each start");
         }
         Ok(Weights::mapped(&packed, size).unwrap_or(weights))
     }
 
     fn keep(&self, weights: &Weights, path: &Path) -> io::Result<()> {
-        fs::create_dir_all(&self.packed)?;
-        let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let file = tempfile::Builder::new().permissions(readable).tempfile_in(&self.packed)?;
-        weights.write(file.as_file())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
+        fs::create_dir_all(&self.packed)
+            .map_err(|error| io::Error::other(FileError::new(&self.packed, error)))?;
+        let mut output = Output::create(Some(path))?;
+        weights.write(&mut output)?;
+        output.finish()
     }
 
     fn published(

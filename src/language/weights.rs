@@ -176,7 +176,7 @@ impl Weights {
         })
     }
 
-    pub(super) fn write(&self, mut file: &File) -> io::Result<()> {
+    pub(super) fn write(&self, mut file: impl Write) -> io::Result<()> {
         file.write_all(&self.memory)?;
         file.write_all(&crc([&self.memory[..]]).to_le_bytes())
     }

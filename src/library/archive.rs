@@ -3,15 +3,15 @@
 //! Each grammar is its own JSON file, compressed. Beside it stands its profile, so that a scan of
 //! the whole library unpacks only the grammars that might win.
 
-use std::io::{Read, Write};
 use std::ops::Range;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
-use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
+
 use safetensors::Dtype;
 
 use super::LibraryError;
 use crate::formats::container::{Kind, Tensor};
+use crate::formats::zlib;
 use crate::grammar::{Grammar, NotLinear};
 use crate::parse::{Parser, Profile};
 
@@ -26,11 +26,8 @@ pub struct Packed {
 impl Packed {
     /// Compresses a grammar and works out its profile.
     pub fn new(grammar: &Grammar) -> Result<Self, NotLinear> {
-        let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
-        let compressed =
-            encoder.write_all(grammar.to_json().as_bytes()).and_then(|()| encoder.finish());
         Ok(Self {
-            compressed: compressed.expect("writing to memory succeeds"),
+            compressed: zlib::pack(&grammar.to_json()),
             profile: Parser::new(grammar.linear()?).profile(),
         })
     }
@@ -127,10 +124,7 @@ impl Archive {
 
     /// Unpacks one grammar.
     pub fn grammar(&self, index: usize) -> Result<Grammar, LibraryError> {
-        let mut text = String::new();
-        ZlibDecoder::new(&self.bytes[self.grammars[index].clone()])
-            .read_to_string(&mut text)
-            .map_err(damaged)?;
+        let text = zlib::unpack(&self.bytes[self.grammars[index].clone()]).map_err(damaged)?;
         Ok(Grammar::from_json(&text)?)
     }
 }

@@ -105,7 +105,10 @@ impl PairNetwork {
         }
         let sites = (described > 0).then(|| {
             let sites = hidden.beside(clues.pair_features(all.pairs())).linear(self.clues);
-            heard.into_iter().fold(sites, |sites, heard| heard.add_to_sites(sites, all.pairs()))
+            match heard {
+                Some(heard) => heard.add_to_sites(sites, all.pairs()),
+                None => sites,
+            }
         });
         if let Some(sites) = &sites {
             blocks = blocks

@@ -13,6 +13,11 @@ use crate::grammar::LinearGrammar;
 /// The cost of what cannot happen.
 pub(super) const NEVER: u32 = u32::ZERO;
 
+/// A cost in 16 bits, where any that does not fit cannot happen.
+pub(super) fn narrow(cost: u32) -> u16 {
+    cost.min(u16::ZERO.into()) as u16
+}
+
 /// Turns a parse's cost back into its score.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Ceiling {

@@ -1,6 +1,6 @@
 //! The relaxation of a fragment as a plain profile, which many lanes can scan at once.
 
-use super::costs::{Ceiling, NEVER};
+use super::costs::{Ceiling, NEVER, narrow};
 use super::search::{Link, Relaxation};
 use super::semiring::Semiring;
 use crate::protein::amino_acid;
@@ -48,7 +48,6 @@ impl Profile {
     }
     /// `None` unless the relaxation is one chain, with loops that treat all residues alike.
     pub(super) fn new(relaxation: &Relaxation, ceiling: &Ceiling) -> Option<Self> {
-        let narrow = |cost: u32| cost.min(u16::ZERO.into()) as u16;
         let mut profile =
             Self { ceiling: ceiling.clone(), leading_loop: u16::ZERO, positions: Vec::new() };
         let mut node = relaxation.source;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::significance;
 use crate::cluster::Cluster;
 use crate::formats::record::Record;
+use crate::grammar::ForeignLetter;
 use crate::library::{Library, LibraryError, Member};
 use crate::numbers;
 use crate::parse::{Engine, LONGEST_SEQUENCE, Parse, ParseError, Score, Settings};
@@ -17,8 +18,8 @@ const PROBABILITY_DECIMALS: i32 = 4;
 #[derive(Debug, thiserror::Error)]
 pub enum PredictError {
     /// The grammars cannot write this character.
-    #[error("{0:?} is not in the grammar's alphabet")]
-    Letter(char),
+    #[error(transparent)]
+    Letter(#[from] ForeignLetter),
     /// An engine refused.
     #[error(transparent)]
     Parse(#[from] ParseError),
@@ -75,8 +76,7 @@ impl<'a> Max<'a> {
 
     /// The record of one sequence, which is empty if no grammar can derive it. Collective.
     pub fn predict(&self, sequence: &Sequence, cluster: &Cluster) -> Result<Record, PredictError> {
-        let codes =
-            self.library.alphabet().encode(&sequence.residues).map_err(PredictError::Letter)?;
+        let codes = self.library.alphabet().encode(&sequence.residues)?;
         if codes.len() > LONGEST_SEQUENCE {
             return Err(ParseError::TooLong(codes.len()).into());
         }

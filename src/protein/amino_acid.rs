@@ -102,6 +102,11 @@ pub const BLOSUM62: [[i8; COUNT]; COUNT] = [
     [-2, -2, -3, -2,  3, -3,  2, -1, -2, -1, -1, -2, -3, -1, -2, -2, -2, -1,  2,  7],
 ];
 
+/// How often one amino acid stands in for another by BLOSUM62. Over all of them it sums to about 1.
+pub fn substitution_share(original: usize, substitute: usize) -> f64 {
+    BACKGROUND[substitute] * (f64::from(BLOSUM62[original][substitute]) / 2.0).exp2()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

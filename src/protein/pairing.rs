@@ -1,6 +1,6 @@
 //! The strands of one chain and the bridges between them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -111,6 +111,21 @@ impl Pairing {
     pub fn pair_of(&self, bridge: &Bridge) -> Option<StrandPair> {
         let (first, second) = (self.strand_at(bridge.i)?, self.strand_at(bridge.j)?);
         (first != second).then_some(StrandPair { first, second, orientation: bridge.orientation })
+    }
+
+    /// Groups things that stand for bridges by the two strands that they join.
+    pub fn ladders<'a, T>(
+        &self,
+        things: &'a [T],
+        bridge: fn(&T) -> Bridge,
+    ) -> BTreeMap<StrandPair, Vec<&'a T>> {
+        let mut ladders = BTreeMap::<_, Vec<_>>::new();
+        for thing in things {
+            if let Some(pair) = self.pair_of(&bridge(thing)) {
+                ladders.entry(pair).or_default().push(thing);
+            }
+        }
+        ladders
     }
 
     /// Every pair of strands that has a bridge.

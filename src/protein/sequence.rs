@@ -68,10 +68,12 @@ impl Sequence {
     }
 }
 
-/// Poly-alanine and glycine-alanine repeats are proteins, so all four bases must occur.
+/// Poly-alanine and glycine-alanine repeats are proteins, so all four bases must occur. A read may
+/// have a few ambiguous ones.
 fn is_nucleic_acid(residues: &str) -> bool {
     residues.len() >= SHORTEST_NUCLEIC_ACID
-        && residues.chars().all(|c| "ACGTUN".contains(c))
+        && residues.chars().all(|c| "ACGTUNRYKMSWBDHV".contains(c))
+        && 20 * residues.matches(|c| !"ACGTUN".contains(c)).count() <= residues.len()
         && "ACG".chars().all(|base| residues.contains(base))
         && residues.contains(['T', 'U'])
 }
@@ -84,7 +86,7 @@ mod tests {
     fn names_what_is_not_a_protein() {
         let error = |text: &str| Sequence::from_text("x", text).unwrap_err();
         assert_eq!(error(" 12 --*"), SequenceError::Empty);
-        assert_eq!(error(&"acgt".repeat(6)), SequenceError::NucleicAcid);
+        assert_eq!(error(&("acgt".repeat(6) + "r")), SequenceError::NucleicAcid);
         assert_eq!(error("MK*LV"), SequenceError::Character { character: '*', after: 2 });
     }
 

@@ -21,6 +21,14 @@ fn strand_label(strand: usize) -> char {
     ('A'..='Z').chain('a'..='z').cycle().nth(strand % 52).unwrap_or('?')
 }
 
+/// Its label, with the number of the round after the first: A, or A2 for the 53rd.
+fn strand_name(strand: usize) -> String {
+    match strand / 52 {
+        0 => strand_label(strand).into(),
+        round => format!("{}{}", strand_label(strand), round + 1),
+    }
+}
+
 /// A sheet from edge to edge, as in `B- A+ C+/D+` or `2- 1+ 3+/4+`, where the last two strands lie
 /// end to end.
 fn strand_order(sheet: &RecordSheet, is_lettered: bool) -> String {
@@ -35,11 +43,8 @@ fn strand_order(sheet: &RecordSheet, is_lettered: bool) -> String {
                 ' '
             });
         }
-        text += &if is_lettered {
-            strand_label(strand.saturating_sub(1)).to_string()
-        } else {
-            strand.to_string()
-        };
+        text +=
+            &if is_lettered { strand_name(strand.saturating_sub(1)) } else { strand.to_string() };
         text.push(direction);
     }
     text

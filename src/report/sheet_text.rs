@@ -4,9 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use itertools::Itertools;
 
-use super::{printable, strand_label, strand_order};
+use super::{printable, strand_label, strand_name, strand_order};
 use crate::formats::record::{Record, RecordBridge};
 use crate::protein::Orientation;
+use crate::wording::counted;
 
 const RESIDUES_A_LINE: usize = 60;
 const CONFIDENT_E_VALUE: f64 = 0.01;
@@ -45,14 +46,10 @@ impl Display for Sheet<'_> {
                 )?;
             }
         }
-        let bridges = record
-            .bridges
-            .iter()
-            .filter_map(|bridge| Some((pairing.pair_of(&bridge.counted_from_zero())?, bridge)));
-        for (pair, own) in bridges.into_group_map().into_iter().sorted_by_key(|(pair, _)| *pair) {
+        for (pair, own) in record.ladders() {
             let [first, second] = [pair.first, pair.second].map(|strand| {
                 let [first, last] = record.strands[strand];
-                format!("{} {first}-{last}", strand_label(strand))
+                format!("{} {first}-{last}", strand_name(strand))
             });
             let probability = record
                 .pair_probability(pair)
@@ -68,9 +65,11 @@ impl Display for Sheet<'_> {
 pub(super) fn summary(record: &Record) -> String {
     let sheets = match record.strands.len() {
         0 => "no sheet".into(),
-        strands => format!("{strands} strands, {} bridges", record.bridges.len()),
+        strands => {
+            format!("{}, {}", counted(strands, "strand"), counted(record.bridges.len(), "bridge"))
+        }
     };
-    format!("{} residues, {sheets}", record.length())
+    format!("{}, {sheets}", counted(record.length(), "residue"))
 }
 
 /// What gave a record, and with which settings.

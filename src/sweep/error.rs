@@ -20,13 +20,15 @@ pub enum SweepError {
     Evaluate(#[from] EvaluateError),
     /// Some fold would be empty.
     #[error(
-        "{folds} folds need as many entries, but only {entries} of those listed have a usable structure"
+        "{folds} folds need as many entries, but only {entries} of those listed have a usable structure. {reasons}"
     )]
     TooFew {
         /// The folds that were asked for.
         folds: usize,
         /// The entries that there are.
         entries: usize,
+        /// Why some others have none.
+        reasons: String,
     },
     /// The folder is in use.
     #[error("{} holds {content}; name another folder, or delete that one", folder.display())]

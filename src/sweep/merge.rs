@@ -121,14 +121,25 @@ impl Sweep {
 
     fn chain_table(&self) -> String {
         let members = self.plan.members.iter().map(|member| {
-            (member.place, table::line([&member.id.id, "used", &(member.fold + 1).to_string(), ""]))
+            (
+                member.place,
+                table::line([
+                    &member.id.id,
+                    "used",
+                    &(member.fold + 1).to_string(),
+                    &member.homologs.to_string(),
+                    "",
+                ]),
+            )
         });
         let left_out = self.plan.left_out.iter().map(|own| {
             let status = if own.fault.is_some() { "unusable" } else { "no_file" };
-            (own.place, table::line([&own.id, status, "", own.fault.as_deref().unwrap_or("")]))
+            (own.place, table::line([&own.id, status, "", "", own.fault.as_deref().unwrap_or("")]))
         });
         let rows = members.chain(left_out).sorted().map(|(_, row)| row);
-        std::iter::once(table::line(["id", "status", "fold", "reason"])).chain(rows).collect()
+        std::iter::once(table::line(["id", "status", "fold", "homologs", "reason"]))
+            .chain(rows)
+            .collect()
     }
 
     fn summary_table(&self, summary: &[Row]) -> String {

@@ -167,7 +167,8 @@ fn read_plan(folder: &Path) -> Result<Plan, FileError> {
     if !path.exists() {
         return Err(FileError::new(folder, "it holds no sweep; `sweep plan` starts one"));
     }
-    serde_json::from_slice(&input::bytes(&path)?).map_err(|error| {
-        FileError::new(&path, format!("it is not a plan of this release: {error}"))
+    let plan = input::bytes(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    plan.ok_or_else(|| {
+        FileError::new(&path, "it is damaged or of another release; start again in a new folder")
     })
 }

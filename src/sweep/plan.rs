@@ -17,6 +17,7 @@ use crate::formats::record::Record;
 use crate::formats::{FileError, alignment, checksum};
 use crate::parse::{LONGEST_SEQUENCE, ParseError};
 use crate::train::Recipe;
+use crate::wording::some_of;
 
 /// One point of the grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -129,7 +130,11 @@ impl Plan {
         let fold_of: FxHashMap<String, usize> =
             entries.into_iter().zip((0..folds).cycle()).collect();
         if fold_of.len() < folds.max(1) {
-            return Err(SweepError::TooFew { folds, entries: fold_of.len() });
+            let reason = |own: &LeftOut| {
+                own.fault.clone().unwrap_or_else(|| format!("{} has no file", own.id))
+            };
+            let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));
+            return Err(SweepError::TooFew { folds, entries: fold_of.len(), reasons });
         }
         members.iter_mut().for_each(|member| member.fold = fold_of[&member.id.entry]);
         members.sort_by_key(|member| member.fold);
@@ -139,6 +144,11 @@ impl Plan {
     /// The number of chains that take part.
     pub fn chains(&self) -> usize {
         self.members.len()
+    }
+
+    /// The number of those that have homologs.
+    pub fn chains_with_homologs(&self) -> usize {
+        self.members.iter().filter(|member| member.homologs > 0).count()
     }
 
     /// All that bears on the results, by what users would call it. Where the files lie does not.
@@ -176,6 +186,12 @@ impl Member {
                 structure,
                 ParseError::TooLong(chain.sequence.residues.len()),
             ));
+        }
+        if chain.alignment.is_some()
+            && chain.pairing.strands.is_empty()
+            && chain.in_helices.is_empty()
+        {
+            return Err(FileError::new(structure, "it gives no secondary structure"));
         }
         Ok(Self {
             id: id.clone(),

@@ -5,13 +5,12 @@ use std::sync::LazyLock;
 use super::clustering;
 use crate::grammar::{Distribution, Grammar, LetterClass, LinearGrammar};
 use crate::parse::Counts;
-use crate::protein::amino_acid::{BACKGROUND, BLOSUM62, COUNT};
+use crate::protein::amino_acid::{COUNT, substitution_share};
 
 /// Row a holds the probability that each amino acid stands in for a.
 static SUBSTITUTES: LazyLock<[[f64; COUNT]; COUNT]> = LazyLock::new(|| {
-    BLOSUM62.map(|scores| {
-        let odds: [f64; COUNT] =
-            std::array::from_fn(|code| BACKGROUND[code] * (f64::from(scores[code]) / 2.0).exp2());
+    std::array::from_fn(|original| {
+        let odds: [f64; COUNT] = std::array::from_fn(|code| substitution_share(original, code));
         odds.map(|value| value / odds.iter().sum::<f64>())
     })
 });

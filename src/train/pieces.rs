@@ -1,10 +1,10 @@
 //! Cuts the sheets of a chain into pieces that can be fragments.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::Layout;
-use crate::protein::{Chain, Orientation, Pairing, StrandPair};
+use crate::protein::{Bridge, Chain, Orientation, Pairing, StrandPair};
 
 /// One bridge alone does not make two strands neighbours in a sheet.
 const LEAST_BRIDGES_A_LADDER: usize = 2;
@@ -73,15 +73,8 @@ pub fn largest_piece(chain: &Chain, most_rank: usize) -> Option<Layout> {
 }
 
 fn ladders(pairing: &Pairing) -> Vec<StrandPair> {
-    let mut bridges: BTreeMap<StrandPair, usize> = BTreeMap::new();
-    pairing
-        .bridges
-        .iter()
-        .filter_map(|bridge| pairing.pair_of(bridge))
-        .for_each(|pair| *bridges.entry(pair).or_default() += 1);
-    bridges
-        .into_iter()
-        .filter(|&(_, count)| count >= LEAST_BRIDGES_A_LADDER)
+    let all = pairing.ladders(&pairing.bridges, Bridge::clone).into_iter();
+    all.filter(|(_, bridges)| bridges.len() >= LEAST_BRIDGES_A_LADDER)
         .map(|(pair, _)| pair)
         .collect()
 }

@@ -103,6 +103,9 @@ fn the_ways_of_writing_one_structure_agree() {
     ] {
         assert!(chains(&text) == chains(ATOMS), "{name}");
     }
+    let unnamed = [d, e]
+        .map(|chain| chain.lines().map(|line| with(line, 21, " ") + "\n").collect::<String>());
+    assert_eq!(chains(&unnamed.join("TER\n"))[1].pairing, chains(ATOMS)[1].pairing);
     let long = chains(&mmcif(|name| format!("{name}aa")));
     assert_eq!((&*long[1].sequence.id, &long[1].pairing), ("1tiiEaa", &chains(ATOMS)[1].pairing));
 }
@@ -133,11 +136,17 @@ fn what_cannot_be_assigned_is_named() {
     assert!(run.stderr.contains("chain E has no backbone: 0 of its 98 residues"), "{}", run.stderr);
     assert!(run.stderr.contains("chain X is a nucleic acid"));
     scratch.run("annotate traced.pdb --chain D").ok();
+    scratch.write("list", "traced.pdb");
+    assert!(scratch.run("annotate . --list list").stderr.contains("list it as traced.pdb:CHAIN"));
     let cif = mmcif(str::to_owned);
     for (text, message) in [
         (&ATOMS[..100], "line 2: this atom's record is cut short"),
         (&format!("SEQRES\n{ATOMS}"), "it is cut short"),
         (&cif[..cif.find("\"CA\"").unwrap()], "this atom's row is cut short"),
+        (
+            &cif[..cif.find("1 \"CA\"").unwrap()].replace("loop_", "#\n#\n#\n#\n#\nloop_"),
+            "no # follows its atoms",
+        ),
         (&ATOMS.replace("42.704", "42,704"), "line 2: expected three coordinates"),
         (
             &rewritten(|line, _| with(line, 30, &"   0.000".repeat(3))).repeat(2),

@@ -38,6 +38,7 @@ fn a_kill_of_any_rank_ends_the_job() {
             "predict endless.fasta --grammar meander.json --split always -o result",
         );
         assert!(![0, crate::support::TIMED_OUT].contains(&run.status), "{}", run.stderr);
+        std::fs::remove_file(scratch.path("killed")).unwrap();
         assert_eq!(scratch.read("result"), "earlier");
     }
 }

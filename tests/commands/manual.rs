@@ -16,13 +16,20 @@ fn the_commands_of_the_readme_work_and_print_what_it_shows() {
 
 #[test]
 fn the_commands_of_the_manual_are_rightly_spelled_and_its_links_lead_somewhere() {
-    let (scratch, root, mut count) = (Scratch::with_examples(), Path::new(env!("CARGO_MANIFEST_DIR")), 0);
-    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let (scratch, root, mut count) =
+        (Scratch::with_examples(), Path::new(env!("CARGO_MANIFEST_DIR")), 0);
+    let pages = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     for page in pages.filter(|name| name.ends_with(".md")).chain(["README.md".into()]) {
-        for command in manual::commands(&page).iter().filter(|own| !own.contains("esm2") && !own.contains('~')) {
+        for command in manual::commands(&page).iter().filter(|own| !own.contains("esm2")) {
             // Most name files that only the reader has, which is a failure but no wrong usage.
             let run = scratch.shell(command);
-            assert!(run.status == 0 || (run.status == 1 && run.stderr.contains("No such file")), "{command}: {}", run.stderr);
+            assert!(
+                run.status == 0 || (run.status == 1 && run.stderr.contains("No such file")),
+                "{command}: {}",
+                run.stderr
+            );
             count += 1;
         }
         let text = std::fs::read_to_string(root.join(&page)).unwrap();

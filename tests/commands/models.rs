@@ -52,9 +52,9 @@ fn the_seed_changes_a_model_and_the_threads_do_not() {
 }
 
 #[test]
-fn one_chain_is_too_few() {
+fn copies_of_one_chain_are_too_few() {
     let scratch = with_lists();
-    let run = scratch.run("train model --chains dssp/1mea.dssp -o mine.sgm");
+    let run = scratch.run("train model --chains dssp/1mea.dssp dssp/3mea.dssp -o mine.sgm");
     assert!(run.status == 1 && run.stderr.contains("another to hold out"), "{}", run.stderr);
     assert!(!scratch.path("mine.sgm").exists());
 }

@@ -9,12 +9,17 @@ fn pictures_are_the_same_on_any_workers_and_leave_the_records_alone() {
     let scratch = scratch();
     for method in ["", "--grammar meander.json --probabilities"] {
         let command = format!("predict known.fasta {method}");
+        scratch.shell("rm -rf one").ok();
         let records = scratch.run(&format!("{command} --html one.html --svg one --threads 1")).ok();
         assert_eq!(records, scratch.run(&command).ok());
+        let compare = "cmp one.html many.html && diff -r one many && rm -r many*";
         scratch.run(&format!("{command} --html many.html --svg many --threads 3")).ok();
+        scratch.shell(compare).ok();
         #[cfg(feature = "mpi")]
-        scratch.run_on(3, &format!("{command} --html many.html --svg many")).ok();
-        scratch.shell("cmp one.html many.html && diff -r one many").ok();
+        {
+            scratch.run_on(3, &format!("{command} --html many.html --svg many")).ok();
+            scratch.shell(compare).ok();
+        }
     }
     let ladder = scratch.read("one/1-1meaA-ladder.svg");
     assert!(ladder.contains("<line class=\"bridge"));
@@ -84,4 +89,32 @@ fn a_grammar_is_drawn_with_the_parse_that_predict_finds() {
     );
     assert!(picture.contains(&format!(">{{{}}} 0.", &residues[2..3])));
     assert!(scratch.run(&command).ok().ends_with(&format!("yield      {residues}\n")));
+}
+
+#[test]
+fn the_page_has_descriptions_and_failures_and_outlasts_a_closed_pipe() {
+    let scratch = scratch();
+    scratch.write("in.fasta", format!(">giant\n{}\n>last a kinase\nMKV\n", "MKV".repeat(20_000)));
+    scratch.shell("$0 predict in.fasta --html page | true").ok();
+    let page = scratch.read("page");
+    assert!(page.contains("Failed: giant") && page.contains("last</a> <small>a kinase"));
+}
+
+#[test]
+fn a_ring_is_cut_at_its_weakest_ladder() {
+    let scratch = scratch();
+    let ring = [
+        (3, 13, 4, 1),
+        (13, 23, 4, 1),
+        (23, 33, 1, 1),
+        (33, 43, 4, 1),
+        (43, 53, 4, 1),
+        (3, 53, 4, 1),
+    ];
+    scratch.write("ring.dssp", dssp(&sequence(1).repeat(2), &ring));
+    scratch.shell("$0 annotate ring.dssp --format jsonl | $0 draw - --svg .").ok();
+    let ghost =
+        scratch.read("1-ringA-ladder.svg").split_once("class=\"ghost\"").unwrap().1.to_owned();
+    assert_eq!(ghost.matches("<circle").count(), 4);
+    assert!(ghost.contains(">C 23<") || ghost.contains(">D 33<"));
 }

@@ -103,7 +103,7 @@ fn probabilities_are_high_on_the_known_sheet_and_low_elsewhere() {
     let strands = records[0].strand_probabilities.as_ref().unwrap();
     assert!(strands[2] > 0.99 && strands[10] < 0.01, "{strands:?}");
     assert!(records[0].bridges.iter().all(|bridge| bridge.probability > Some(0.99)));
-    assert!(records[2].bridges.iter().any(|bridge| bridge.probability < Some(0.9)));
+    assert!(records[2].bridges.iter().any(|bridge| bridge.probability.unwrap() < 0.9));
 }
 
 #[test]

@@ -46,6 +46,12 @@ fn a_name_that_ends_in_gz_is_packed_and_read_back() {
     scratch.run("predict known.fasta --grammar library.sgl.gz --format tsv -o found.tsv.gz").ok();
     assert!(
         scratch
+            .shell("$0 kernel known.fasta -o gram.npy.gz; gzip -dc gram.npy.gz")
+            .ok()
+            .contains("NUMPY")
+    );
+    assert!(
+        scratch
             .shell("gzip -t library.sgl.gz && gzip -dc found.tsv.gz")
             .ok()
             .contains("1meaA\tbridge")
@@ -61,6 +67,7 @@ fn what_is_too_large_is_refused_under_a_memory_cap() {
     scratch.write("line.gz", repeated(">a\n", "M", 3_000));
     scratch.write("record.gz", repeated(">a\n", &("M".repeat(999) + "\n"), 3_000));
     scratch.write("rows.gz", repeated("", ">a\nM\n", 3_000));
+    scratch.write("wide.gz", repeated("", &format!(">a\n{}\n", "M".repeat(900_000)), 3_000));
     scratch.write("long.fasta", format!(">a\n{}", "MKV".repeat(1_000_000)));
     scratch.write("table.fasta", format!(">a\n{}", "MKV".repeat(500)));
     for (arguments, message) in [
@@ -68,10 +75,25 @@ fn what_is_too_large_is_refused_under_a_memory_cap() {
         ("annotate /dev/zero", "line 1: a line may have up to 64 MiB"),
         ("predict record.gz", "line 1: a record may have up to 64 MiB"),
         ("predict known.fasta --alignments rows.gz", "up to 1000000 rows"),
+        ("predict known.fasta --alignments wide.gz", "must unpack to under 195"),
         ("predict long.fasta", "40000"),
         ("predict table.fasta --grammar meander.json --engine wavefront", "residues would fit"),
     ] {
         let run = scratch.shell(&format!("ulimit -v 1000000; $0 {arguments} --threads 2"));
         assert!(run.status == 1 && run.stderr.contains(message), "{arguments}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn a_file_that_the_shell_appends_to_keeps_its_content() {
+    let script = "for name in stdout fd/1; do $0 annotate dssp --format fasta -o /dev/$name >> all; done; grep -c '>' all";
+    assert_eq!(scratch().shell(script).ok(), "4\n");
+}
+
+#[test]
+fn gff3_never_repeats_an_id() {
+    for arguments in ["predict known.fasta known.fasta", "annotate dssp dssp"] {
+        let run = scratch().run(&format!("{arguments} --format gff3"));
+        assert_eq!((run.status, run.stdout.matches("polypeptide").count()), (1, 2));
     }
 }

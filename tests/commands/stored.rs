@@ -30,10 +30,9 @@ fn classifiers_of_version_1_open() {
     assert_eq!(predictions[1]["ranking"][0], expected);
 }
 
-/// Before the embedded model is trained anew, copy it to `stored/` and read that here.
 #[test]
 fn models_of_version_1_open() {
-    let record = with(include_bytes!("../../models/builtin.sgm"))
+    let record = with(include_bytes!("stored/model-1.sgm"))
         .run("predict two.fasta --model stored --format jsonl")
         .records()
         .remove(0);

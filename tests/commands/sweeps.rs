@@ -29,7 +29,7 @@ fn a_sweep_is_the_single_commands_run_for_each_fold() {
     assert!(run.stderr.contains("1 listed chains have no file and are left out: 1A60A"));
     assert_eq!(run.ok().lines().count(), 3);
     let table = scratch.read("out/chains.tsv");
-    assert!(table.ends_with("1A60A\tno_file\t\t\n"));
+    assert!(table.ends_with("1A60A\tno_file\t\t\t\n") && table.contains("\t20\t\n1A01A"));
     let fold = |fold: &str| {
         let rows = table.lines().filter(|row| row.contains(&format!("used\t{fold}")));
         rows.map(|row| format!("{}\n", &row[..5])).collect::<String>()

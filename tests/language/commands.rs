@@ -107,10 +107,11 @@ fn a_head_learns_from_cached_maps_what_it_then_predicts_from_folded_ones() {
     ];
     scratch.write(
         "shifted.dat",
-        format!("1UBQA\n{}\n{}\n", UBIQUITIN.len(), rows.join("\n")).repeat(3),
+        format!("1UBQA\n{}\n{}\n", UBIQUITIN.len(), rows.join("\n")).repeat(2),
     );
-    scratch.run("train model --chains shifted.dat --start builtin --language esm2-8m --cache maps --epochs 30 -o mine.sgm").ok();
-    assert_eq!(std::fs::read_dir(scratch.path("maps")).unwrap().count(), 1);
+    scratch.write("held.dat", "1HELA\n4\nA E A K\n. . . .\n0 0 0 0\n0 0 0 0\n");
+    scratch.run("train model --chains held.dat shifted.dat --start builtin --language esm2-8m --cache maps --epochs 30 -o mine.sgm").ok();
+    assert_eq!(std::fs::read_dir(scratch.path("maps")).unwrap().count(), 2);
     let record = scratch
         .run("predict one.fasta --model mine.sgm --min-probability 0.7 --format jsonl")
         .records()
@@ -188,5 +189,10 @@ fn embeddings_raise_remote_homologs_on_any_number_of_ranks() {
 fn the_command_of_the_readme_works_with_the_smallest_model() {
     let commands = crate::support::manual::commands("README.md");
     let command = commands.iter().find(|command| command.contains("esm2-150m")).unwrap();
-    assert!(Scratch::with_examples().shell(&command.replace("150m", "8m")).ok().contains("model esm2-8m"));
+    assert!(
+        Scratch::with_examples()
+            .shell(&command.replace("150m", "8m"))
+            .ok()
+            .contains("model esm2-8m")
+    );
 }

@@ -51,7 +51,11 @@ fn srun_ends_when_a_rank_fails_or_is_killed() {
     scratch.write("endless.fasta", random_fasta([200; 20_000]));
     scratch.write("rank", killing_rank(1));
     let run = scratch.launch(&(srun(3) + " sh rank"), &SHARED.replace("known", "endless"));
-    assert!(![0, TIMED_OUT].contains(&run.status), "{}", run.stderr);
+    assert!(
+        ![0, TIMED_OUT].contains(&run.status) && scratch.path("killed").exists(),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn kills_and_double_submissions_end_in_the_bytes_of_a_local_run() {
     shell("SWEEP_TASKS=3 SWEEP_RANKS=2 submit killed; finish");
     assert_whole("killed");
 
-    scratch.write("site", "export SBATCH_PARTITION=other SWEEP_RANKS=1 SWEEP_CPUS=1");
+    scratch.write("site", "export SBATCH_PARTITION=other");
     let queue = shell(
         "export SHEETGRAM_SITE=site; submit 'two at 100%j' & submit 'two at 100%j'; wait $!
         squeue --noheader --format=%P; finish; grep -l bridge_f1 two*/logs/merge-*",

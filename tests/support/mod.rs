@@ -22,11 +22,12 @@ pub fn mpirun(ranks: usize) -> String {
     }
 }
 
-/// A script that runs its arguments, and on one rank kills them after two seconds.
+/// A script that runs its arguments, and on one rank kills them after two seconds. It leaves
+/// the file `killed` if they were still running.
 #[cfg(feature = "mpi")]
 pub fn killing_rank(victim: usize) -> String {
     format!(
-        "if [ ${{PMIX_RANK:-$PMI_RANK}} = {victim} ]; then (sleep 2; kill -9 $$) & fi; exec \"$@\""
+        "if [ ${{PMIX_RANK:-$PMI_RANK}} = {victim} ]; then (sleep 2; kill -0 $$ && touch killed; kill -9 $$) & fi; exec \"$@\""
     )
 }
 
@@ -47,7 +48,11 @@ impl Scratch {
     pub fn with_examples() -> Self {
         let scratch = Self::new();
         for folder in ["examples", "models"] {
-            std::os::unix::fs::symlink(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")), scratch.path(folder)).unwrap();
+            std::os::unix::fs::symlink(
+                format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")),
+                scratch.path(folder),
+            )
+            .unwrap();
         }
         scratch
     }

@@ -5,7 +5,8 @@ use sheetgram::cluster::{Cluster, Resources};
 use sheetgram::evidence::Clues;
 use sheetgram::formats::record::{self, Record};
 use sheetgram::formats::{
-    alignment, chain_list, contacts, fasta, hits, labels, ss2, states, structure,
+    alignment, chain_list, contacts, fasta, hits, known_strands, labels, membership, ss2, states,
+    structure,
 };
 use sheetgram::grammar::Grammar;
 use sheetgram::library::{Archive, LibraryBuilder};
@@ -32,7 +33,7 @@ pub const ALL: &[(&str, Reader)] = &[
     ("labels", |bytes| labels::read(bytes, &ids()).ok().map(drop)),
     ("library", library),
     ("list", |bytes| chain_list::read(bytes).ok().map(drop)),
-    ("membership", |bytes| labels::read_membership(bytes, &ids()).ok().map(drop)),
+    ("membership", |bytes| membership::read(bytes, &ids()).ok().map(drop)),
     ("mmcif", structure),
     ("model", model),
     ("pdb", structure),
@@ -83,7 +84,7 @@ fn records(bytes: &[u8]) -> Option<()> {
 }
 
 fn strands(bytes: &[u8]) -> Option<()> {
-    record::read_strands(str::from_utf8(bytes).ok()?).ok()?.get("a")?.ranges(5).ok().map(drop)
+    known_strands::read(str::from_utf8(bytes).ok()?).ok()?.get("a")?.ranges(5).ok().map(drop)
 }
 
 fn search(library: LibraryBuilder) -> Option<()> {

@@ -1,4 +1,4 @@
-//! Table 2 of the paper, and the expected counts that training takes from it.
+//! Table 2 of the paper, and its expected counts: the oracle of training's sparse chart.
 
 use super::inside::{Rule, Site, inside};
 use super::table::Table;

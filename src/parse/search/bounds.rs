@@ -12,7 +12,7 @@ use fearless_simd::dispatch;
 
 use super::Relaxation;
 use crate::grammar::{Corners, LinearGrammar};
-use crate::parse::costs::{NEVER, share};
+use crate::parse::costs::{NEVER, narrow, share};
 use crate::parse::semiring::Semiring;
 use crate::parse::weights::Weights;
 use crate::vector::Vectors;
@@ -134,7 +134,6 @@ fn track_table(
     track: usize,
     longest_span: usize,
 ) -> Vec<u16> {
-    let narrow = |cost: u32| cost.min(u16::ZERO.into()) as u16;
     let (states, positions) = (grammar.states.len(), codes.len() + 1);
     let along = |rule: usize, corner: usize| -> Vec<u16> {
         let share = share(grammar, costs, rule, corner);

@@ -6,8 +6,7 @@
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::Compression;
-use flate2::write::{ZlibDecoder, ZlibEncoder};
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +14,8 @@ use super::pictures::{self, Picture};
 use super::{printable, sheet_text};
 use crate::evaluate::{Counts, Measures};
 use crate::formats::record::Record;
+use crate::formats::zlib;
+use crate::wording::some_of;
 
 /// The title of each column of the list after the id, and what it means.
 const COLUMNS: [[&str; 2]; 7] = [
@@ -44,11 +45,7 @@ impl Section {
             h2 { (id) }
             p { (sheet_text::summary(record)) br; small { (sheet_text::origin(record)) } }
             @if let Some(Counts { bridges, .. }) = counts {
-                p .legend {
-                    span .right { (bridges.right) " right" }
-                    span .wrong { (bridges.predicted - bridges.right) " wrong" }
-                    span .missed { (bridges.actual - bridges.right) " missed" }
-                }
+                p { "Bridges: " (bridges.right) " right, " (bridges.predicted - bridges.right) " wrong, " (bridges.actual - bridges.right) " missed" }
             }
             @for picture in pictures {
                 figure {
@@ -57,8 +54,6 @@ impl Section {
                 }
             }
         };
-        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
-        let packed = packer.write_all(markup.0.as_bytes()).and_then(|()| packer.finish());
         let probabilities: Option<f64> =
             record.bridges.iter().map(|bridge| bridge.probability).sum();
         let widest = pairing
@@ -86,7 +81,7 @@ impl Section {
             record.e_value.map(|value| format!("{value:?}")),
             f1,
         ];
-        Self { id, cells, packed: packed.expect("writing to memory succeeds") }
+        Self { id, cells, packed: zlib::pack(&markup.0) }
     }
 }
 
@@ -98,13 +93,14 @@ impl Section {
 ///
 /// let record = Record::new(&Sequence::from_text("helix", "AEAAAKEAAAKA")?, &Pairing::default());
 /// let mut page = Page::new(Vec::new())?;
-/// page.add(Section::new(&record, None, &pictures::of_protein(&record, None)))?;
+/// page.add(Section::new(&record, None, &pictures::of_protein(&record, None)), "")?;
 /// assert!(String::from_utf8(page.finish()?)?.contains("no sheet"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Page<W> {
     out: W,
-    listed: Vec<Section>,
+    listed: Vec<(Section, String)>,
+    unlisted: Vec<String>,
 }
 
 impl<W: Write> Page<W> {
@@ -121,18 +117,21 @@ impl<W: Write> Page<W> {
             style #picture-style { (PreEscaped(pictures::STYLE)) }
         };
         out.write_all(head.0.as_bytes())?;
-        Ok(Self { out, listed: Vec::new() })
+        Ok(Self { out, listed: Vec::new(), unlisted: Vec::new() })
     }
 
-    /// Adds a protein.
-    pub fn add(&mut self, mut section: Section) -> io::Result<()> {
+    /// Mentions a protein that has no record.
+    pub fn add_failure(&mut self, id: &str) {
+        self.unlisted.push(printable(id));
+    }
+
+    /// Adds a protein. The list shows its description after its id.
+    pub fn add(&mut self, mut section: Section, description: &str) -> io::Result<()> {
         let packed = std::mem::take(&mut section.packed);
         if self.listed.is_empty() {
-            let mut unpacker = ZlibDecoder::new(Vec::from(b"<main>"));
-            unpacker.write_all(&packed)?;
-            self.out.write_all(&[&unpacker.finish()?[..], b"</main>"].concat())?;
+            write!(self.out, "<main>{}</main>", zlib::unpack(&packed)?)?;
         }
-        self.listed.push(section);
+        self.listed.push((section, printable(description)));
         let data = html! { script type="application/zlib" id={"packed-" (self.listed.len())} { (BASE64_STANDARD.encode(packed)) } };
         writeln!(self.out, "{}", data.0)
     }
@@ -145,12 +144,14 @@ impl<W: Write> Page<W> {
     }
 
     fn list(&self) -> Markup {
-        let is_used =
-            |&column: &usize| self.listed.iter().any(|section| section.cells[column].is_some());
+        let is_used = |&column: &usize| {
+            self.listed.iter().any(|(section, _)| section.cells[column].is_some())
+        };
         let columns = Vec::from_iter((0..COLUMNS.len()).filter(is_used));
         html! {
             nav {
                 input type="search" aria-label="Find" placeholder={"Find among " (self.listed.len()) " proteins"};
+                @if !self.unlisted.is_empty() { p { "Failed: " (some_of(&self.unlisted)) } }
                 table {
                     thead { tr {
                         th title="The order of the input" { button { "#" } }
@@ -158,10 +159,10 @@ impl<W: Write> Page<W> {
                         @for &column in &columns { th title=(COLUMNS[column][1]) { button { (COLUMNS[column][0]) } } }
                     } }
                     tbody {
-                        @for (number, Section { id, cells, .. }) in (1..).zip(&self.listed) {
+                        @for (number, (Section { id, cells, .. }, description)) in (1..).zip(&self.listed) {
                             tr {
                                 td { (number) }
-                                td { a href={"#" (number)} { (id) } }
+                                td title=(description) { a href={"#" (number)} { (id) } " " small { (description) } }
                                 @for &column in &columns { td { (cells[column].as_deref().unwrap_or("")) } }
                             }
                         }

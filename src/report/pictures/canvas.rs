@@ -12,6 +12,31 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// A line of small text.
+    pub fn note(text: &str) -> Self {
+        Self {
+            size: [6 * text.chars().count() as i32 + 8, 14],
+            body: html! { text .small .start x="4" y="10" { (text) } },
+        }
+    }
+
+    /// The same with a key below it. Each entry is a sample of 24 by 12 pixels, and its meaning.
+    pub fn with_key(self, entries: impl IntoIterator<Item = (Markup, String)>) -> Self {
+        let (mut x, top, mut body) = (4, self.size[1] + 4, self.body.0);
+        for (sample, meaning) in entries {
+            body += &html! { g transform={"translate(" (x) " " (top) ")"} { (sample) text .small .start x="28" y="10" { (meaning) } } }.0;
+            x += 40 + 6 * meaning.len() as i32;
+        }
+        Self { size: [self.size[0].max(x), top + 14], body: PreEscaped(body) }
+    }
+
+    /// The same with a key to probabilities, which are drawn in the [`shade`] of `scaled`.
+    pub fn with_shades(self, scaled: fn(f64) -> f64) -> Self {
+        let entry = |p: f64| {
+            (html! { rect width="24" height="12" fill=(shade(scaled(p))) {} }, p.to_string())
+        };
+        self.with_key([0.05, 0.1, 0.3, 0.5, 0.9].map(entry))
+    }
     /// Lays blocks out in rows of up to a width, or gives `None` if there are none.
     pub fn flow(blocks: impl IntoIterator<Item = Self>, width: i32) -> Option<Self> {
         let ([mut x, mut y], mut size, mut body) = ([0, 0], [0, 0], String::new());
@@ -33,6 +58,8 @@ pub struct Picture {
     pub name: &'static str,
     /// What it shows.
     pub caption: &'static str,
+    /// What gave the thing that it shows.
+    pub(super) origin: String,
     pub(super) block: Block,
 }
 
@@ -52,7 +79,7 @@ impl Picture {
         let Block { size: [width, height], body } = &self.block;
         html! {
             svg xmlns="http://www.w3.org/2000/svg" class={"picture " (self.name)} role="img" aria-label=(self.caption)
-                width=(width) height=(height) viewBox={"0 0 " (width) " " (height)} { (head) (body) }
+                width=(width) height=(height) viewBox={"0 0 " (width) " " (height)} { (head) desc { (self.origin) " Drawn by sheetgram " (crate::VERSION) "." } (body) }
         }
     }
 }
@@ -60,6 +87,11 @@ impl Picture {
 /// From blue for the first of some things to red for the last, with a lightness in percent.
 pub(super) fn rainbow(index: usize, count: usize, lightness: u8) -> String {
     format!("hsl({},70%,{lightness}%)", 230 - 230 * index / count.saturating_sub(1).max(1))
+}
+
+/// Of a bond with this probability.
+pub(super) fn opacity(probability: f64) -> String {
+    format!("{:.1}", 0.2 + 0.8 * probability)
 }
 
 /// From white to dark blue, in tenths of a probability.

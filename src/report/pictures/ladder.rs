@@ -1,15 +1,16 @@
 //! Each sheet residue by residue, with its bridges, as in Figure 11(b) of Abe and Mamitsuka.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::View;
-use super::canvas::Block;
+use super::canvas::{Block, opacity};
 use crate::formats::record::RecordBridge;
 use crate::protein::{Orientation, Sheet, StrandPair};
-use crate::report::strand_label;
+use crate::report::strand_name;
 
 const WIDTH: i32 = 900;
 const COLUMN: i32 = 54;
@@ -112,6 +113,12 @@ fn lay_out<'a>(view: &'a View, sheet: &Sheet) -> Layout<'a> {
     (placed, rungs)
 }
 
+/// By strand, a number that grows down the page.
+pub(super) fn depths(view: &View, sheet: &Sheet) -> BTreeMap<usize, i32> {
+    let placed = lay_out(view, sheet).0.into_iter().filter(|own| !own.is_ghost);
+    placed.map(|own| (own.strand, own.rows()[0])).collect()
+}
+
 pub(super) fn draw(view: &View) -> Option<Block> {
     Block::flow(view.sheets.iter().map(|sheet| draw_sheet(view, sheet)), WIDTH)
 }
@@ -128,8 +135,8 @@ fn draw_sheet(view: &View, sheet: &Sheet) -> Block {
             @for bridge in bridges {
                 @let [[x1, y1], [x2, y2]] = ends.map(|end| point(&placed[end], placed[end].row_of(bridge)));
                 @let inset = RADIUS * (x2 - x1).signum();
-                @let opacity = bridge.probability.map(|p| format!("{:.1}", 0.3 + 0.7 * p));
-                line class={"bridge " (view.verdict(bridge))} x1=(x1 + inset) y1=(y1) x2=(x2 - inset) y2=(y2) opacity=[opacity] {}
+
+                line class={"bridge " (view.verdict(bridge))} x1=(x1 + inset) y1=(y1) x2=(x2 - inset) y2=(y2) opacity=[bridge.probability.map(opacity)] {}
             }
         }
         @for own in &placed { (strand(view, own, |row| point(own, row))) }
@@ -142,7 +149,7 @@ fn strand(view: &View, own: &Placed, point: impl Fn(i32) -> [i32; 2]) -> Markup 
         [own.residues.start, own.residues.end - 1].map(|at| point(own.row(at)));
     html! {
         g .ghost[own.is_ghost] {
-            text .small x=(x) y=(tail - own.way * 18 + 4) { (strand_label(own.strand)) " " (own.residues.start + 1) }
+            text .small x=(x) y=(tail - own.way * 18 + 4) { (strand_name(own.strand)) " " (own.residues.start + 1) }
             path .line d={"M" (x) " " (tail) "V" (head + own.way * 21) "m-4 " (-own.way * 6) "l4 " (own.way * 6) "l4 " (-own.way * 6)} {}
             @for position in own.residues.clone() {
                 @let [_, y] = point(own.row(position));

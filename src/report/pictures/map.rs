@@ -8,18 +8,19 @@ use maud::html;
 use super::View;
 use super::canvas::{Block, shade, ticks};
 
-const SIDE: i32 = 440;
+/// The least and the most pixels of a side.
+const SIDES: [usize; 2] = [440, 1_400];
 const MARGIN: i32 = 38;
 /// In a long chain a pair is drawn larger than its place, so that it can be seen.
 const SMALLEST_CELL: f64 = 2.5;
 
 pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let (record, length) = (view.record, view.residues.len().max(1));
-    let scale = f64::from(SIDE) / length as f64;
+    let side = length.clamp(SIDES[0], SIDES[1]) as i32;
+    let scale = f64::from(side) / length as f64;
     let cell = crate::numbers::decimals((SMALLEST_CELL / scale).max(1.0), 1);
 
-    let reported =
-        record.bridges.iter().map(|own| ([own.i, own.j], own.probability.unwrap_or(1.0)));
+    let reported = record.bridges.iter().filter_map(|own| Some(([own.i, own.j], own.probability?)));
     let mut by_shade = indexmap::IndexMap::<_, String>::new();
     for ([i, j], probability) in record
         .likely_pairs
@@ -37,11 +38,11 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let body = html! {
         @for position in ticks(length) {
             @let at = MARGIN + ((position as f64 - 0.5) * scale) as i32;
-            path .grid d={"M" (at) " 16v" (SIDE) "M" (MARGIN) " " (at - MARGIN + 16) "h" (SIDE)} {}
+            path .grid d={"M" (at) " 16v" (side) "M" (MARGIN) " " (at - MARGIN + 16) "h" (side)} {}
             text .small x=(at) y="11" { (position) }
             text .small .end x=(MARGIN - 4) y=(at - MARGIN + 20) { (position) }
         }
-        path .grid d={"M" (MARGIN) " 16h" (SIDE) "v" (SIDE) "h-" (SIDE) "zl" (SIDE) " " (SIDE)} {}
+        path .grid d={"M" (MARGIN) " 16h" (side) "v" (side) "h-" (side) "zl" (side) " " (side)} {}
         g transform={"translate(" (MARGIN) " 16) scale(" (format!("{scale:.6}")) ")"} {
             @for (strand, own) in view.pairing.strands.iter().enumerate() {
                 path d={"M" (own.start) " " (own.start) "L" (own.end) " " (own.end)} stroke=(view.colour(strand)) stroke-width=(format!("{:.2}", 6.0 / scale)) {}
@@ -51,12 +52,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
                 rect class={"bridge " (verdict)} data-at=(bridge.i) x=(bridge.i - 1) y=(bridge.j - 1) width=(cell) height=(cell) {}
             }
         }
-        @if !record.likely_pairs.is_empty() {
-            @for (x, probability) in (MARGIN..).step_by(60).zip([0.05, 0.1, 0.3, 0.5, 0.9]) {
-                rect x=(x) y=(SIDE + 23) width="12" height="12" fill=(shade(f64::sqrt(probability))) {}
-                text .small .start x=(x + 16) y=(SIDE + 33) { (probability) }
-            }
-        }
     };
-    Block { size: [MARGIN + SIDE + 16, SIDE + 38], body }
+    let block = Block { size: [MARGIN + side + 16, side + 20], body };
+    if view.has_probabilities() { block.with_shades(f64::sqrt) } else { block }
 }

@@ -10,12 +10,15 @@ mod topology;
 mod tree;
 mod view;
 
+use canvas::Block;
 pub use canvas::Picture;
 pub(super) use canvas::STYLE;
+use maud::html;
 pub use plot::benchmark_plot;
 pub use rules::{MOST_DRAWN_NODES, grammar_picture};
 use view::View;
 
+use super::{printable, sheet_text};
 use crate::formats::record::Record;
 
 /// Every picture of a protein. Given the truth, which must have the same sequence, they mark right,
@@ -37,19 +40,36 @@ pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
         Some(_) => "Sequence, shaded by the probability of a strand",
         None => "Sequence",
     };
-    let map = match record.bridges.iter().any(|bridge| bridge.probability.is_some()) {
-        true => "Pair probabilities above the diagonal, bridges below",
-        false => "Bridges",
+    let map = if own.has_probabilities() {
+        "Pair probabilities above the diagonal, bridges below"
+    } else {
+        "Bridges"
     };
+    let keyed =
+        |block: Option<Block>, verdicts: &[&str]| {
+            let entry = |verdict: &&str| {
+                (html! { path class={"key " (verdict)} d="M0 6h24" {} }, verdict.to_string())
+            };
+            block.map(|block| {
+                if truth.is_some() { block.with_key(verdicts.iter().map(entry)) } else { block }
+            })
+        };
+    let (of_own, of_truth) = (&["right", "wrong"], &["right", "missed"]);
     let all = [
-        ("topology", "Topology", topology::draw(&own)),
-        ("true-topology", "True topology", truth.as_ref().and_then(topology::draw)),
-        ("ladder", "Residues and their bridges", ladder::draw(&own)),
-        ("true-ladder", "True bridges", truth.as_ref().and_then(ladder::draw)),
+        ("topology", "Topology", keyed(topology::draw(&own), of_own)),
+        (
+            "true-topology",
+            "True topology",
+            keyed(truth.as_ref().and_then(topology::draw), of_truth),
+        ),
+        ("ladder", "Residues and their bridges", keyed(ladder::draw(&own), of_own)),
+        ("true-ladder", "True bridges", keyed(truth.as_ref().and_then(ladder::draw), of_truth)),
         ("sequence", shade, Some(sequence::draw(&own, truth.as_ref()))),
-        ("map", map, Some(map::draw(&own, truth.as_ref()))),
+        ("map", map, keyed(Some(map::draw(&own, truth.as_ref())), &["right", "wrong", "missed"])),
     ];
-    all.into_iter()
-        .filter_map(|(name, caption, block)| Some(Picture { name, caption, block: block? }))
-        .collect()
+    let origin = format!("{}. {}", printable(&record.id), sheet_text::origin(record));
+    let picture = |(name, caption, block): (_, _, Option<Block>)| {
+        Some(Picture { name, caption, origin: origin.clone(), block: block? })
+    };
+    all.into_iter().filter_map(picture).collect()
 }

@@ -34,6 +34,7 @@ pub fn benchmark_plot(families: &[FamilyResult]) -> Picture {
     Picture {
         name: "benchmark",
         caption: "Families by ROC50",
+        origin: String::new(),
         block: Block { size: [480, 380], body },
     }
 }

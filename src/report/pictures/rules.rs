@@ -7,7 +7,7 @@ use super::canvas::{Block, Picture, rainbow};
 use super::tree::{self, Twig};
 use crate::grammar::{Derivation, Distribution, Grammar, Label, Tree};
 use crate::report::grammar::likeliest_classes;
-use crate::report::{printable, strand_label};
+use crate::report::{printable, strand_name};
 
 /// A larger derived tree could not be read.
 pub const MOST_DRAWN_NODES: usize = 5_000;
@@ -43,7 +43,7 @@ pub fn grammar_picture(grammar: &Grammar, derivation: Option<&Derivation>) -> Pi
         .chain(Block::flow([start].into_iter().chain(rules), WIDTH))
         .chain(tree.into_iter().flatten());
     let block = Block::flow(parts, 0).expect("there is a title");
-    Picture { name: "grammar", caption: "The rules of a grammar", block }
+    Picture { name: "grammar", caption: "The rules of a grammar", origin: String::new(), block }
 }
 
 fn width_of(text: &str) -> i32 {
@@ -78,13 +78,18 @@ fn card(
     let foot = |letter: usize| {
         [points[letters[letter]][0], points[letters[letter]][1] + twigs[letters[letter]].size[1]]
     };
+    // Bonds that share a leaf leave it side by side.
+    let shift = |depth: i32, letter| {
+        4 * bonds[..depth as usize].iter().filter(|bond| bond.places.contains(&letter)).count()
+            as i32
+    };
     let body = html! {
         rect .grid x="1" y="1" width=(size[0] - 2) height=(size[1] - 2) rx="6" {}
         text .start .bold x="8" y="17" { (title) }
         g transform="translate(8 26)" {
             @for (depth, bond) in (0..).zip(bonds) {
                 @let [[x1, y1], [x2, y2]] = bond.places.map(foot);
-                path .line stroke-dasharray="4 3" d={"M" (x1 - 4 * depth) " " (y1) "V" (size[1] - 32 - 9 * (bonds.len() as i32 - 1 - depth)) "H" (x2 + 4 * depth) "V" (y2)} {}
+                path .line stroke-dasharray="4 3" d={"M" (x1 - shift(depth, bond.places[0])) " " (y1) "V" (size[1] - 32 - 9 * (bonds.len() as i32 - 1 - depth)) "H" (x2 + shift(depth, bond.places[1])) "V" (y2)} {}
             }
             (body)
         }
@@ -141,8 +146,8 @@ fn derived(
     let body = html! {
         @for (index, strand) in derivation.pairing().strands.iter().enumerate() {
             @let [left, right] = [strand.start, strand.end - 1].map(|at| leaves[at].1);
-            rect x=(left - LINE / 2) width=(right - left + LINE) height=(height + 26) fill="#e9edf3" {}
-            text .small x=((left + right) / 2) y=(height + 38) { (strand_label(index)) " " (strand.start + 1) "–" (strand.end) }
+            rect x=(left - LINE / 2 + 1) width=(right - left + LINE - 2) height=(height + 26) fill="#e9edf3" {}
+            text .small x=((left + right) / 2) y=(height + 38) { (strand_name(index)) " " (strand.start + 1) "–" (strand.end) }
         }
         (body)
         @for &(code, x) in &leaves { text .bold x=(x) y=(height + 20) { (grammar.alphabet.letter(code)) } }

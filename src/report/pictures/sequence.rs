@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::View;
 use super::canvas::{Block, shade};
 use crate::formats::record::RecordBridge;
-use crate::report::strand_label;
+use crate::report::strand_name;
 
 const A_LINE: usize = 40;
 const CELL: i32 = 14;
@@ -31,13 +31,13 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         partners[bridge.i - 1].push((bridge.j, bridge, verdict));
         partners[bridge.j - 1].push((bridge.i, bridge, verdict));
     }
-    let bars = |strand: &Range<usize>, drop: i32, colour: &str, label: Option<char>| {
+    let bars = |strand: &Range<usize>, drop: i32, colour: &str, label: Option<String>| {
         html! {
             @for (_, mut part) in &strand.clone().chunk_by(|at| at / A_LINE) {
                 @let [x, y] = corner(part.next().unwrap_or_default());
                 @let width = CELL * (1 + part.count() as i32);
                 rect x=(x + 1) y=(y + drop) width=(width - 2) height=(BAR - 1) rx="2" fill=(colour) {}
-                @if let Some(label) = label { text font-size="10" x=(x + width / 2) y=(y + drop + 9) { (label) } }
+                @if let Some(label) = &label { text font-size="10" x=(x + width / 2) y=(y + drop + 9) { (label) } }
             }
         }
     };
@@ -48,11 +48,15 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         }
         @for (at, partners) in partners.iter().enumerate() { (residue(view, at, corner(at), partners)) }
         @for (index, strand) in view.pairing.strands.iter().enumerate() {
-            (bars(strand, 20, &view.colour(index), Some(strand_label(index))))
+            (bars(strand, 20, &view.colour(index), Some(strand_name(index))))
         }
         @for strand in truth.iter().flat_map(|truth| &truth.pairing.strands) { (bars(strand, 20 + BAR, "#c4c9d1", None)) }
     };
-    Block { size: [MARGIN + CELL * A_LINE as i32 + 2, line * length.div_ceil(A_LINE) as i32], body }
+    let block = Block {
+        size: [MARGIN + CELL * A_LINE as i32 + 2, line * length.div_ceil(A_LINE) as i32],
+        body,
+    };
+    if view.record.strand_probabilities.is_some() { block.with_shades(|p| p) } else { block }
 }
 
 fn residue(view: &View, at: usize, [x, y]: [i32; 2], partners: &[Partner]) -> Markup {

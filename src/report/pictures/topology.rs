@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use maud::{Markup, html};
+use rustc_hash::FxHashSet;
 
-use super::View;
-use super::canvas::Block;
-use crate::protein::{PlacedStrand, Sheet, SheetShape};
-use crate::report::strand_label;
+use super::canvas::{Block, opacity};
+use super::{View, ladder};
+use crate::formats::record::RecordBridge;
+use crate::protein::{PlacedStrand, Sheet, SheetShape, StrandPair};
+use crate::report::strand_name;
+use crate::wording::some_of;
 
 const WIDTH: i32 = 900;
 const COLUMN: i32 = 54;
@@ -19,6 +22,8 @@ const SHAFT: i32 = 11;
 const STOREY: i32 = 2 * REACH + 34;
 /// Room for the loops.
 const MARGIN: i32 = 46;
+const SIDE_MARGIN: i32 = 12;
+const MOST_RUNGS: usize = 3;
 
 /// The middle of an arrow, and the sign of its direction on the page.
 #[derive(Clone, Copy)]
@@ -29,30 +34,27 @@ struct Arrow {
 }
 
 pub(super) fn draw(view: &View) -> Option<Block> {
-    Block::flow(
-        (1..).zip(&view.sheets).map(|(number, sheet)| draw_sheet(view, number, sheet)),
-        WIDTH,
-    )
+    let sheets = (1..).zip(&view.sheets).map(|(number, sheet)| draw_sheet(view, number, sheet));
+    let paired =
+        FxHashSet::from_iter(view.ladders.keys().flat_map(|pair| [pair.first, pair.second]));
+    let unpaired = Vec::from_iter(
+        (0..view.pairing.strands.len()).filter(|own| !paired.contains(own)).map(strand_name),
+    );
+    let note = (!unpaired.is_empty())
+        .then(|| Block::note(&format!("No partner in this chain: {}", some_of(&unpaired))));
+    Block::flow([Block::flow(sheets, WIDTH)?].into_iter().chain(note), 0)
 }
 
 fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     let columns = Vec::from_iter(sheet.strands.chunk_by(|one, other| one.place == other.place));
     let storeys = columns.iter().map(|column| column.len() as i32).max().unwrap_or(1);
-    let mut arrows = BTreeMap::new();
+    let (mut arrows, depths) = (BTreeMap::new(), ladder::depths(view, sheet));
     for column in &columns {
-        for (storey, &PlacedStrand { place, strand, points_up }) in (0..).zip(*column) {
-            // The chain runs on from one arrow of a column to the next.
-            let storey =
-                if column[0].points_up { column.len() as i32 - 1 - storey } else { storey };
+        let in_order = column.iter().sorted_by_key(|own| depths.get(&own.strand));
+        for (storey, &PlacedStrand { place, strand, points_up }) in (0..).zip(in_order) {
+            let x = COLUMN * place as i32 + COLUMN / 2 + SIDE_MARGIN;
             let y = MARGIN + REACH + STOREY * storey + STOREY * (storeys - column.len() as i32) / 2;
-            arrows.insert(
-                strand,
-                Arrow {
-                    x: COLUMN * place as i32 + COLUMN / 2 + 8,
-                    y,
-                    way: if points_up { -1 } else { 1 },
-                },
-            );
+            arrows.insert(strand, Arrow { x, y, way: if points_up { -1 } else { 1 } });
         }
     }
     let height = 2 * (MARGIN + REACH) + STOREY * (storeys - 1) + 14;
@@ -68,15 +70,15 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     ) {
         (None, -1) => "N-term".to_owned(),
         (None, _) => "C-term".to_owned(),
-        (Some(other), -1) => format!("from {}", strand_label(other)),
-        (Some(other), _) => format!("to {}", strand_label(other)),
+        (Some(other), -1) => format!("from {}", strand_name(other)),
+        (Some(other), _) => format!("to {}", strand_name(other)),
     };
     let body = html! {
         @for ((&strand, from), (&next, to)) in arrows.iter().tuple_windows() {
             path .line .away[next > strand + 1] d=(link(from, to)) {}
         }
         @for (pair, bridges) in view.ladders_of(sheet) {
-            path class={"bridge " (view.verdict_on_ladder(bridges))} d=(rungs([arrows[&pair.first], arrows[&pair.second]])) {}
+            (rungs(view, pair, bridges, &arrows))
         }
         @for (&strand, &own) in &arrows { (arrow(view, strand, own)) }
         @for (end, side) in ends {
@@ -84,7 +86,7 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
         }
         text .small .start x="4" y=(height - 3) { (kind) " " (number) }
     };
-    Block { size: [COLUMN * columns.len() as i32 + 16, height], body }
+    Block { size: [COLUMN * columns.len() as i32 + 2 * SIDE_MARGIN, height], body }
 }
 
 /// From the head of one arrow to the tail of the next. It is dotted where it visits other strands.
@@ -104,27 +106,36 @@ fn link(from: &Arrow, to: &Arrow) -> String {
     )
 }
 
-/// Between neighbours. Those that close a barrel leave by one edge and come in by the other.
-fn rungs(mut pair: [Arrow; 2]) -> String {
-    pair.sort_by_key(|arrow| arrow.x);
-    let [left, right] = pair;
-    let rung = |shift: i32| match right.x - left.x {
-        COLUMN => format!(
-            "M{} {}L{} {}",
-            left.x + SHAFT,
-            left.y + shift + (right.y - left.y) / 4,
-            right.x - SHAFT,
-            right.y + shift - (right.y - left.y) / 4
-        ),
-        _ => format!(
-            "M{} {}h-18M{} {}h18",
-            left.x - SHAFT,
-            left.y + shift,
-            right.x + SHAFT,
-            right.y + shift
-        ),
+/// As many as it has bridges, up to three. Between strands that are not neighbours, as across the
+/// back of a barrel, each gets stubs with the other's name.
+fn rungs(
+    view: &View,
+    pair: StrandPair,
+    bridges: &[&RecordBridge],
+    arrows: &BTreeMap<usize, Arrow>,
+) -> Markup {
+    let mut ends = [pair.first, pair.second].map(|strand| (arrows[&strand], strand));
+    ends.sort_by_key(|(arrow, _)| arrow.x);
+    let [(left, left_strand), (right, right_strand)] = ends;
+    let (count, slope) = (bridges.len().min(MOST_RUNGS) as i32, (right.y - left.y) / 4);
+    let are_neighbours = right.x - left.x == COLUMN;
+    let rung = |index: i32| {
+        let [[x1, y1], [x2, y2]] = [(left, 1), (right, -1)]
+            .map(|(own, side)| [own.x + side * SHAFT, own.y + 9 * index - 9 * (count - 1) / 2]);
+        match are_neighbours {
+            true => format!("M{x1} {}L{x2} {}", y1 + slope, y2 - slope),
+            false => format!("M{} {y1}h-14M{} {y2}h14", x1 - 2 * SHAFT, x2 + 2 * SHAFT),
+        }
     };
-    [-9, 0, 9].map(rung).concat()
+    let best_bridge = bridges.iter().filter_map(|bridge| bridge.probability).reduce(f64::max);
+    let probability = view.record.pair_probability(pair).or(best_bridge);
+    html! {
+        path class={"bridge " (view.verdict_on_pair(pair))} d=(String::from_iter((0..count).map(rung))) opacity=[probability.map(opacity)] {}
+        @if !are_neighbours {
+            text .small .end x=(left.x - SHAFT - 16) y=(left.y + 4) { (strand_name(right_strand)) }
+            text .small .start x=(right.x + SHAFT + 16) y=(right.y + 4) { (strand_name(left_strand)) }
+        }
+    }
 }
 
 fn arrow(view: &View, strand: usize, Arrow { x, y, way }: Arrow) -> Markup {
@@ -138,8 +149,8 @@ fn arrow(view: &View, strand: usize, Arrow { x, y, way }: Arrow) -> Markup {
     html! {
         g transform={"translate(" (x) " " (y) ")"} {
             path .outline d=(outline) fill=(view.colour(strand)) {}
-            text .bold y=(neck + 4) { (strand_label(strand)) }
-            text font-size="11" x=(14 * way) y="4" transform="rotate(-90)" { (first) "–" (last) }
+            text .bold y=(neck + 4) { (strand_name(strand)) }
+            text font-size="11" x=(14 * way) y="4" transform="rotate(-90)" { (first) @if last > first { "–" (last) } }
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::canvas::rainbow;
 use crate::formats::record::{Record, RecordBridge};
-use crate::protein::{Pairing, Sheet, StrandPair};
+use crate::protein::{Pairing, Sheet, SheetShape, StrandPair};
 use crate::report::printable;
 
 pub(super) struct View<'a> {
@@ -33,19 +35,40 @@ impl<'a> View<'a> {
     }
 
     fn new(record: &'a Record, other: Option<&Record>, lacking: &'static str) -> Self {
-        let (pairing, mut ladders) = (record.pairing(), BTreeMap::<_, Vec<_>>::new());
-        for bridge in &record.bridges {
-            if let Some(pair) = pairing.pair_of(&bridge.counted_from_zero()) {
-                ladders.entry(pair).or_default().push(bridge);
-            }
-        }
+        let (pairing, ladders) = (record.pairing(), record.ladders());
         let other = other.map(Record::pairing).map(|pairing| Other {
             pairs: pairing.strand_pairs(),
             pairing,
             lacking,
         });
         let residues = printable(&record.sequence).chars().collect();
-        Self { record, residues, sheets: pairing.sheets(), pairing, ladders, other }
+        let mut view = Self { record, residues, sheets: Vec::new(), pairing, ladders, other };
+        view.sheets =
+            view.pairing.sheets().into_iter().map(|sheet| view.cut_where_weakest(sheet)).collect();
+        view
+    }
+
+    /// Turns a ring so that the fewest bridges have to go round the back.
+    fn cut_where_weakest(&self, mut sheet: Sheet) -> Sheet {
+        let place_of = BTreeMap::from_iter(sheet.strands.iter().map(|own| (own.strand, own.place)));
+        let columns = place_of.values().max().map_or(1, |last| last + 1);
+        let mut bridges_before = vec![0; columns];
+        for (pair, bridges) in self.ladders_of(&sheet) {
+            let [one, other] = [pair.first, pair.second].map(|strand| place_of[&strand]);
+            match one.abs_diff(other) {
+                1 => bridges_before[one.max(other)] += bridges.len(),
+                apart if apart + 1 == columns && sheet.shape == SheetShape::Barrel => {
+                    bridges_before[0] += bridges.len()
+                }
+                _ => return sheet,
+            }
+        }
+        let edge = bridges_before.iter().position_min().unwrap_or(0);
+        for own in &mut sheet.strands {
+            own.place = (own.place + columns - edge) % columns;
+        }
+        sheet.strands.sort_unstable();
+        sheet
     }
 
     /// `right`, `wrong`, `missed`, or nothing where there is no truth. They are classes of the style.
@@ -53,12 +76,18 @@ impl<'a> View<'a> {
         self.judge(|other| other.pairing.joins(&bridge.counted_from_zero()))
     }
 
-    /// Two strands pair rightly if they do so in any register.
-    pub fn verdict_on_ladder(&self, bridges: &[&RecordBridge]) -> &'static str {
+    /// Two strands pair rightly if they overlap two that pair the same way, in any register.
+    pub fn verdict_on_pair(&self, pair: StrandPair) -> &'static str {
         self.judge(|other| {
-            let mut pairs =
-                bridges.iter().filter_map(|own| other.pairing.pair_of(&own.counted_from_zero()));
-            pairs.any(|pair| other.pairs.contains(&pair))
+            let overlap = |own: usize, theirs: usize| {
+                let (own, theirs) = (&self.pairing.strands[own], &other.pairing.strands[theirs]);
+                own.start < theirs.end && theirs.start < own.end
+            };
+            let mut alike =
+                other.pairs.iter().filter(|theirs| theirs.orientation == pair.orientation);
+            alike.any(|theirs| {
+                overlap(pair.first, theirs.first) && overlap(pair.second, theirs.second)
+            })
         })
     }
 
@@ -66,6 +95,11 @@ impl<'a> View<'a> {
         self.other
             .as_ref()
             .map_or("", |other| if is_shared(other) { "right" } else { other.lacking })
+    }
+
+    pub fn has_probabilities(&self) -> bool {
+        !self.record.likely_pairs.is_empty()
+            || self.record.bridges.iter().any(|bridge| bridge.probability.is_some())
     }
 
     pub fn missed(&self) -> impl Iterator<Item = &'a RecordBridge> {

@@ -5,13 +5,14 @@ use rayon::prelude::*;
 use super::Lesson;
 use super::lesson::State;
 use super::loss::true_ladder;
+use crate::agreement::Agreement;
 use crate::cluster::Resources;
-use crate::evidence::{Clues, GivenStrands, Language};
+use crate::evidence::{Clues, GivenStrands};
 use crate::formats::FileError;
 use crate::logistic::{Curve, log_odds};
-use crate::model::{Calibration, Model, Thresholds};
+use crate::model::{Calibration, Model, ModelError, Thresholds};
 use crate::numbers::decimals;
-use crate::protein::Orientation;
+use crate::protein::{Orientation, Pairing};
 
 /// Less likely things would outnumber the rest, and decide the curves.
 const LEAST_FITTED: f32 = 0.04;
@@ -40,6 +41,17 @@ pub struct Standing {
     pub bridge_f1: f64,
 }
 
+/// Why a held-out chain could not be predicted.
+#[derive(Debug, thiserror::Error)]
+pub enum CalibrationError {
+    /// Its cached reading is lost.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// It does not fit.
+    #[error("a held-out chain cannot be predicted: {0}")]
+    Model(#[from] ModelError),
+}
+
 /// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
 type Trials = [Vec<(f32, bool)>; 3];
 
@@ -49,59 +61,52 @@ pub fn calibrate(
     model: &mut Model,
     held_out: &[Lesson],
     resources: Resources,
-) -> Result<Vec<Standing>, FileError> {
-    let bridges_of =
-        |lesson: &Lesson| lesson.pairing.as_ref().map_or(0, |pairing| pairing.bridges.len());
-    let true_bridges = held_out.iter().map(bridges_of).sum::<usize>() as f64;
-    let is_enough = |&(_, has_homologs): &(bool, bool)| {
+) -> Result<Vec<Standing>, CalibrationError> {
+    let mut standings = Vec::new();
+    for (has_strands, has_homologs) in itertools::iproduct!([false, true], [false, true]) {
         let fitting = held_out.iter().filter(|lesson| !has_homologs || !lesson.homologs.is_empty());
-        fitting.map(bridges_of).sum::<usize>() >= FEWEST_BRIDGES
-    };
-    let conditions = itertools::iproduct!([false, true], [false, true]).filter(is_enough);
-    let standing = |(has_strands, has_homologs): (bool, bool)| {
-        let of_lesson = |lesson: &Lesson| {
-            Ok(trials(model, lesson, lesson.language()?, [has_strands, has_homologs], resources))
-        };
-        let all: Vec<Option<Trials>> =
-            held_out.par_iter().map(of_lesson).collect::<Result<_, FileError>>()?;
-        let [strands, ladders, bridges] = [0, 1, 2]
-            .map(|kind| Vec::from_iter(all.iter().flatten().flat_map(|own| &own[kind]).copied()));
+        let known =
+            Vec::from_iter(fitting.filter_map(|lesson| Some((lesson, lesson.pairing.as_ref()?))));
+        let true_bridges: usize = known.iter().map(|(_, truth)| truth.bridges.len()).sum();
+        if true_bridges < FEWEST_BRIDGES {
+            continue;
+        }
+        let of_lesson =
+            |&(lesson, truth)| trials(model, lesson, truth, [has_strands, has_homologs], resources);
+        let all: Vec<Trials> = known.par_iter().map(of_lesson).collect::<Result<_, _>>()?;
+        let [strands, ladders, bridges] =
+            [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
         let [strand, ladder, bridge] =
             [(&strands, LEAST_FITTED), (&ladders, LEAST_REPORTED), (&bridges, LEAST_REPORTED)]
                 .map(|(trials, least)| curve(trials, least));
         let mut calibration = Calibration { strand, ladder, bridge, ..Calibration::default() };
-        let (residues, in_strands) =
-            (strands.len() as f64, strands.iter().filter(|trial| trial.1).count() as f64);
-        let mcc = |taken: f64, right: f64| {
-            let spread = (taken * in_strands * (residues - taken) * (residues - in_strands)).sqrt();
-            (right * residues - taken * in_strands) / spread.max(1.0)
-        };
-        let f1 = |taken: f64, right: f64| 2.0 * right / (taken + true_bridges).max(1.0);
+        let in_strands = strands.iter().filter(|trial| trial.1).count();
+        let mcc = |taken, right| Agreement::new(taken, in_strands, right).mcc(strands.len() as f64);
+        let f1 = |taken, right| Agreement::new(taken, true_bridges, right).f1();
         let (strand, strand_mcc) = best_threshold(&strands, calibration.strand, mcc);
         let (_, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
         // F1 peaks at a threshold of half its own value (Lipton et al. 2014), which is steadier than the peak that was found.
         let bridge = decimals(bridge_f1 / 2.0, 2).max(LEAST_FITTED.into()) as f32;
         calibration.thresholds = Thresholds { strand, bridge };
         model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
-        Ok(Standing { has_strands, has_homologs, strand_mcc, bridge_f1 })
-    };
-    conditions.map(standing).collect()
+        standings.push(Standing { has_strands, has_homologs, strand_mcc, bridge_f1 });
+    }
+    Ok(standings)
 }
 
 fn trials(
     model: &Model,
     lesson: &Lesson,
-    language: Option<Language>,
+    truth: &Pairing,
     [has_strands, has_homologs]: [bool; 2],
     resources: Resources,
-) -> Option<Trials> {
-    let truth = lesson.pairing.as_ref()?;
+) -> Result<Trials, CalibrationError> {
     let clues = Clues {
         profile: lesson.profile(if has_homologs { usize::MAX } else { 0 }),
         strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
         ..lesson.clues()
     };
-    let beliefs = model.raw_beliefs(&clues, language.as_ref(), resources).ok()?;
+    let beliefs = model.raw_beliefs(&clues, lesson.language()?.as_ref(), resources)?;
     let strands =
         beliefs.strands.iter().zip(&lesson.states).map(|(&p, &state)| (p, state == State::Strand));
     let ladders = beliefs.blocks.iter().flat_map(|block| {
@@ -113,7 +118,7 @@ fn trials(
         .iter()
         .flat_map(|block| block.all_bridges())
         .filter(|&(_, p)| p >= LEAST_FITTED);
-    Some([
+    Ok([
         strands.collect(),
         ladders.collect(),
         bridges.map(|(bridge, p)| (p, truth.joins(&bridge))).collect(),
@@ -134,7 +139,7 @@ fn curve(trials: &[(f32, bool)], least: f32) -> Curve {
 fn best_threshold(
     trials: &[(f32, bool)],
     curve: Curve,
-    measure: impl Fn(f64, f64) -> f64,
+    measure: impl Fn(usize, usize) -> f64,
 ) -> (f32, f64) {
     let corrected = Vec::from_iter(
         trials.iter().map(|&(p, is_right)| (curve.probability(log_odds(p)) as f32, is_right)),
@@ -142,10 +147,7 @@ fn best_threshold(
     let measured = THRESHOLDS.map(|step| {
         let threshold = f32::from(step) * THRESHOLD_STEP;
         let taken = corrected.iter().filter(|trial| trial.0 >= threshold);
-        (
-            threshold,
-            measure(taken.clone().count() as f64, taken.filter(|trial| trial.1).count() as f64),
-        )
+        (threshold, measure(taken.clone().count(), taken.filter(|trial| trial.1).count()))
     });
     measured.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
 }

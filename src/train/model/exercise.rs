@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{Lesson, simulated};
 use crate::evidence::{Clues, GivenStrands};
-use crate::protein::amino_acid::{BACKGROUND, BLOSUM62, COUNT, UNKNOWN};
+use crate::protein::amino_acid::{COUNT, UNKNOWN, substitution_share};
 
 const WITH_PROFILE: f32 = 0.45;
 /// Without a profile, a homolog may stand in for the sequence, since it has the same fold.
@@ -82,9 +82,8 @@ fn vary(codes: &mut [u8], lesson: &Lesson, most_substituted: f32, rng: &mut Rng)
 /// Draws by BLOSUM62's odds, and now and then an unknown residue.
 fn substitute(code: u8, rng: &mut Rng) -> u8 {
     static POOLS: LazyLock<[Vec<u8>; COUNT]> = LazyLock::new(|| {
-        BLOSUM62.map(|scores| {
-            let copies =
-                |code: usize| 300.0 * BACKGROUND[code] * (f64::from(scores[code]) / 2.0).exp2();
+        std::array::from_fn(|original| {
+            let copies = |code: usize| 300.0 * substitution_share(original, code);
             (0..COUNT)
                 .flat_map(|code| vec![code as u8; copies(code) as usize])
                 .chain([UNKNOWN; 6])

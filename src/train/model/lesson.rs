@@ -41,6 +41,11 @@ fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
 }
 
 impl Lesson {
+    /// The codes of its residues.
+    pub fn codes(&self) -> &[u8] {
+        &self.codes
+    }
+
     /// A chain of a known structure.
     pub fn of_chain(chain: Chain, homologs: Vec<Homolog>) -> Self {
         let (codes, in_strands) = (

@@ -8,7 +8,7 @@ use crate::cluster::Resources;
 use crate::evidence::Evidence;
 use crate::formats::FileError;
 use crate::logistic::shares;
-use crate::model::{Block, DIRECT_COLUMNS, Grid, Model, Round};
+use crate::model::{Block, DIRECT_COLUMNS, Grid, Model, Pass, Round};
 use crate::network::{Matrix, Tape, Value};
 use crate::parse::ladder::{LadderGrammar, STEPS};
 use crate::protein::{Bridge, Orientation, Pairing};
@@ -85,23 +85,7 @@ pub(super) fn measure(
     }) {
         None => model.residues.read(&tape, clues, model.heard(language.as_ref())).states,
         Some((truth, pass)) => {
-            let (odds, mut slope) = flat(&pass.shortlist.odds);
-            for (index, block) in pass.shortlist.all.blocks.iter().enumerate() {
-                let right = true_ladder(truth, &block.stretches)
-                    .first()
-                    .map(|bridge| bridge.orientation as usize);
-                choice::<2>(&odds[index], right, SHORTLIST, &mut slope[index]);
-            }
-            slopes.push((odds, slope));
-            let grid = &pass.shortlist.kept;
-            let ladders = Vec::from_iter(
-                grid.blocks.iter().map(|block| true_ladder(truth, &block.stretches)),
-            );
-            for (index, round) in pass.rounds.iter().enumerate() {
-                let weight = if index + 1 < pass.rounds.len() { EARLIER_ROUND } else { 1.0 };
-                losses.ladders[0] = of_round(round, grid, &ladders, weight, &mut slopes);
-            }
-            losses.ladders[1] = ladders.iter().filter(|ladder| !ladder.is_empty()).count() as f64;
+            losses.ladders = of_ladders(&pass, truth, &mut slopes);
             if clues.known_strands().is_none() {
                 let (odds, mut slope) = flat(&pass.strands);
                 for (at, &state) in known() {
@@ -128,6 +112,27 @@ pub(super) fn measure(
         tape.backward(slopes, reversed, gradient);
     }
     Ok(losses)
+}
+
+/// The last round's loss and the number of true ladders. It adds the slopes of the shortlist and of
+/// every round.
+fn of_ladders<'a>(pass: &Pass<'a>, truth: &Pairing, slopes: &mut Vec<Slope<'a>>) -> [f64; 2] {
+    let (odds, mut slope) = flat(&pass.shortlist.odds);
+    for (index, block) in pass.shortlist.all.blocks.iter().enumerate() {
+        let right =
+            true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation as usize);
+        choice::<2>(&odds[index], right, SHORTLIST, &mut slope[index]);
+    }
+    slopes.push((odds, slope));
+    let grid = &pass.shortlist.kept;
+    let ladders =
+        Vec::from_iter(grid.blocks.iter().map(|block| true_ladder(truth, &block.stretches)));
+    let mut loss = 0.0;
+    for (index, round) in pass.rounds.iter().enumerate() {
+        let weight = if index + 1 < pass.rounds.len() { EARLIER_ROUND } else { 1.0 };
+        loss = of_round(round, grid, &ladders, weight, slopes);
+    }
+    [loss, ladders.iter().filter(|ladder| !ladder.is_empty()).count() as f64]
 }
 
 /// Allows the true bridges and no others.

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use calibrate::{Standing, calibrate};
+pub use calibrate::{CalibrationError, Standing, calibrate};
 pub use lesson::Lesson;
 pub use loss::Losses;
 
