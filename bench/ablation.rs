@@ -164,9 +164,9 @@ fn main() -> anyhow::Result<()> {
             let f1 = |bonus: f64| {
                 let raised = chains.iter().zip(&opinions).map(|(rounds, opinion)| {
                     let mut scores = log_odds(&rounds[last][1]);
-                    scores.iter_mut().for_each(|(bridge, score)| {
+                    for (bridge, score) in &mut scores {
                         *score += bonus * opinion.get(bridge).unwrap_or(&0.0)
-                    });
+                    }
                     scores
                 });
                 best_f1(&truths, raised)

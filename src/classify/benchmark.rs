@@ -44,9 +44,9 @@ pub fn benchmark(
             ["positives to test on", "negatives to test on"],
         )?;
         let mut own = vec![0.0; examples.len()];
-        train.iter().for_each(|&(example, is_positive)| {
+        for &(example, is_positive) in train {
             own[example] = if is_positive { 1.0 } else { -1.0 }
-        });
+        }
         labels.push(own);
     }
     let is_trained_on = |&at: &usize| labels.iter().any(|own| own[at] != 0.0);

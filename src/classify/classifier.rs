@@ -185,7 +185,9 @@ impl Classifier {
         let space = settings.space(examples.iter().copied(), resources)?;
         let mut labels = vec![vec![-1.0; examples.len()]; classes.len()];
         for (labels, members) in labels.iter_mut().zip(classes.values()) {
-            members.iter().for_each(|&member| labels[member] = 1.0);
+            for &member in members {
+                labels[member] = 1.0;
+            }
         }
         let mut order: Vec<usize> = (0..examples.len()).collect();
         rng.shuffle(&mut order);

@@ -46,7 +46,9 @@ pub fn with_neighbours(
             own.push(hit);
         }
     }
-    by_query.values_mut().for_each(|own| choose(own, settings.most));
+    for own in by_query.values_mut() {
+        choose(own, settings.most);
+    }
     let mut targets: FxHashMap<&str, Option<Vec<u8>>> =
         by_query.values().flatten().map(|hit| (hit.target.as_str(), None)).collect();
     for record in fasta::Reader::new(input::open(unlabelled)?) {

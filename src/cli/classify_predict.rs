@@ -100,7 +100,9 @@ impl Predict {
                     }
                 })?;
             }
-            progress.iter().for_each(|progress| progress.inc(batch.len() as u64));
+            if let Some(progress) = &progress {
+                progress.inc(batch.len() as u64);
+            }
         }
         embedder.finish();
         sequences.finish()?;

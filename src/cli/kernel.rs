@@ -99,9 +99,9 @@ impl KernelCommand {
             common.output_path().map(|_| console::progress(common, "rows", Some(rows.len())));
         let mut writer = MatrixWriter::new::<V>(&mut output, format, rows, columns)?;
         stream_rows(gram, cluster, |values: &[V]| {
-            progress
-                .iter()
-                .for_each(|progress| progress.inc((values.len() / columns.len()) as u64));
+            if let Some(progress) = &progress {
+                progress.inc((values.len() / columns.len()) as u64);
+            }
             writer.write(values)
         })?;
         let beside = output.path().map(|path| path.with_added_extension("json"));

@@ -128,7 +128,9 @@ fn work(sweep: &Sweep, stage: Stage, share: Share, context: &Context) -> anyhow:
     let see = |event| match event {
         Event::Starting(chains) => {
             log::info!("{chains} chains to {}", stage.name());
-            progress.iter().for_each(|progress| progress.inc_length(chains as u64));
+            if let Some(progress) = &progress {
+                progress.inc_length(chains as u64);
+            }
         }
         Event::Done(chains) => progress.iter().for_each(|progress| progress.inc(chains as u64)),
         Event::Failed(gap) => failures.report(gap),
@@ -147,7 +149,9 @@ fn merge(
 ) -> anyhow::Result<()> {
     let summary = sweep.merge().inspect_err(|error| {
         if let SweepError::Incomplete(gaps) = error {
-            gaps.iter().for_each(|gap| failures.report(gap));
+            for gap in gaps {
+                failures.report(gap);
+            }
         }
     })?;
     name_left_out(sweep, Some(failures));

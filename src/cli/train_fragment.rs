@@ -42,7 +42,9 @@ impl TrainFragment {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
         let Entry { chains, left_out } =
             structure::read_file(&self.structure, self.chain.as_deref())?;
-        left_out.iter().for_each(|own| log::warn!("{}: {own}", self.structure.display()));
+        for own in &left_out {
+            log::warn!("{}: {own}", self.structure.display());
+        }
         let chain = &chains[0];
         if chains.len() > 1 {
             log::info!(

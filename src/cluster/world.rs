@@ -133,7 +133,9 @@ impl World {
                     }
                 }
             });
-            requests.into_iter().for_each(|request| request.wait_without_status());
+            for request in requests {
+                request.wait_without_status();
+            }
             result
         })
     }

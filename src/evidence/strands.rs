@@ -30,7 +30,9 @@ impl GivenStrands {
     pub(crate) fn revise(&self, own: &mut [[f32; 2]]) {
         match self {
             Self::Known(strands) => {
-                own.iter_mut().for_each(|own| own[1] = -CERTAIN);
+                for own in own.iter_mut() {
+                    own[1] = -CERTAIN;
+                }
                 strands.iter().cloned().flatten().for_each(|position| own[position][1] = CERTAIN);
             }
             Self::Predicted(probabilities) => {

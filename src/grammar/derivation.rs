@@ -102,7 +102,9 @@ impl<'a> Derivation<'a> {
         mut observe: impl FnMut(usize, &Self),
     ) -> Self {
         let mut whole = Self::new(grammar);
-        rules.iter().for_each(|&rule| whole.rewrite(rule));
+        for &rule in rules {
+            whole.rewrite(rule);
+        }
         whole
             .letter_nodes()
             .into_iter()

@@ -44,7 +44,9 @@ impl TryFrom<Document> for Grammar {
         let start = start
             .map_err(|problem| GrammarError::Part { place: "the starting tree".into(), problem })?;
         let mut sums = vec![0.0; symbols.ranks.len()];
-        rules.iter().for_each(|rule| sums[rule.nonterminal] += rule.probability);
+        for rule in &rules {
+            sums[rule.nonterminal] += rule.probability;
+        }
         symbols.ranks.keys().zip(sums).try_for_each(|(name, sum)| check_sum(name, sum))?;
         let nonterminal = |(&name, &rank): (&&str, &usize)| Nonterminal { name: name.into(), rank };
         let nonterminals = symbols.ranks.iter().map(nonterminal).collect();

@@ -29,7 +29,9 @@ impl Inverted {
         let (mut next, mut numbers) = (vec![0_u32; words], Vec::new());
         for reference in 0..references {
             words_of(reference, &mut numbers);
-            numbers.iter().for_each(|&word| next[word as usize] += 1);
+            for &word in &numbers {
+                next[word as usize] += 1;
+            }
         }
         let mut starts = vec![0];
         for (word, next) in next.iter_mut().enumerate() {
@@ -68,7 +70,9 @@ impl Inverted {
             let list = &self.groups
                 [self.starts[word as usize] as usize..self.starts[word as usize + 1] as usize];
             for group in list.iter().take_while(|group| usize::from(group[0]) >= first) {
-                group.iter().for_each(|&reference| sums[usize::from(reference) % SLOTS] += weight);
+                for &reference in group {
+                    sums[usize::from(reference) % SLOTS] += weight;
+                }
             }
         }
     }

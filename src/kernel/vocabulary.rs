@@ -20,7 +20,9 @@ impl Vocabulary {
         let sorted =
             (!Self::is_direct(&pattern, references.iter().map(Vec::len).sum())).then(|| {
                 let mut words = Vec::new();
-                references.iter().for_each(|codes| pattern.sample(codes, &mut words));
+                for codes in references {
+                    pattern.sample(codes, &mut words);
+                }
                 words.sort_unstable();
                 words.dedup();
                 words.shrink_to_fit();
@@ -56,7 +58,9 @@ impl Vocabulary {
                 return words.chunk_by(u128::eq).map(|run| (run.len() as u128).pow(2)).sum();
             }
             self.number(codes, &mut numbers);
-            numbers.iter().for_each(|&number| counts[number as usize] += 1);
+            for &number in &numbers {
+                counts[number as usize] += 1;
+            }
             numbers
                 .iter()
                 .map(|&number| u64::from(std::mem::take(&mut counts[number as usize])).pow(2))

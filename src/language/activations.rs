@@ -66,7 +66,9 @@ pub(super) fn normalised(rows: &[f32], gains: &[f32], biases: &[f32]) -> Matrix 
         (Matrix { columns: gains.len(), values: rows.to_vec() }, vec![1.0; gains.len()]);
     for row in rows.iter_mut() {
         let mean = dot(row, &ones) / row.len() as f32;
-        row.iter_mut().for_each(|value| *value -= mean);
+        for value in row.iter_mut() {
+            *value -= mean;
+        }
         let scale = (dot(row, row) / row.len() as f32 + NORM_EPSILON).sqrt().recip();
         for (value, (gain, bias)) in row.iter_mut().zip(gains.iter().zip(biases)) {
             *value = *value * scale * gain + bias;

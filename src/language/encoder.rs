@@ -146,9 +146,9 @@ impl Encoder {
         let rows = hidden.len() / width;
         let mut joined = Matrix::zeros(0, width);
         for token in first..first + rows {
-            gathered
-                .iter()
-                .for_each(|head| joined.values.extend_from_slice(&head[token][..head_width]));
+            for head in gathered {
+                joined.values.extend_from_slice(&head[token][..head_width]);
+            }
         }
         add_scaled(
             hidden,

@@ -62,7 +62,9 @@ impl Calibration {
         correct(self.strand, &mut beliefs.strands);
         if let Some(known) = &beliefs.known {
             beliefs.strands.fill(0.0);
-            known.iter().for_each(|strand| beliefs.strands[strand.clone()].fill(1.0));
+            for strand in known {
+                beliefs.strands[strand.clone()].fill(1.0);
+            }
         }
         for block in &mut beliefs.blocks {
             correct(self.ladder, &mut block.ladder);

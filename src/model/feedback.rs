@@ -20,7 +20,9 @@ pub(super) fn partners(length: usize, blocks: &[BlockBeliefs]) -> Vec<[f32; 2]> 
     let mut partners = vec![[0.0; 2]; length];
     for block in blocks {
         block.sites().for_each(|(pair, bridge)| {
-            pair.into_iter().for_each(|end| add(&mut partners[end], bridge))
+            for end in pair {
+                add(&mut partners[end], bridge);
+            }
         });
     }
     partners

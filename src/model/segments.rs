@@ -25,7 +25,9 @@ pub(super) fn of(clues: &Clues, has_language: bool, states: &[[f32; 2]]) -> Vec<
     };
     let runs = clues.known_strands().map_or_else(|| runs(&probabilities, least), Vec::from);
     let mut segments = Vec::new();
-    runs.into_iter().for_each(|run| cut(run, &probabilities, &mut segments));
+    for run in runs {
+        cut(run, &probabilities, &mut segments);
+    }
     segments.retain(|segment| peak(&probabilities[segment.clone()]) >= LEAST_PEAK * least);
     segments
 }

@@ -89,7 +89,9 @@ impl<'a> Tape<'a> {
     pub fn backward(&self, slopes: Vec<(Value, Matrix)>, reversed: &[f32], gradient: &mut [f32]) {
         let steps = self.steps.as_ref().map(RefCell::take).unwrap_or_default();
         let mut pending = Slopes(vec![None; steps.len()]);
-        slopes.into_iter().for_each(|(value, slope)| pending.add(value.origin, slope));
+        for (value, slope) in slopes {
+            pending.add(value.origin, slope);
+        }
         for (index, step) in steps.into_iter().enumerate().rev() {
             let Some(mut slope) = pending.0[index].take() else { continue };
             match step {

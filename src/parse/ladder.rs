@@ -197,7 +197,9 @@ impl LadderGrammar {
             let inside = rungs.inside(steps, f64::add);
             let mut onward = rungs.outside(steps).reaching;
             onward.reverse();
-            onward.iter_mut().for_each(|odds| *odds *= opening);
+            for odds in &mut onward {
+                *odds *= opening;
+            }
             let ended =
                 rungs.cells().map(|(a, b)| inside.through[inside.place(a, b)] * rungs.end(a, b));
             Half { total: opening * ended.sum::<f64>(), rungs, inside, onward, opening }

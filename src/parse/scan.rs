@@ -44,7 +44,9 @@ impl Scanner {
     pub fn scan(&self, codes: &[u8], vectors: Vectors, mut report: impl FnMut(usize, Score)) {
         let mut composition = [0_i64; amino_acid::COUNT + 1];
         if !self.batches.is_empty() {
-            codes.iter().for_each(|&code| composition[usize::from(code)] += 1);
+            for &code in codes {
+                composition[usize::from(code)] += 1;
+            }
         }
         for batch in self.batches.iter().take_while(|batch| batch.positions.len() <= codes.len()) {
             let costs = dispatch!(vectors.level, simd => batch.cheapest(simd, codes));

@@ -74,9 +74,9 @@ impl Bonds {
         };
         let mut cubes: FxHashMap<[i64; 3], Vec<(usize, &Backbone)>> = FxHashMap::default();
         for (index, residue) in residues.iter().enumerate() {
-            residue
-                .iter()
-                .for_each(|own| cubes.entry(cube_of(own)).or_default().push((index, own)));
+            if let Some(own) = residue {
+                cubes.entry(cube_of(own)).or_default().push((index, own));
+            }
         }
         if cubes.values().any(|cube| cube.len() > MOST_IN_A_CUBE) {
             return Err(Crowded);

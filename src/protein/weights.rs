@@ -11,7 +11,9 @@ pub fn position_based_weights(
     let mut weights = vec![0.0; members.len()];
     for position in positions.clone() {
         let mut counts = [0_usize; COUNT + 1];
-        members.iter().for_each(|member| counts[usize::from(member[position])] += 1);
+        for member in members {
+            counts[usize::from(member[position])] += 1;
+        }
         let kinds = counts.iter().filter(|&&count| count > 0).count();
         for (weight, member) in weights.iter_mut().zip(members) {
             *weight += 1.0 / (kinds * counts[usize::from(member[position])]) as f64;

@@ -136,7 +136,9 @@ impl Plan {
             let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));
             return Err(SweepError::TooFew { folds, entries: fold_of.len(), reasons });
         }
-        members.iter_mut().for_each(|member| member.fold = fold_of[&member.id.entry]);
+        for member in &mut members {
+            member.fold = fold_of[&member.id.entry];
+        }
         members.sort_by_key(|member| member.fold);
         Ok(Self { sheetgram: crate::VERSION.into(), seed, folds, settings, left_out, members })
     }

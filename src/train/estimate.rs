@@ -81,11 +81,13 @@ impl Estimator {
             }
             counts[code] + self.pseudocounts * imagined
         };
-        classes
-            .iter_mut()
-            .for_each(|class| class.probability = class.letters.iter().map(smoothed).sum());
+        for class in classes.iter_mut() {
+            class.probability = class.letters.iter().map(smoothed).sum();
+        }
         let total: f64 = classes.iter().map(|class| class.probability).sum();
-        classes.iter_mut().for_each(|class| class.probability /= total);
+        for class in classes.iter_mut() {
+            class.probability /= total;
+        }
         if self.clusters && is_protein {
             clustering::merge(classes, seen);
         }

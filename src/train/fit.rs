@@ -131,7 +131,9 @@ pub(super) fn round(grammar: &mut Grammar) {
     grammar.rules.iter_mut().for_each(|rule| round(&mut rule.probability));
     for lexical in &mut grammar.lexicon {
         if let Distribution::Classes(classes) = &mut lexical.distribution {
-            classes.iter_mut().for_each(|class| round(&mut class.probability));
+            for class in classes.iter_mut() {
+                round(&mut class.probability);
+            }
             classes.sort_by(|one, other| other.probability.total_cmp(&one.probability));
         }
     }

@@ -26,7 +26,11 @@ fn the_commands_of_the_manual_are_rightly_spelled_and_its_links_lead_somewhere()
             // Most name files that only the reader has, which is a failure but no wrong usage.
             let run = scratch.shell(command);
             assert!(
-                run.status == 0 || (run.status == 1 && run.stderr.contains("No such file")),
+                run.status == 0
+                    || (run.status == 1
+                        && ["No such file", "is no file"]
+                            .iter()
+                            .any(|words| run.stderr.contains(words))),
                 "{command}: {}",
                 run.stderr
             );

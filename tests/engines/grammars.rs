@@ -49,7 +49,9 @@ fn a_grammar_that_is_not_linear_can_be_sampled() {
     let grammar = with_rules("S", &[("S -> t('(', S, é, S)", 0.4), ("S -> λ", 0.6)]).unwrap();
     assert!(matches!(grammar.linear(), Err(NotLinear::SeveralNonterminals(_))));
     let mut derivation = Derivation::new(&grammar);
-    [0, 0, 1, 1, 0, 1, 1].into_iter().for_each(|rule| derivation.rewrite(rule));
+    for rule in [0, 0, 1, 1, 0, 1, 1] {
+        derivation.rewrite(rule);
+    }
     assert_eq!(derivation.text(), "((éé(é");
     assert_eq!(derivation.to_string(), "t('(', t('(', λ, é, λ), é, t('(', λ, é, λ))");
 }

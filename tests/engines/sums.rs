@@ -109,9 +109,9 @@ fn posteriors_do_not_depend_on_vectors_threads_or_checkpoints() {
             |cluster: &Cluster| parser.posterior(&codes, &best, &Settings::default(), cluster);
         let expected = posterior(&one_thread());
         assert!(expected.is_ok());
-        Vectors::available()
-            .into_iter()
-            .for_each(|vectors| assert_eq!(posterior(&cluster(3, vectors)), expected));
+        for vectors in Vectors::available() {
+            assert_eq!(posterior(&cluster(3, vectors)), expected);
+        }
         let within =
             |memory| posterior(&Cluster::alone(Resources { memory, ..one_thread().resources() }));
         let tightest = (0..40)

@@ -27,7 +27,9 @@ fn no_step_lowers_the_likelihood() {
     for case in 0..120 {
         let grammar = random::grammar(case % 4, "abc", &mut rng);
         let mut examples = samples(&grammar, 12, 9, &mut rng);
-        examples.iter_mut().for_each(|example| example.weight = 0.5 + rng.f64());
+        for example in &mut examples {
+            example.weight = 0.5 + rng.f64();
+        }
         let mut fitter = fit(grammar, &examples);
         let likelihoods: Vec<f64> = (0..8).map(|_| fitter.step()).collect();
         assert!(

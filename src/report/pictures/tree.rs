@@ -40,7 +40,9 @@ pub(super) fn draw(twigs: &[Twig], level: i32) -> (Block, Vec<[i32; 2]>) {
         .zip(&points)
         .map(|(twig, point)| twig.size[0] / 2 - point[0])
         .fold(0, i32::max);
-    points.iter_mut().for_each(|point| point[0] += overhang);
+    for point in &mut points {
+        point[0] += overhang;
+    }
     let size = twigs.iter().zip(&points).fold([0, 0], |[width, height], (twig, [x, y])| {
         [width.max(x + twig.size[0] / 2 + 1), height.max(y + twig.size[1])]
     });

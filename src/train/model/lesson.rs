@@ -35,7 +35,9 @@ pub struct Lesson {
 fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
     let mut states = vec![State::Coil; length];
     for (state, positions) in marked {
-        positions.iter().for_each(|&position| states[position] = state);
+        for &position in positions {
+            states[position] = state;
+        }
     }
     states
 }
