@@ -4,9 +4,10 @@ import gzip
 import os
 import random
 import shlex
+import sys
 from pathlib import Path
 
-from harness import ROOT, Report, built, command_line, execute, read_fasta, write_fasta
+from harness import ROOT, Report, built, cell, command_line, execute, read_fasta, write_fasta
 
 LISTED = "--structures dssp --alignments a3m"
 # Each with its usual size. {n} is the size, and later commands read what earlier ones wrote.
@@ -70,7 +71,7 @@ def write_inputs(data: Path) -> str:
         write_fasta(Path(f"{size}.fasta"), named)
         Path(f"{size}.list").write_text("\n".join(listed[:size]))
         Path(f"{size}.labels").write_text("".join(f"{id} c{rng.randrange(10)}\n" for id in named))
-        roles = (" ".join([id, *rng.choices("1234", [1, 50, 1, 50], k=10)]) for id in named)
+        roles = (" ".join([id, *rng.choices("1234", [1, 15, 1, 15], k=10)]) for id in named)
         Path(f"{size}.tasks").write_text("\n".join(["id a b c d e f g h i j", *roles]))
         mutated = ("".join(rng.choice([own, rng.choice(query)]) for own in query) for _ in named)
         write_fasta(Path(f"{size}.a3m"), {"query": query} | dict(zip(named, mutated, strict=True)))
@@ -110,6 +111,7 @@ def main() -> None:
             for size in (usual, 10 * usual)
         ]
         rows.append([name, usual, times[0], times[1], times[1] / times[0], *times[2:]])
+        print(*map(cell, rows[-1]), file=sys.stderr)
     header = [
         "command",
         "usual size",

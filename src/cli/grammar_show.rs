@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, bail, ensure};
 use clap::ValueEnum;
 use fastrand::Rng;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::Context;
@@ -12,7 +13,7 @@ use super::grammar_score::parser_and_codes;
 use crate::cluster::Cluster;
 use crate::formats::input;
 use crate::grammar::{Derivation, Grammar};
-use crate::library::{Archive, Stored};
+use crate::library::{Archive, Stored, Summary};
 use crate::parse::Settings;
 use crate::report::grammar::Shown;
 use crate::report::pictures::{MOST_DRAWN_NODES, grammar_picture};
@@ -69,10 +70,15 @@ impl Show {
                 return Ok(common.write(&listing(&archive, format)?)?);
             }
             (Stored::Archive(archive), Some(name)) => {
-                let mut grammars = (0..archive.size()).map(|index| archive.grammar(index));
-                grammars
-                    .find(|grammar| grammar.as_ref().map_or(true, |grammar| grammar.name == *name))
-                    .with_context(missing)??
+                let is_it =
+                    |&index: &usize| archive.summary(index).map_or(true, |own| own.name == *name);
+                archive.grammar(
+                    (0..archive.size())
+                        .into_par_iter()
+                        .by_exponential_blocks()
+                        .find_first(is_it)
+                        .with_context(missing)?,
+                )?
             }
             (Stored::Grammar(grammar), name) => {
                 ensure!(name.as_ref().is_none_or(|name| *name == grammar.name), missing());
@@ -132,25 +138,24 @@ fn listing(archive: &Archive, format: Format) -> anyhow::Result<String> {
         format != Format::Svg,
         "a library is drawn one fragment at a time; choose one with --name"
     );
+    let fragments: Vec<Summary> = (0..archive.size())
+        .into_par_iter()
+        .map(|index| archive.summary(index))
+        .collect::<Result<_, _>>()?;
+    if format == Format::Json {
+        return Ok(format!("{}\n", json!({"notes": archive.notes, "fragments": fragments})));
+    }
     let mut text = format!(
         "{} fragments\n{}\n\nname\trank\tstrands\thomologs\n",
         archive.size(),
         archive.notes
     );
-    let mut fragments = Vec::new();
-    for index in 0..archive.size() {
-        let grammar @ Grammar { name, notes, .. } = &archive.grammar(index)?;
-        let [strands, homologs] =
-            ["strands", "homologs"].map(|key| notes.get(key).cloned().unwrap_or_default());
+    for Summary { name, rank, strands, homologs } in fragments {
         text += &format!(
-            "{name}\t{}\t{}\t{homologs}\n",
-            grammar.rank(),
-            strands.as_str().unwrap_or_default()
-        );
-        fragments.push(
-            json!({"name": name, "rank": grammar.rank(), "strands": strands, "homologs": homologs}),
+            "{name}\t{rank}\t{}\t{}\n",
+            strands.unwrap_or_default(),
+            homologs.unwrap_or(0)
         );
     }
-    let json = || format!("{}\n", json!({"notes": archive.notes, "fragments": fragments}));
-    Ok(if format == Format::Json { json() } else { text })
+    Ok(text)
 }

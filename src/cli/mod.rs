@@ -35,7 +35,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-use crate::cluster::Cluster;
+use crate::cluster::{self, Cluster};
 use options::Common;
 
 const FAILED: u8 = 1;
@@ -153,7 +153,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
-    let threads = context.cluster.resources().threads;
+    let is_shared = matches!(command, Command::Predict(_) | Command::Kernel(_) | Command::Sweep(_));
+    let threads = match context.common.limits().threads {
+        // The other ranks leave their cores to rank 0.
+        None if !is_shared && context.cluster.is_root() => cluster::cores(),
+        _ => context.cluster.resources().threads,
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     // A program that embeds this one may have a pool already, which serves as well.
     let _ = if threads == 1 { pool.use_current_thread() } else { pool }.build_global();

@@ -16,7 +16,7 @@ use std::time::Duration;
 use crate::vector::Vectors;
 pub use launcher::LaunchError;
 pub use raw::Raw;
-pub use resources::peak_memory;
+pub use resources::{cores, peak_memory};
 use world::World;
 
 /// What the user chose; the rest is worked out from the machine.

@@ -22,11 +22,16 @@ pub(super) fn core_set() -> u64 {
     rustc_hash::FxBuildHasher.hash_one(own_status("Cpus_allowed_list:"))
 }
 
+/// The cores that this process may run on.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// This process's cores, shared among the ranks of the node that have the same ones.
 pub(super) fn fair_threads(core_sets_on_node: &[u64]) -> usize {
     let own = core_set();
     let sharers = core_sets_on_node.iter().filter(|&&set| set == own).count();
-    (std::thread::available_parallelism().map_or(1, usize::from) / sharers.max(1)).max(1)
+    (cores() / sharers.max(1)).max(1)
 }
 
 /// The bytes that can be had without swapping or passing a limit of the process or its group.

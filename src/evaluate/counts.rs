@@ -30,13 +30,23 @@ fn shared(one: &Range<usize>, other: &Range<usize>) -> usize {
 impl Counts {
     /// Compares the prediction for a chain with its truth.
     pub fn new(predicted: &Pairing, truth: &Pairing, length: usize) -> Self {
+        Self::given_pairs(predicted, truth, &truth.strand_pairs(), length)
+    }
+
+    /// The same with the truth's pairs of strands, for many trials against one truth.
+    pub(super) fn given_pairs(
+        predicted: &Pairing,
+        truth: &Pairing,
+        true_pairs: &BTreeSet<StrandPair>,
+        length: usize,
+    ) -> Self {
         let residues = |pairing: &Pairing| pairing.strands.iter().map(Range::len).sum();
         let overlap = |strand: &Range<usize>| {
             truth.strands.iter().map(|other| shared(strand, other)).sum::<usize>()
         };
         let right_bridges = predicted.bridges.iter().filter(|bridge| truth.joins(bridge)).count();
         let located = predicted.strands.iter().filter(|strand| overlap(strand) > 0).count();
-        let true_pairs = truth.strand_pairs();
+
         Self {
             residues: length as f64,
             strand_residues: Agreement::new(
@@ -45,28 +55,26 @@ impl Counts {
                 predicted.strands.iter().map(overlap).sum(),
             ),
             strands: Agreement::new(predicted.strands.len(), truth.strands.len(), located),
-            paired: paired(predicted, truth, &true_pairs) as f64,
+            paired: paired(predicted, truth, true_pairs) as f64,
             bridges: Agreement::new(predicted.bridges.len(), truth.bridges.len(), right_bridges),
-            strand_pairs: strand_pairs(predicted, truth, &true_pairs),
+            strand_pairs: strand_pairs(predicted, truth, true_pairs),
         }
     }
 
-    fn combined(mut self, mut other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
-        self.numbers().zip(other.numbers()).for_each(|(own, other)| *own = combine(*own, *other));
-        self
-    }
-
-    fn numbers(&mut self) -> impl Iterator<Item = &mut f64> {
-        let agreements = [
-            &mut self.strand_residues,
-            &mut self.strands,
-            &mut self.bridges,
-            &mut self.strand_pairs,
-        ];
-        let parts = agreements
-            .into_iter()
-            .flat_map(|Agreement { predicted, actual, right }| [predicted, actual, right]);
-        parts.chain([&mut self.residues, &mut self.paired])
+    fn combined(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        let both = |own: Agreement, other: Agreement| Agreement {
+            predicted: combine(own.predicted, other.predicted),
+            actual: combine(own.actual, other.actual),
+            right: combine(own.right, other.right),
+        };
+        Self {
+            residues: combine(self.residues, other.residues),
+            strand_residues: both(self.strand_residues, other.strand_residues),
+            strands: both(self.strands, other.strands),
+            paired: combine(self.paired, other.paired),
+            bridges: both(self.bridges, other.bridges),
+            strand_pairs: both(self.strand_pairs, other.strand_pairs),
+        }
     }
 
     pub(super) fn divided(self, trials: f64) -> Self {

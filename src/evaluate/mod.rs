@@ -5,6 +5,7 @@ mod measures;
 mod random;
 
 use fastrand::Rng;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -74,28 +75,25 @@ impl Evaluation {
     }
 }
 
-/// Judges each prediction against the true record with its id.
-pub fn evaluate(
-    predictions: &[Record],
+/// Judges each prediction against the true record with its id, on the current rayon pool.
+pub fn evaluate<'a>(
+    predictions: &'a [Record],
     truths: &[Record],
     seed: u64,
 ) -> Result<Evaluation, EvaluateError> {
     by_id(predictions, "predictions")?;
     let truth_by_id = by_id(truths, "true records")?;
-    let mut counts: Vec<(Counts, Counts)> = Vec::new();
-    for prediction in predictions {
-        let id = || prediction.id.clone();
-        let truth =
-            truth_by_id.get(prediction.id.as_str()).ok_or_else(|| EvaluateError::NoTruth(id()))?;
-        check_same_sequence(prediction, truth)?;
-        let (length, truth, mut rng) = (truth.length(), truth.pairing(), Rng::with_seed(seed));
-        let trials = (0..RANDOM_TRIALS)
-            .map(|_| Counts::new(&random::meander(length, &mut rng), &truth, length));
-        counts.push((
-            Counts::new(&prediction.pairing(), &truth, length),
-            trials.sum::<Counts>().divided(RANDOM_TRIALS as f64),
-        ));
-    }
+    let with_truth = |prediction: &'a Record| {
+        let truth = *truth_by_id
+            .get(prediction.id.as_str())
+            .ok_or_else(|| EvaluateError::NoTruth(prediction.id.clone()))?;
+        check_same_sequence(prediction, truth).map(|()| (prediction, truth))
+    };
+    let matched = predictions.iter().map(with_truth).collect::<Result<Vec<_>, _>>()?;
+    let counts: Vec<(Counts, Counts)> = matched
+        .par_iter()
+        .map(|(prediction, truth)| own_and_random(prediction, truth, seed))
+        .collect();
     let judge = |id: &str, counts: &[(Counts, Counts)]| Judgement {
         id: id.to_owned(),
         measures: Measures::new(&counts.iter().map(|pair| pair.0).sum()),
@@ -117,6 +115,14 @@ pub fn evaluate(
             .map(|(record, counts)| judge(&record.id, counts))
             .collect(),
     })
+}
+
+fn own_and_random(prediction: &Record, truth: &Record, seed: u64) -> (Counts, Counts) {
+    let (length, truth, mut rng) = (truth.length(), truth.pairing(), Rng::with_seed(seed));
+    let true_pairs = truth.strand_pairs();
+    let counts = |pairing| Counts::given_pairs(&pairing, &truth, &true_pairs, length);
+    let trials = (0..RANDOM_TRIALS).map(|_| counts(random::meander(length, &mut rng)));
+    (counts(prediction.pairing()), trials.sum::<Counts>().divided(RANDOM_TRIALS as f64))
 }
 
 /// Fails unless the positions of two records mean the same residues.

@@ -4,7 +4,6 @@ use std::io::BufRead;
 
 use indexmap::IndexMap;
 
-use super::lines::Lines;
 use super::{FormatError, input, structure, table};
 
 /// mmCIF allows so many characters in a chain's name.
@@ -99,7 +98,7 @@ impl Header {
 /// Reads a list. A chain that it repeats, in any spelling, is kept once.
 pub fn read(reader: impl BufRead) -> Result<Vec<ChainId>, FormatError> {
     let (mut chains, mut header, mut titles) = (IndexMap::new(), None::<Header>, Vec::new());
-    for line in Lines::new(reader) {
+    for line in table::lines(reader) {
         let line = line?;
         let fields = line.text.split(|c: char| c.is_whitespace() || ",;\"".contains(c));
         let fields = Vec::from_iter(

@@ -22,7 +22,7 @@ pub fn read(reader: impl BufRead, ids: &Ids) -> Result<Vec<(usize, String)>, For
     const MOST_TITLES: usize = 5;
     const NO_CLASS: [&str; 6] = ["", "-", "na", "n/a", "nan", "none"];
     let sequence = |id: &str| ids.get(id.trim_start_matches('>')).copied();
-    let (mut labels, mut columns) = (Vec::new(), None);
+    let (mut labels, mut columns, mut spellings) = (Vec::new(), None, FxHashMap::default());
     let rows = table::rows(reader).collect::<Result<Vec<_>, _>>()?;
     // Titles may stand above the header.
     let leading = rows
@@ -55,10 +55,20 @@ pub fn read(reader: impl BufRead, ids: &Ids) -> Result<Vec<(usize, String)>, For
             .unwrap_or([0, 1])
             .map(|column| row.fields.get(column).map_or("", String::as_str));
         let member = sequence(id).ok_or_else(|| unknown(row.line, id))?;
-        labels.extend(
-            (!NO_CLASS.contains(&class.to_lowercase().as_str()))
-                .then(|| (member, class.to_owned())),
-        );
+        if NO_CLASS.contains(&class.to_lowercase().as_str()) {
+            continue;
+        }
+        // Single letters may well differ only in case.
+        let loose =
+            if class.len() > 2 { class.trim_end_matches('.').to_lowercase() } else { class.into() };
+        let earlier = *spellings.entry(loose).or_insert(class);
+        if earlier != class {
+            return Err(FormatError::at(
+                row.line,
+                format!("is {class:?} the class {earlier:?}? Spell them alike, or further apart"),
+            ));
+        }
+        labels.push((member, class.to_owned()));
     }
     Ok(labels)
 }
@@ -83,6 +93,7 @@ mod tests {
                 "{text}"
             );
         }
+        assert!(read("a,Globin\nb,globin\n".as_bytes(), &ids).is_err());
         assert!(read("a protein kinase\n".as_bytes(), &ids).is_err());
         assert_eq!(
             read("d x\n".as_bytes(), &ids).unwrap_err().to_string(),

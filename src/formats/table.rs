@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use super::FormatError;
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 
 /// One row of a table.
 pub(super) struct Row {
@@ -14,12 +14,35 @@ pub(super) struct Row {
 /// Splits each line at its tabs, or else its semicolons, commas or spaces. Comments, empty rows
 /// and empty fields at the end of a row are dropped.
 pub(super) fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, FormatError>> {
-    let lines = Lines::new(reader).filter(|line| {
+    let lines = lines(reader).filter(|line| {
         !line.as_ref().is_ok_and(|line| line.text.starts_with('#') || line.text.starts_with("sep="))
     });
     let rows =
         lines.map(|line| line.map(|line| Row { line: line.number, fields: fields(&line.text) }));
     rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))
+}
+
+/// The text of each row. Line breaks within a quoted cell become spaces.
+pub(super) fn lines(reader: impl BufRead) -> impl Iterator<Item = Result<Line, FormatError>> {
+    const MOST_BREAKS_A_ROW: usize = 100;
+    let ends_within_quotes = |text: &str| {
+        let opens_cell = text.starts_with('"')
+            || [",\"", ";\"", "\t\""].iter().any(|start| text.contains(start));
+        opens_cell && !text.starts_with('#') && text.matches('"').count() % 2 == 1
+    };
+    let mut lines = Lines::new(reader);
+    std::iter::from_fn(move || {
+        let row = lines.next()?.and_then(|mut row| {
+            let mut rest = lines.by_ref().take(MOST_BREAKS_A_ROW);
+            while row.text.contains('"') && ends_within_quotes(&row.text) {
+                let next =
+                    rest.next().unwrap_or_else(|| Err(row.error("a quoted cell never ends")))?;
+                row.text = format!("{} {}", row.text, next.text);
+            }
+            Ok(row)
+        });
+        Some(row)
+    })
 }
 
 pub(super) fn fields(line: &str) -> Vec<String> {
@@ -83,6 +106,14 @@ pub fn line<T: AsRef<str>>(fields: impl IntoIterator<Item = T>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_quoted_cell_may_have_line_breaks() {
+        let mut rows = rows("a,\"two\r\nlines\",5\"\"\nb,6\"\nc,\"open\n".as_bytes());
+        assert_eq!(rows.next().unwrap().unwrap().fields[..2], ["a", "two lines"]);
+        assert_eq!(rows.next().unwrap().unwrap().line, 3);
+        assert!(matches!(rows.next(), Some(Err(FormatError::Line { line: 4, .. }))));
+    }
 
     #[test]
     fn formulas_stay_text_and_are_read_back() {

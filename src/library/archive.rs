@@ -8,11 +8,12 @@ use std::ops::Range;
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
 use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
 
 use super::LibraryError;
 use crate::formats::container::{Kind, Tensor};
 use crate::formats::zlib;
-use crate::grammar::{Grammar, NotLinear};
+use crate::grammar::{Grammar, NotLinear, RuleEntry};
 use crate::parse::{Parser, Profile};
 
 const KIND: Kind = Kind { name: "sheetgram-library", version: 1 };
@@ -31,6 +32,19 @@ impl Packed {
             profile: Parser::new(grammar.linear()?).profile(),
         })
     }
+}
+
+/// What a listing shows of a grammar.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// Its name.
+    pub name: String,
+    /// Its rank.
+    pub rank: usize,
+    /// The ranges that it was trained on.
+    pub strands: Option<String>,
+    /// The homologs that it was trained on.
+    pub homologs: Option<usize>,
 }
 
 /// An opened library file.
@@ -122,9 +136,31 @@ impl Archive {
             .map(move |(range, profile)| Packed { compressed: bytes[range].to_vec(), profile })
     }
 
+    /// Far quicker than [`Self::grammar`], since the lexicon is passed over and nothing is checked.
+    pub fn summary(&self, index: usize) -> Result<Summary, LibraryError> {
+        #[derive(Deserialize)]
+        struct Outline {
+            name: String,
+            #[serde(default)]
+            notes: serde_json::Value,
+            rules: Vec<RuleEntry>,
+        }
+        let Outline { name, notes, rules } =
+            serde_json::from_str(&self.text(index)?).map_err(damaged)?;
+        Ok(Summary {
+            name,
+            rank: rules.iter().map(|entry| entry.rule.matches('#').count()).max().unwrap_or(0),
+            strands: notes["strands"].as_str().map(str::to_owned),
+            homologs: notes["homologs"].as_u64().map(|count| count as usize),
+        })
+    }
+
+    fn text(&self, index: usize) -> Result<String, LibraryError> {
+        zlib::unpack(&self.bytes[self.grammars[index].clone()]).map_err(damaged)
+    }
+
     /// Unpacks one grammar.
     pub fn grammar(&self, index: usize) -> Result<Grammar, LibraryError> {
-        let text = zlib::unpack(&self.bytes[self.grammars[index].clone()]).map_err(damaged)?;
-        Ok(Grammar::from_json(&text)?)
+        Ok(Grammar::from_json(&self.text(index)?)?)
     }
 }

@@ -9,7 +9,7 @@ use crate::formats::{FileError, container, input};
 use crate::grammar::{Alphabet, Grammar, GrammarError, NotLinear};
 use crate::parse::{Parser, Profile, Scanner, Score};
 use crate::vector::Vectors;
-pub use archive::{Archive, Packed};
+pub use archive::{Archive, Packed, Summary};
 
 /// Why grammars cannot be used together.
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// Whether two paired strands run the same way.
@@ -130,7 +131,7 @@ impl Pairing {
 
     /// Every pair of strands that has a bridge.
     pub fn strand_pairs(&self) -> BTreeSet<StrandPair> {
-        self.bridges.iter().filter_map(|bridge| self.pair_of(bridge)).collect()
+        self.bridges.iter().filter_map(|bridge| self.pair_of(bridge)).dedup().collect()
     }
 }
 

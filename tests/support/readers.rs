@@ -106,7 +106,9 @@ fn grammar(bytes: &[u8]) -> Option<()> {
 
 fn library(bytes: &[u8]) -> Option<()> {
     let mut library = LibraryBuilder::default();
-    library.add_archive(Archive::decode(bytes.to_vec()).ok()?).ok()?;
+    let archive = Archive::decode(bytes.to_vec()).ok()?;
+    (0..archive.size()).try_for_each(|index| archive.summary(index).ok().map(drop))?;
+    library.add_archive(archive).ok()?;
     search(library)
 }
 
