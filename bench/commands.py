@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -89,6 +90,19 @@ def seconds(launcher: str, arguments: str) -> float:
     return execute(*shlex.split(launcher), built(), *arguments.split()).seconds
 
 
+def beside_mkdssp(report: Report, data: Path) -> None:
+    """Both read the paper's entries, each in a run of its own, as far as mkdssp accepts them."""
+    execute(ROOT / "scripts/setup", "mkdssp=dssp")
+    peer = own = 0.0
+    for file in (data / "paper-proteins/structures").iterdir():
+        Path("entry.pdb").write_bytes(gzip.decompress(file.read_bytes()))
+        command = ["mkdssp", "--output-format", "dssp", "entry.pdb", "out"]
+        if subprocess.run(command, capture_output=True, check=False).returncode == 0:
+            peer += execute(*command).seconds
+            own += seconds("", "annotate entry.pdb --threads 1 -o out")
+    report.table("Coordinates", ["mkdssp, s", "annotate, s", "ratio"], [[peer, own, peer / own]])
+
+
 def main() -> None:
     parser = command_line(__doc__, "bench/commands")
     parser.add_argument("--launcher", default="mpirun --bind-to none -np 2")
@@ -122,6 +136,7 @@ def main() -> None:
         "at ten times",
     ]
     report.table("Every command", header, rows)
+    beside_mkdssp(report, data)
 
 
 if __name__ == "__main__":

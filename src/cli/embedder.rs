@@ -21,7 +21,7 @@ impl<'a> Embedder<'a> {
         };
         let embedder = Self { context, model: name.map(open).transpose()? };
         if name.is_none() {
-            context.cluster.broadcast(None::<OsString>);
+            context.cluster.wait_for_root(None::<OsString>);
         }
         Ok(embedder)
     }
@@ -33,7 +33,7 @@ impl<'a> Embedder<'a> {
     pub fn embed(&self, examples: &mut [Example]) {
         let Context { cluster, common, .. } = self.context;
         if let Some((name, encoder)) = &self.model {
-            cluster.broadcast(Some(name.clone()));
+            cluster.wait_for_root(Some(name.clone()));
             let progress = console::progress(common, "embeddings", Some(examples.len()));
             embed(examples, encoder, cluster, || progress.inc(1));
         }
@@ -41,7 +41,7 @@ impl<'a> Embedder<'a> {
 
     pub fn finish(self) {
         if self.model.is_some() {
-            self.context.cluster.broadcast(None::<OsString>);
+            self.context.cluster.wait_for_root(None::<OsString>);
         }
     }
 }
@@ -49,7 +49,7 @@ impl<'a> Embedder<'a> {
 /// The other ranks' side.
 pub fn serve(context: &Context) -> anyhow::Result<()> {
     let mut opened = None;
-    while let Some(name) = context.cluster.broadcast(None::<OsString>) {
+    while let Some(name) = context.cluster.wait_for_root(None::<OsString>) {
         let encoder = opened
             .take()
             .map_or_else(|| models::language(name.as_ref(), Precision::Bytes, context), Ok)?;

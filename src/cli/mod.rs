@@ -153,9 +153,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
-    let is_shared = matches!(command, Command::Predict(_) | Command::Kernel(_) | Command::Sweep(_));
+    let is_shared = matches!(command, Command::Predict(_) | Command::Kernel(_));
     let threads = match context.common.limits().threads {
-        // The other ranks leave their cores to rank 0.
+        // While rank 0 works alone, the other ranks leave it their cores.
         None if !is_shared && context.cluster.is_root() => cluster::cores(),
         _ => context.cluster.resources().threads,
     };

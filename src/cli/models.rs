@@ -75,6 +75,6 @@ pub fn open(name: &Path, precision: Precision, context: &Context) -> anyhow::Res
 /// The same on every rank. Rank 0 goes first, so that the others find the weights ready. Collective.
 pub fn open_on_all(name: &Path, precision: Precision, context: &Context) -> anyhow::Result<Model> {
     let first = context.cluster.is_root().then(|| open(name, precision, context)).transpose()?;
-    context.cluster.broadcast(true);
+    context.cluster.wait_for_root(true);
     first.map_or_else(|| open(name, precision, context), Ok)
 }

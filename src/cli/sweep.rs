@@ -72,7 +72,7 @@ impl SweepCommand {
             Self::Merge { folder } => merge(&Sweep::open(&folder)?, &folder, context),
             Self::Run(design) => {
                 let started = is_root.then(|| design.start(context)).transpose()?;
-                context.cluster.broadcast(true);
+                context.cluster.wait_for_root(true);
                 let sweep = started.map_or_else(|| Sweep::open(&design.folder), Ok)?;
                 work(&sweep, Stage::Train, Share::ALL, context)?;
                 work(&sweep, Stage::Predict, Share::ALL, context)?;

@@ -1,9 +1,15 @@
 //! Values that all ranks agree on.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Cluster;
+use super::world::World;
+
+/// MPI's own waits spin, which would take the core from a worker, so ranks sleep and look again.
+pub(super) const POLL: Duration = Duration::from_micros(500);
 
 pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(message, bincode::config::standard())
@@ -15,6 +21,16 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
     decoded.expect("every rank runs the same program").0
 }
 
+/// Sleeps until a message comes.
+pub(super) fn next_message<T: DeserializeOwned>(world: &World) -> T {
+    loop {
+        match world.try_receive() {
+            Some((_, bytes)) => return decode(&bytes),
+            None => std::thread::sleep(POLL),
+        }
+    }
+}
+
 impl Cluster {
     /// Gives every rank the value that rank 0 passes. Collective.
     pub fn broadcast<T: Serialize + DeserializeOwned>(&self, value: T) -> T {
@@ -22,6 +38,19 @@ impl Cluster {
         let mut bytes = encode(&value);
         world.broadcast(&mut bytes);
         decode(&bytes)
+    }
+
+    /// The same for a value that rank 0 may take long to reach. The others sleep until then, where
+    /// MPI's own wait would spin on a core that rank 0 could use. Collective.
+    pub fn wait_for_root<T: Serialize + DeserializeOwned>(&self, value: T) -> T {
+        match &self.world {
+            Some(world) if self.is_root() => {
+                (1..self.size()).for_each(|rank| world.send(rank, &encode(&value)))
+            }
+            Some(world) => return next_message(world),
+            None => {}
+        }
+        value
     }
 
     /// Replaces each value with its minimum over the ranks. Collective.

@@ -12,11 +12,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Cluster;
-use super::collective::{decode, encode};
+use super::collective::{POLL, decode, encode, next_message};
 use super::world::World;
 
-/// MPI's own waits spin, which would take the core from a worker, so ranks sleep and look again.
-const POLL: Duration = Duration::from_micros(500);
 /// A queue holds about this much work, which outlasts a round trip to rank 0.
 const QUEUED_WORK: Duration = Duration::from_millis(20);
 const MOST_QUEUED_JOBS_A_THREAD: usize = 128;
@@ -159,12 +157,7 @@ fn serve<Job: DeserializeOwned, Outcome: Serialize>(world: &World, mut queue: Qu
     loop {
         let is_idle = queue.unfinished == 0;
         world.send(0, &encode(&Report { outcomes, room: queue.room(), is_idle }));
-        let orders: Orders<Job> = loop {
-            match world.try_receive() {
-                Some((_, bytes)) => break decode(&bytes),
-                None => std::thread::sleep(POLL),
-            }
-        };
+        let orders: Orders<Job> = next_message(world);
         if is_idle && orders.jobs.is_empty() {
             return;
         }

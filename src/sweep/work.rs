@@ -58,9 +58,9 @@ impl Sweep {
                 Stage::Train => {}
                 Stage::Predict => self.predict(setting, &left, cluster, see)?,
             }
+            // No rank may go on to read what rank 0 is still writing.
+            cluster.wait_for_root(true);
         }
-        // No rank may go on to read what rank 0 is still writing.
-        cluster.broadcast(true);
         Ok(())
     }
 
