@@ -59,6 +59,7 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     }
     let height = 2 * (MARGIN + REACH) + STOREY * (storeys - 1) + 14;
     let kind = match sheet.shape {
+        SheetShape::Open if matches!(view.ladders_of(sheet)[..], [(_, [_])]) => "lone bridge",
         SheetShape::Open => "sheet",
         SheetShape::Barrel => "barrel",
         SheetShape::Tangled => "bent sheet",
