@@ -94,7 +94,9 @@ impl Predict {
                 }
                 writer.write(&match self.format {
                     TableFormat::Text => classes::prediction_text(id, prediction),
-                    TableFormat::Tsv => classes::prediction_rows(id, prediction),
+                    TableFormat::Tsv => {
+                        classes::prediction_rows(id, prediction, &classifier.settings)
+                    }
                     TableFormat::Json | TableFormat::Jsonl => {
                         classes::prediction_json(id, prediction, &classifier.settings)
                     }

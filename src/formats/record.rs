@@ -63,7 +63,7 @@ pub struct Record {
     /// The E-value above which no hit was reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_e_value: Option<f64>,
-    /// The release that predicted it.
+    /// The release that made it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheetgram: Option<String>,
     /// Every pair of residues that has some chance to be a bridge, for pictures. It is not stored.

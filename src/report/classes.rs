@@ -7,7 +7,7 @@ use crate::classify::{FamilyResult, Prediction, Settings};
 use crate::formats::table;
 
 /// The first line of a table of [`prediction_rows`].
-pub const PREDICTION_HEADER: &str = "id\tclass\tprobability\tscore\tis_chosen\n";
+pub const PREDICTION_HEADER: &str = "id\tclass\tprobability\tscore\tis_chosen\tsettings\n";
 
 /// One line for a sequence: its answer, then the other choices.
 pub fn prediction_text(id: &str, prediction: &Prediction) -> String {
@@ -21,9 +21,12 @@ pub fn prediction_text(id: &str, prediction: &Prediction) -> String {
     printable(&format!("{id}: {}", choices.join(", "))) + "\n"
 }
 
-/// A row for each ranked class, and one with an empty class for none of them.
-pub fn prediction_rows(id: &str, prediction: &Prediction) -> String {
-    let row = |class: Option<&String>, probability: f64, score: String| {
+/// A row for each ranked class, and one with an empty class for none of them. The first
+/// has the settings of the classifier.
+pub fn prediction_rows(id: &str, prediction: &Prediction, settings: &Settings) -> String {
+    let mut settings =
+        serde_json::json!({"sheetgram": crate::VERSION, "settings": settings}).to_string();
+    let mut row = |class: Option<&String>, probability: f64, score: String| {
         let is_chosen = (class == prediction.class.as_ref()).to_string();
         table::line([
             id,
@@ -31,13 +34,14 @@ pub fn prediction_rows(id: &str, prediction: &Prediction) -> String {
             &probability.to_string(),
             &score,
             &is_chosen,
+            &std::mem::take(&mut settings),
         ])
     };
     let ranked = prediction
         .ranking
         .iter()
-        .map(|ranked| row(Some(&ranked.class), ranked.probability, ranked.score.to_string()));
-    ranked.chain([row(None, prediction.none_probability, String::new())]).collect()
+        .map(|own| row(Some(&own.class), own.probability, own.score.to_string()));
+    String::from_iter(ranked) + &row(None, prediction.none_probability, String::new())
 }
 
 /// A prediction with the id of its sequence and the settings of its classifier, as JSON.

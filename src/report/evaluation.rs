@@ -39,6 +39,7 @@ pub fn text(evaluation: &Evaluation) -> String {
             total.rand.0[name]
         );
     }
+    let _ = writeln!(text, "\nsheetgram {}, seed {}", evaluation.sheetgram, evaluation.seed);
     if *unpredicted > 0 {
         let _ = writeln!(text, "\n{unpredicted} true records have no prediction and are left out.");
     }
@@ -51,12 +52,19 @@ pub fn table(evaluation: &Evaluation) -> String {
     let header = ["id".to_owned()]
         .into_iter()
         .chain(names().map(|name| (*name).to_owned()))
-        .chain(names().map(|name| format!("rand_{name}")));
+        .chain(names().map(|name| format!("rand_{name}")))
+        .chain(["settings".to_owned()]);
+    let settings = format!("seed={};sheetgram={}", evaluation.seed, evaluation.sheetgram);
     let values = |measures: &Measures| Vec::from_iter(measures.0.values().map(f64::to_string));
     let row = |judgement: &Judgement| {
         table::line(
-            [vec![judgement.id.clone()], values(&judgement.measures), values(&judgement.rand)]
-                .concat(),
+            [
+                vec![judgement.id.clone()],
+                values(&judgement.measures),
+                values(&judgement.rand),
+                vec![settings.clone()],
+            ]
+            .concat(),
         )
     };
     std::iter::once(table::line(header))

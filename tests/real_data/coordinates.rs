@@ -10,12 +10,13 @@ use crate::scratch;
 /// Our bridges, those of DSSP that the coordinates could show, and those that are both.
 fn compare(own: &Chain, published: &Chain) -> [usize; 3] {
     // Some coordinate files lack residues that DSSP saw, so residues are matched by their α carbons.
-    let mut carbons = own.trace.iter().flatten().enumerate().peekable();
-    let mut place = |at: &[f32; 3]| {
-        let is_there = |own: &[f32; 3]| (0..3).all(|axis| (own[axis] - at[axis]).abs() < 1.0);
-        carbons.next_if(|(_, own)| is_there(own)).map(|(place, _)| place)
+    // Two locations of one are nearer than those of neighbours, which are 3.8 Å apart.
+    let place = |at: &[f32; 3]| {
+        let is_there =
+            |own: &[f32; 3]| (0..3).map(|axis| (own[axis] - at[axis]).powi(2)).sum::<f32>() < 7.0;
+        own.trace.iter().flatten().position(is_there)
     };
-    let places: Vec<Option<usize>> = published.trace.iter().flatten().map(&mut place).collect();
+    let places: Vec<Option<usize>> = published.trace.iter().flatten().map(place).collect();
     let visible = |at: usize| places[at - 1].and(places[at + 1]).and(places[at]);
     let bridges = published.pairing.bridges.iter();
     let expected = Vec::from_iter(bridges.filter_map(|bridge| {
@@ -48,7 +49,6 @@ fn bridges_are_those_of_dssp() {
             }
         }
         let [own, expected, shared] = totals;
-        println!("{totals:?}");
         assert!(shared > least && 100 * shared >= 99 * own.max(expected), "{totals:?}");
     }
 }
