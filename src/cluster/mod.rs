@@ -167,8 +167,8 @@ impl Cluster {
     ///
     /// A rank that merely returned early would leave the others waiting for it.
     pub fn abort_others(&self, status: u8) {
-        if let Some(world) = self.world.as_ref().filter(|world| world.size() > 1) {
-            world.abort(status);
+        if self.size() > 1 {
+            World::abort(status);
         }
     }
 }

@@ -12,7 +12,7 @@ impl World {
     pub fn rank(&self) -> usize { match *self {} }
     pub fn size(&self) -> usize { match *self {} }
     pub fn clock(&self) -> Duration { match *self {} }
-    pub fn abort(&self, _: u8) { match *self {} }
+    pub fn abort(_: u8) { unreachable!("a cluster of one has no others to end") }
     pub fn gather_on_node(&self, _: u64) -> Vec<u64> { match *self {} }
     pub fn minima(&self, _: &mut [u64]) { match *self {} }
     pub fn sums(&self, _: &mut [u64]) { match *self {} }

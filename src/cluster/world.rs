@@ -5,7 +5,7 @@ use std::time::Duration;
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Root, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Root, Source};
 use mpi::{Rank, Tag, Threading};
 
 use super::{LaunchError, Neighbour};
@@ -14,7 +14,9 @@ const SLICE: Tag = 1;
 const LENGTH: Tag = 2;
 const PAYLOAD: Tag = 3;
 const LARGEST_CHUNK: usize = 1 << 30;
-const PANIC_STATUS: i32 = 1;
+const PANIC_STATUS: u8 = 1;
+/// MPICH's launcher drops what a rank has written just before it aborts.
+const LAST_WORDS: Duration = Duration::from_millis(300);
 
 pub(super) struct World {
     ranks: SimpleCommunicator,
@@ -31,7 +33,7 @@ impl World {
         let print_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             print_panic(panic);
-            SimpleCommunicator::world().abort(PANIC_STATUS)
+            Self::abort(PANIC_STATUS)
         }));
         let chosen =
             std::env::var("SHEETGRAM_CHUNK_BYTES").ok().and_then(|bytes| bytes.parse().ok());
@@ -51,8 +53,9 @@ impl World {
         Duration::from_secs_f64(mpi::time())
     }
 
-    pub fn abort(&self, status: u8) {
-        self.ranks.abort(status.into())
+    pub fn abort(status: u8) {
+        std::thread::sleep(LAST_WORDS);
+        SimpleCommunicator::world().abort(status.into())
     }
 
     /// The values of the ranks that share this one's node.
@@ -63,16 +66,24 @@ impl World {
         values
     }
 
+    /// MPICH 4.0 compares unsigned numbers as if they were signed, so these are shifted to be so.
     pub fn minima(&self, values: &mut [u64]) {
-        self.reduce(values, SystemOperation::min());
+        let shift = |values: &mut [u64]| {
+            for value in values {
+                *value ^= i64::MIN.cast_unsigned();
+            }
+        };
+        shift(values);
+        self.reduce::<i64>(bytemuck::cast_slice_mut(values), SystemOperation::min());
+        shift(values);
     }
 
     pub fn sums(&self, values: &mut [u64]) {
         self.reduce(values, SystemOperation::sum());
     }
 
-    fn reduce(&self, values: &mut [u64], operation: SystemOperation) {
-        for chunk in values.chunks_mut(self.chunk_bytes / size_of::<u64>()) {
+    fn reduce<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
+        for chunk in values.chunks_mut(self.chunk_bytes / size_of::<T>()) {
             let own = chunk.to_vec();
             self.ranks.all_reduce_into(&own[..], chunk, operation);
         }

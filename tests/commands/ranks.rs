@@ -143,7 +143,7 @@ fn the_launcher_of_another_mpi_is_refused() {
 
 #[test]
 fn mpi_is_started_only_under_a_launcher() {
-    let (scratch, broken) = (scratch(), "env OMPI_MCA_pml=absent MPIR_CVAR_CH4_NETMOD=absent");
+    let (scratch, broken) = (scratch(), "env OMPI_MCA_pml=absent UCX_TLS=absent");
     scratch.launch(&format!("{broken} SLURM_PROCID=0"), "predict known.fasta").ok();
     assert_ne!(scratch.launch(&format!("{broken} {}", mpirun(1)), "predict known.fasta").status, 0);
 }
