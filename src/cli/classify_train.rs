@@ -1,6 +1,5 @@
 //! `sheetgram classify train`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
@@ -44,7 +43,7 @@ enum Level {
 impl Train {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (settings, embedder) = self.options.open(context)?;
-        let mut output = context.common.binary_output("a classifier")?;
+        let output = context.common.binary_output("a classifier")?;
         let (sequences, descriptions) = sequences::read_all(context, &self.sequences)?;
         let labels = match &self.labels {
             Some(path) => {
@@ -85,10 +84,9 @@ impl Train {
             embedder.finish();
         };
         let resources = context.cluster.resources();
-        output.write_all(
-            &Classifier::train_embedded(&examples, &classes, settings, resources, embed)?.encode(),
-        )?;
-        Ok(output.finish()?)
+        Ok(output.finish_with(
+            Classifier::train_embedded(&examples, &classes, settings, resources, embed)?.encode(),
+        )?)
     }
 
     fn scop_class(&self, description: &str) -> Option<String> {

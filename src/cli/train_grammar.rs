@@ -1,6 +1,5 @@
 //! `sheetgram train grammar`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
@@ -44,7 +43,7 @@ impl TrainGrammar {
             !self.clusters || grammar.alphabet.is_protein(),
             "--clusters needs the protein alphabet"
         );
-        let mut output = context.common.output()?;
+        let output = context.common.output()?;
         let mut reader = Sequences::new(context, &self.sequences, &grammar.alphabet)?;
         let sequences: Vec<Sequence> = reader.by_ref().collect();
         reader.finish()?;
@@ -76,7 +75,6 @@ impl TrainGrammar {
         trained
             .notes
             .extend([("fitted".into(), settings), ("sheetgram".into(), crate::VERSION.into())]);
-        output.write_all(trained.to_json().as_bytes())?;
-        Ok(output.finish()?)
+        Ok(output.finish_with(trained.to_json())?)
     }
 }

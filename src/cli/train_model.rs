@@ -1,6 +1,5 @@
 //! `sheetgram train model`
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
@@ -84,7 +83,7 @@ pub struct TrainModel {
 
 impl TrainModel {
     pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
-        let mut output = common.binary_output("a model")?;
+        let output = common.binary_output("a model")?;
         let mut model = match &self.start {
             Some(start) => models::open(start, Precision::Bytes, context)?,
             None => untrained("", common.seed),
@@ -137,8 +136,7 @@ impl TrainModel {
             "chains": chains, "without_bridges": lessons.len() - chains, "held_out": held_out.len(),
             "schedule": schedule, "start": model.notes, "sheetgram": crate::VERSION,
         });
-        output.write_all(&model.encode())?;
-        Ok(output.finish()?)
+        Ok(output.finish_with(model.encode())?)
     }
 
     fn schedule(&self, seed: u64) -> Schedule {

@@ -91,15 +91,8 @@ impl std::iter::Sum for Counts {
 /// Predicted strands that touch a true strand, and have a partner that touches its true partner,
 /// in the true orientation.
 fn paired(predicted: &Pairing, truth: &Pairing, true_pairs: &BTreeSet<StrandPair>) -> usize {
-    let touches = |strand: usize, true_strand: usize| {
-        shared(&predicted.strands[strand], &truth.strands[true_strand]) > 0
-    };
-    let is_right = |pair: &StrandPair| {
-        true_pairs.iter().any(|other| {
-            other.orientation == pair.orientation
-                && touches(pair.first, other.first)
-                && touches(pair.second, other.second)
-        })
+    let is_right = |&pair: &StrandPair| {
+        true_pairs.iter().any(|&other| predicted.pairs_alike(pair, truth, other))
     };
     let strands = predicted
         .strand_pairs()

@@ -129,6 +129,17 @@ impl Pairing {
         ladders
     }
 
+    /// Whether a pair of its strands overlaps a pair of another's, and both run the same way.
+    pub fn pairs_alike(&self, pair: StrandPair, other: &Self, theirs: StrandPair) -> bool {
+        let overlap = |own: usize, theirs: usize| {
+            let (own, theirs) = (&self.strands[own], &other.strands[theirs]);
+            own.start < theirs.end && theirs.start < own.end
+        };
+        pair.orientation == theirs.orientation
+            && overlap(pair.first, theirs.first)
+            && overlap(pair.second, theirs.second)
+    }
+
     /// Every pair of strands that has a bridge.
     pub fn strand_pairs(&self) -> BTreeSet<StrandPair> {
         self.bridges.iter().filter_map(|bridge| self.pair_of(bridge)).dedup().collect()

@@ -79,15 +79,7 @@ impl<'a> View<'a> {
     /// Two strands pair rightly if they overlap two that pair the same way, in any register.
     pub fn verdict_on_pair(&self, pair: StrandPair) -> &'static str {
         self.judge(|other| {
-            let overlap = |own: usize, theirs: usize| {
-                let (own, theirs) = (&self.pairing.strands[own], &other.pairing.strands[theirs]);
-                own.start < theirs.end && theirs.start < own.end
-            };
-            let mut alike =
-                other.pairs.iter().filter(|theirs| theirs.orientation == pair.orientation);
-            alike.any(|theirs| {
-                overlap(pair.first, theirs.first) && overlap(pair.second, theirs.second)
-            })
+            other.pairs.iter().any(|&theirs| self.pairing.pairs_alike(pair, &other.pairing, theirs))
         })
     }
 
