@@ -42,29 +42,24 @@ impl Annotate {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
         let mut writer = self.format.writer(common.output()?)?;
         let mut written = FxHashSet::default();
-        let mut write =
-            |file: &Path, entry: Result<Entry, FileError>| {
-                let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
-                failures.chains_of(file, entry).iter().try_for_each(|chain| {
-                    if !written.insert(chain.sequence.id.clone()) {
-                        let repeated = format!(
-                            "{}: {}: an earlier chain has the same id",
-                            file.display(),
-                            chain.sequence.id
-                        );
-                        if self.format == RecordFormat::Gff3 {
-                            failures.report(repeated);
-                            return Ok(());
-                        }
-                        log::warn!("{repeated}");
+        let mut write = |file: &Path, entry: Result<Entry, FileError>| {
+            let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
+            failures.chains_of(file, entry).iter().try_for_each(|chain| {
+                if !written.insert(chain.sequence.id.clone()) {
+                    let repeated = format!(
+                        "{}: {}: an earlier chain has the same id",
+                        file.display(),
+                        chain.sequence.id
+                    );
+                    if self.format == RecordFormat::Gff3 {
+                        failures.report(repeated);
+                        return Ok(());
                     }
-                    let sheetgram = Some(crate::VERSION.into());
-                    writer.write(&self.format.render(&Record {
-                        sheetgram,
-                        ..Record::new(&chain.sequence, &chain.pairing)
-                    }))
-                })
-            };
+                    log::warn!("{repeated}");
+                }
+                writer.write(&self.format.render(&Record::of_chain(chain)))
+            })
+        };
         if let Some(list) = &self.list {
             let [path] = &self.structures[..] else {
                 bail!("with --list, name one folder of structures")

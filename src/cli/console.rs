@@ -11,7 +11,7 @@ use log::{Level, LevelFilter};
 
 use super::options::Common;
 use crate::formats::FileError;
-use crate::formats::structure::{Entry, LeftOut};
+use crate::formats::structure::Entry;
 use crate::protein::Chain;
 use crate::report::printable;
 
@@ -77,13 +77,10 @@ impl Failures {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// The usable chains of a file. A protein among the others is a failure.
+    /// The usable chains of a file. The others are failures.
     pub fn chains_of(&self, file: &Path, Entry { chains, left_out }: Entry) -> Vec<Chain> {
         for chain in left_out {
-            match chain {
-                LeftOut::NucleicAcid { .. } => log::info!("{}: {chain}", file.display()),
-                LeftOut::NoBackbone { .. } => self.report(FileError::new(file, chain)),
-            }
+            self.report(FileError::new(file, chain));
         }
         chains
     }

@@ -48,6 +48,7 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
         in_helices,
         trace: None,
         bonded_outside: Vec::new(),
+        interchain_bridges: Vec::new(),
         alignment: None,
     })
 }

@@ -69,9 +69,7 @@ impl Folder {
 /// Reads a chain from its file and gives it the list's id.
 pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, FileError> {
     let mut entry = structure::read_file(file, id.chain.as_deref())?;
-    if let Some(unusable) =
-        entry.left_out.iter().find(|own| matches!(own, structure::LeftOut::NoBackbone { .. }))
-    {
+    if let Some(unusable) = entry.left_out.first() {
         return Err(FileError::new(
             file,
             format!("{unusable}; to use another, list it as {}:CHAIN", id.id),

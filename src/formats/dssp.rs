@@ -3,13 +3,12 @@
 use std::io::BufRead;
 
 use super::FormatError;
-use super::entry::MOST_RESIDUES;
+use super::entry::check_size;
 use super::lines::{Line, Lines};
-use super::residue_table::{self, Residue};
+use super::residue_table::{self, Layout, Residue};
 use crate::protein::Chain;
 
-/// Where mkdssp repeats a chain name that is too long for its usual column.
-const LONG_CHAIN_COLUMNS: std::ops::RangeFrom<usize> = 159..;
+const LAYOUT: Layout = Layout { shift: 0, wide_start: 148 };
 const COORDINATE_COLUMNS: [usize; 3] = [115, 122, 129];
 const COUNT: &str = "TOTAL NUMBER OF RESIDUES";
 
@@ -22,13 +21,13 @@ pub(super) fn is_telling(line: &str) -> bool {
     line.starts_with("====")
         || line.contains(COUNT)
         || is_heading(line)
-        || Residue::parse(&Line { number: 0, text: line.to_owned() }, 0).is_ok()
+        || Residue::parse(&Line { number: 0, text: line.to_owned() }, LAYOUT).is_ok()
 }
 
 /// Reads every chain. Their ids are `entry` followed by the chain's name.
 pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, FormatError> {
     let mut promised: Option<usize> = None;
-    let starts_with_rows = lines.peek()?.is_some_and(|line| Residue::parse(line, 0).is_ok());
+    let starts_with_rows = lines.peek()?.is_some_and(|line| Residue::parse(line, LAYOUT).is_ok());
     if !starts_with_rows {
         while let Some(line) = lines.next_if(|text| !is_heading(text))? {
             if line.text.contains(COUNT) {
@@ -40,20 +39,13 @@ pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Ch
     let mut residues = Vec::new();
     for line in lines {
         let line = line?;
-        let mut residue = Residue::parse(&line, 0)?;
-        if residue.chain == ">"
-            && let Some(name) = line.text.get(LONG_CHAIN_COLUMNS)
-        {
-            name.trim().clone_into(&mut residue.chain);
-        }
+        let mut residue = Residue::parse(&line, LAYOUT)?;
         let coordinate = |start: usize| line.text.get(start..start + 7)?.trim().parse().ok();
         if let [Some(x), Some(y), Some(z)] = COORDINATE_COLUMNS.map(coordinate) {
             residue.position = Some([x, y, z]);
         }
         residues.push(residue);
-        if residues.len() > MOST_RESIDUES {
-            return Err(line.error(format!("a structure may have up to {MOST_RESIDUES} residues")));
-        }
+        check_size(residues.len()).map_err(|problem| line.error(problem))?;
     }
     let found = residues.iter().filter(|residue| residue.letter.is_some()).count();
     if found == 0 {
@@ -97,6 +89,10 @@ mod tests {
         let bridge = |i, j| Bridge::new(i, j, Orientation::Antiparallel);
         assert_eq!(first.pairing.bridges, [bridge(0, 4), bridge(1, 3)]);
         assert_eq!(first.bonded_outside, [0]);
+        assert_eq!(
+            (&*first.interchain_bridges[0].chain, second.interchain_bridges.len()),
+            ("B", 1)
+        );
         assert_eq!((second.pairing.strands.len(), second.pairing.bridges.len()), (1, 0));
     }
 
@@ -105,6 +101,23 @@ mod tests {
         let rows = TABLE.split_once('\n').unwrap().1;
         let renumbered: String = rows.lines().map(|row| format!("    {}\n", &row[4..])).collect();
         assert_eq!(read(renumbered.as_bytes(), "x").unwrap(), read(TABLE.as_bytes(), "x").unwrap());
+    }
+
+    #[test]
+    fn the_wide_columns_of_version_3_count() {
+        let row = |number: usize, labels: [&str; 2], partner: usize| {
+            let (start, [label, author]) = ("----> ---> > V  E     -A --->   0A", labels);
+            format!("{start:148}{label:>5}{author:>10}{number:11}{:11}{partner:11}{:11}\n", 1, 0)
+        };
+        let rows = [
+            row(110_001, ["AA", "XY"], 110_003),
+            row(110_002, ["AA", "XY"], 110_004),
+            row(110_003, ["AA", "XY"], 110_001),
+            row(110_004, ["AB", "XY"], 110_002),
+        ];
+        let chains = read(rows.concat().as_bytes(), "").unwrap();
+        assert_eq!((&*chains[0].name, &*chains[1].name), ("XY", "XY2"));
+        assert_eq!((chains[0].pairing.bridges.len(), chains[1].interchain_bridges[0].j), (1, 1));
     }
 
     #[test]

@@ -1,20 +1,30 @@
 //! What a structure file holds.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::protein::Chain;
+use crate::wording::{counted, some_of};
 
 /// The PDB's largest entries have a sixth of this.
-pub(super) const MOST_RESIDUES: usize = 2_000_000;
+const MOST_RESIDUES: usize = 2_000_000;
+
+pub(super) fn check_size(residues: usize) -> Result<(), String> {
+    match residues > MOST_RESIDUES {
+        true => Err(format!("a structure may have up to {MOST_RESIDUES} residues")),
+        false => Ok(()),
+    }
+}
 
 /// The chains of a structure file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     /// Those that have sheets or could have.
     pub chains: Vec<Chain>,
-    /// The others.
+    /// The other chains, and whatever else was not read.
     pub left_out: Vec<LeftOut>,
 }
 
-/// A chain to which no sheets can be assigned.
+/// A part of a file to which no sheets are assigned.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LeftOut {
     /// A protein that is traced only in part, as by its α carbons.
@@ -33,13 +43,56 @@ pub enum LeftOut {
         /// The chain's name.
         name: String,
     },
+    /// Some residues of a chain that is otherwise whole.
+    #[error("chain {name}: {} left out for lack of N, C or O: {}", counted(numbers.len(), "residue"), some_of(numbers))]
+    Residues {
+        /// The chain's name.
+        name: String,
+        /// Their numbers in the file.
+        numbers: Vec<String>,
+    },
+    /// The models or frames after the first.
+    #[error("it has further models, and only the first is read")]
+    Models,
 }
 
 impl LeftOut {
-    /// The chain's name.
-    pub fn name(&self) -> &str {
-        let (Self::NoBackbone { name, .. } | Self::NucleicAcid { name }) = self;
-        name
+    /// The name of the chain that it concerns, unless it concerns all.
+    pub fn chain(&self) -> Option<&str> {
+        match self {
+            Self::NoBackbone { name, .. }
+            | Self::NucleicAcid { name }
+            | Self::Residues { name, .. } => Some(name),
+            Self::Models => None,
+        }
+    }
+}
+
+/// Tells apart the chains that a file gives one name: the second A becomes A2.
+pub(super) struct ChainNames<'a> {
+    in_file: FxHashSet<&'a str>,
+    uses: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> ChainNames<'a> {
+    pub fn new(in_file: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { in_file: in_file.into_iter().collect(), uses: FxHashMap::default() }
+    }
+
+    /// The name of the next chain that the file calls `name`.
+    pub fn next(&mut self, name: &'a str) -> String {
+        let uses = self.uses.entry(name).or_default();
+        // After a digit, a number could pass for that of another chain's copy.
+        let joint = if name.ends_with(|c: char| c.is_ascii_digit()) { "v" } else { "" };
+        loop {
+            *uses += 1;
+            let numbered = format!("{name}{joint}{uses}");
+            match *uses {
+                1 => return name.to_owned(),
+                _ if !self.in_file.contains(&*numbered) => return numbered,
+                _ => {}
+            }
+        }
     }
 }
 

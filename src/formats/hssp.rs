@@ -4,16 +4,17 @@ use std::io::BufRead;
 
 use super::FormatError;
 use super::lines::{Line, Lines};
-use super::residue_table::{self, Residue};
+use super::residue_table::{self, Layout, Residue};
 use crate::protein::{Alignment, Chain, Row};
 
-const SHIFT_FROM_DSSP: usize = 1;
+const LAYOUT: Layout = Layout { shift: 1, wide_start: 122 };
+const RESIDUE_COLUMN: usize = 14;
 const STRUCTURE_COLUMNS: std::ops::Range<usize> = 17..26;
 const FIRST_ALIGNED_COLUMN: usize = 51;
 const SEQUENCES_A_BLOCK: usize = 70;
 
-/// Reads every chain, each with its alignment. Their ids are `entry` followed by the chain's name.
-pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, FormatError> {
+/// The rows of each block of aligned sequences. There is at least one, and all have the same residues.
+fn blocks(mut lines: Lines<impl BufRead>) -> Result<Vec<Vec<Line>>, FormatError> {
     let mut blocks: Vec<Vec<Line>> = Vec::new();
     let mut is_whole = false;
     while let Some(line) = lines.next().transpose()? {
@@ -32,30 +33,55 @@ pub(super) fn read(mut lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Ch
                 line.error(format!("this block has {rows} residues, but the first has {expected}"))
             );
         }
+        let letter = |row: &Line| row.text.as_bytes().get(RESIDUE_COLUMN).copied();
+        let mut beside_first = block.iter().zip(blocks.first().into_iter().flatten());
+        if let Some((row, _)) = beside_first.find(|(row, first)| letter(row) != letter(first)) {
+            return Err(
+                row.error("this block of the alignment has another residue here than the first")
+            );
+        }
         blocks.push(block);
     }
-    let Some(first) = blocks.first().filter(|first| is_whole && !first.is_empty()) else {
+    if !is_whole || blocks.first().is_none_or(Vec::is_empty) {
         return Err(FormatError::Content("its ALIGNMENTS section is missing or cut short".into()));
-    };
+    }
+    Ok(blocks)
+}
+
+/// Reads the alignment alone, with all chains one after another.
+pub(super) fn read_alignment(lines: Lines<impl BufRead>) -> Result<Alignment, FormatError> {
+    let blocks = blocks(lines)?;
+    let letter = |line| Ok(Residue::parse(line, LAYOUT)?.letter.unwrap_or(b'-'));
+    let columns = blocks[0].iter().map(letter).collect::<Result<Vec<_>, FormatError>>()?;
+    let all_rows = Vec::from_iter(0..columns.len());
+    Ok(alignment(Row { name: "structure".into(), columns }, &all_rows, &blocks))
+}
+
+/// Reads every chain, each with its alignment. Their ids are `entry` followed by the chain's name.
+pub(super) fn read(lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, FormatError> {
+    let blocks = blocks(lines)?;
+    let first = &blocks[0];
     if first
         .iter()
         .all(|line| line.text.get(STRUCTURE_COLUMNS).is_none_or(|states| states.trim().is_empty()))
     {
         log::warn!("{entry}: its HSSP file has no secondary structure, so no sheet is known");
     }
-    let residues = first.iter().map(|line| Residue::parse(line, SHIFT_FROM_DSSP));
+    let residues = first.iter().map(|line| Residue::parse(line, LAYOUT));
     let chains = residue_table::chains(entry, &residues.collect::<Result<Vec<_>, _>>()?);
     let with_alignment = |(mut chain, rows): (Chain, Vec<usize>)| {
-        chain.alignment = Some(alignment(&chain, &rows, &blocks));
+        let key = Row {
+            name: chain.sequence.id.clone(),
+            columns: chain.sequence.residues.clone().into(),
+        };
+        chain.alignment = Some(alignment(key, &rows, &blocks));
         chain
     };
     Ok(chains.into_iter().map(with_alignment).collect())
 }
 
 /// The chain, then each sequence that is aligned to it. Sequences run down the columns.
-fn alignment(chain: &Chain, table_rows: &[usize], blocks: &[Vec<Line>]) -> Alignment {
-    let key =
-        Row { name: chain.sequence.id.clone(), columns: chain.sequence.residues.clone().into() };
+fn alignment(key: Row, table_rows: &[usize], blocks: &[Vec<Line>]) -> Alignment {
     let aligned = (0..blocks.len() * SEQUENCES_A_BLOCK).filter_map(|index| {
         let block = &blocks[index / SEQUENCES_A_BLOCK];
         let column = FIRST_ALIGNED_COLUMN + index % SEQUENCES_A_BLOCK;
@@ -95,6 +121,28 @@ mod tests {
         let rows = chain.alignment.unwrap().rows;
         let rows: Vec<&[u8]> = rows.iter().map(|row| &row.columns[..]).collect();
         assert_eq!(rows, [b"ICGVT", b"VcgIS", b"L.G  "]);
+    }
+
+    #[test]
+    fn long_chain_names_stand_at_the_right() {
+        let widened = |line: &str| match line.get(12..13) {
+            Some("B") => format!("{:122}{:>5}{:>10}\n", line.replace(" B ", " > "), "B", "BBB"),
+            _ => format!("{line}\n"),
+        };
+        let text = String::from_iter(FILE.lines().map(widened));
+        assert_eq!(read(text.as_bytes(), "1abc").unwrap()[0].sequence.id, "1abcBBB");
+    }
+
+    #[test]
+    fn a_block_of_another_protein_is_refused() {
+        let block = &FILE[FILE.find("##").unwrap()..];
+        let text = FILE.replace("//\n", &block.replace("B G", "B W"));
+        assert!(
+            read(text.as_bytes(), "1abc")
+                .unwrap_err()
+                .to_string()
+                .starts_with("line 13: this block")
+        );
     }
 
     #[test]

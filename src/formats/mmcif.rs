@@ -2,20 +2,31 @@
 
 use std::io::BufRead;
 
+use itertools::Itertools;
+
 use super::FormatError;
 use super::atoms::{Atom, Atoms};
 use super::lines::{Line, Lines};
+use crate::protein::UnitCell;
 
 const TABLE: &str = "_atom_site.";
+const CELL: [&str; 6] =
+    ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
 /// The PDB ends every table with a `#`, and other programs none or only a few.
 const SEPARATORS_OF_A_HABIT: usize = 5;
 
 /// Reads the first model. Chains and residues have their authors' names, as in PDB files and lists.
 pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
-    let (mut is_within_text, mut separators) = (false, 0);
+    let (mut is_within_text, mut separators, mut cell) = (false, 0, [0.0; 6]);
     while let Some(line) = lines.next_if(|text| is_within_text || !starts_with(text, TABLE))? {
         is_within_text ^= line.text.starts_with(';');
         separators += usize::from(line.text.trim() == "#");
+        if let Some((tag, number)) = values(&line.text).next_tuple()
+            && let Some(place) =
+                CELL.iter().position(|name| tag.strip_prefix("_cell.") == Some(name))
+        {
+            cell[place] = number.parse().unwrap_or(0.0);
+        }
     }
     let mut names = Vec::new();
     while let Some(line) = lines.next_if(|text| starts_with(text, TABLE))? {
@@ -25,7 +36,8 @@ pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError>
     }
     let columns = Columns::new(&names)?;
     let (mut atoms, mut first_model, mut wrapped) = (Atoms::default(), None, None::<Line>);
-    let mut is_closed = false;
+    let (mut is_closed, mut segment) = (false, String::new());
+    atoms.cell = UnitCell::new(cell);
     let ends_table =
         |text: &str| ["_", "loop_", "data_"].iter().any(|word| starts_with(text, word));
     while let Some(mut line) = lines.next_if(|text| !ends_table(text))? {
@@ -43,9 +55,16 @@ pub(super) fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError>
         }
         for row in row.chunks(names.len()) {
             let model = value(row, &columns.model);
-            if *first_model.get_or_insert_with(|| model.to_owned()) == model {
-                atoms.add(&columns.atom(row)).map_err(|problem| line.error(problem))?;
+            if *first_model.get_or_insert_with(|| model.to_owned()) != model {
+                atoms.has_more_models = true;
+                continue;
             }
+            let atom = columns.atom(row);
+            if !atom.segment.is_empty() && atom.segment != segment {
+                atom.segment.clone_into(&mut segment);
+                atoms.end_chain();
+            }
+            atoms.add(&atom).map_err(|problem| line.error(problem))?;
         }
     }
     if separators >= SEPARATORS_OF_A_HABIT && !is_closed && lines.peek()?.is_none() {
@@ -89,6 +108,7 @@ struct Columns {
     alternate: Vec<usize>,
     compound: Vec<usize>,
     chain: Vec<usize>,
+    label_chain: Vec<usize>,
     number: [Vec<usize>; 2],
     position: [Vec<usize>; 3],
     model: Vec<usize>,
@@ -120,21 +140,26 @@ impl Columns {
             alternate: optional(&["label_alt_id"]),
             compound: needed(&["label_comp_id", "auth_comp_id"])?,
             chain: needed(&["auth_asym_id", "label_asym_id"])?,
+            label_chain: optional(&["label_asym_id"]),
             number: [needed(&["auth_seq_id", "label_seq_id"])?, optional(&["pdbx_pdb_ins_code"])],
             model: optional(&["pdbx_pdb_model_num"]),
         })
     }
 
     fn atom<'a>(&self, row: &[&'a str]) -> Atom<'a> {
+        let is_in_polymer = !value(row, &self.place_in_polymer).is_empty();
+        let is_hetero = match value(row, &self.group) {
+            "" => !is_in_polymer,
+            group => group == "HETATM",
+        };
         Atom {
             name: value(row, &self.name),
             is_alternate: !value(row, &self.alternate).is_empty(),
-            is_hetero: match value(row, &self.group) {
-                "" => value(row, &self.place_in_polymer).is_empty(),
-                group => group == "HETATM",
-            },
+            is_hetero,
             compound: value(row, &self.compound),
             chain: value(row, &self.chain),
+            // Each ligand has a label chain of its own.
+            segment: if is_hetero && !is_in_polymer { "" } else { value(row, &self.label_chain) },
             number: self.number.each_ref().map(|columns| value(row, columns)),
             position: self.position.each_ref().map(|columns| value(row, columns)),
         }

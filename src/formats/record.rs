@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
-use crate::protein::{Bridge, Orientation, Pairing, Sequence, Sheet, SheetShape, StrandPair};
+use crate::protein::{
+    Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence, Sheet, SheetShape, StrandPair,
+};
 
 /// One sequence with its strands and bridges.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,9 @@ pub struct Record {
     pub strands: Vec<[usize; 2]>,
     /// The paired residues.
     pub bridges: Vec<RecordBridge>,
+    /// A structure's bridges to its other chains, by chain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub interchain_bridges: Vec<InterchainBridge>,
     /// The parse's log-odds against the background.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score_bits: Option<f64>,
@@ -155,6 +160,20 @@ impl Record {
             strands: pairing.strands.iter().map(|strand| [strand.start + 1, strand.end]).collect(),
             bridges: pairing.bridges.iter().map(bridge).collect(),
             ..Self::default()
+        }
+    }
+
+    /// The true record of a known chain.
+    pub fn of_chain(chain: &Chain) -> Self {
+        let from_one = |bridge: &InterchainBridge| InterchainBridge {
+            i: bridge.i + 1,
+            j: bridge.j + 1,
+            ..bridge.clone()
+        };
+        Self {
+            interchain_bridges: chain.interchain_bridges.iter().map(from_one).collect(),
+            sheetgram: Some(crate::VERSION.into()),
+            ..Self::new(&chain.sequence, &chain.pairing)
         }
     }
 

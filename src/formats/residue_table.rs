@@ -7,17 +7,32 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::FormatError;
+use super::entry::ChainNames;
 use super::lines::Line;
-use crate::protein::{Bridge, Chain, Orientation, Pairing, Sequence};
+use crate::protein::{Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence};
 
 /// Partner numbers have four digits, and larger ones lose the rest.
 const PARTNER_MODULUS: i64 = 10_000;
+
+/// Where a format has the table's columns.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// How far the usual columns stand to the right of DSSP's.
+    pub shift: usize,
+    /// Where versions 2.2 and 3 repeat, at full width, what may not fit those.
+    pub wide_start: usize,
+}
+
+/// From [`Layout::wide_start`]: the label chain, the author's chain, the row's number, BP1 and BP2.
+const WIDE_COLUMNS: [Range<usize>; 5] = [0..5, 5..15, 15..26, 37..48, 48..59];
 
 /// One row of the table.
 #[derive(Default)]
 pub(super) struct Residue {
     pub number: i64,
     pub chain: String,
+    /// One chain of the author's may be several of these.
+    pub label_chain: String,
     /// `None` marks a chain break.
     pub letter: Option<u8>,
     pub state: u8,
@@ -28,17 +43,27 @@ pub(super) struct Residue {
 }
 
 impl Residue {
-    /// Reads a row whose columns stand `shift` places to the right of DSSP's.
-    pub fn parse(line: &Line, shift: usize) -> Result<Self, FormatError> {
+    pub fn parse(line: &Line, Layout { shift, wide_start }: Layout) -> Result<Self, FormatError> {
         let bytes = line.text.as_bytes();
         let column = |index: usize| bytes.get(index + shift).copied().unwrap_or(b' ');
-        let number = |columns: Range<usize>, what: &str| {
-            let field = line.text.get(columns).and_then(|field| field.trim().parse().ok());
-            field.ok_or_else(|| line.error(format!("expected {what} in this row of residues")))
+        let [label_chain, author_chain, wide_number, wide_partners @ ..] =
+            WIDE_COLUMNS.map(|own| {
+                let columns = wide_start + own.start..bytes.len().min(wide_start + own.end);
+                line.text.get(columns).unwrap_or_default().trim()
+            });
+        let number = |columns: Range<usize>, wide: &str, what: &str| {
+            let usual = || line.text.get(columns)?.trim().parse::<i64>().ok();
+            let found = wide.parse().ok().map(|wide: u32| wide.into()).or_else(usual);
+            found.ok_or_else(|| line.error(format!("expected {what} in this row of residues")))
         };
+        let usual_chain = char::from(column(11)).to_string();
+        let chain = [author_chain, label_chain, usual_chain.trim()]
+            .into_iter()
+            .find(|name| !name.is_empty());
         let mut residue = Self {
-            number: number(0..5 + shift, "a residue number")?,
-            chain: char::from(column(11)).to_string().trim().to_owned(),
+            number: number(0..5 + shift, wide_number, "a residue number")?,
+            chain: chain.unwrap_or_default().to_owned(),
+            label_chain: label_chain.to_owned(),
             letter: None,
             state: column(16),
             position: None,
@@ -48,13 +73,14 @@ impl Residue {
             b'!' => return Ok(residue),
             letter => Some(amino_acid(letter).ok_or_else(|| line.error("expected an amino acid"))?),
         };
-        for (ladder, start) in [(column(23), 25 + shift), (column(24), 29 + shift)] {
-            let partner = number(start..start + 4, "a bridge partner")?;
+        for (side, wide) in wide_partners.into_iter().enumerate() {
+            let (ladder, start) = (column(23 + side), 25 + 4 * side + shift);
+            let partner = number(start..start + 4, wide, "a bridge partner")?;
             let parallel = ladder.is_ascii_lowercase();
             let orientation =
                 if parallel { Orientation::Parallel } else { Orientation::Antiparallel };
             if partner != 0 || ladder.is_ascii_alphabetic() {
-                residue.partners.push((partner, orientation));
+                residue.partners.push((partner % PARTNER_MODULUS, orientation));
             }
         }
         Ok(residue)
@@ -132,21 +158,38 @@ pub(super) fn chains_with(
     residues: &[Residue],
     partners: &[Vec<(usize, Orientation)>],
 ) -> Vec<(Chain, Vec<usize>)> {
-    let mut rows_by_chain: IndexMap<&str, Vec<usize>> = IndexMap::new();
+    let mut rows_by_chain: IndexMap<[&str; 2], Vec<usize>> = IndexMap::new();
+    // By row, its chain's place among those and its own place in the chain.
+    let mut places = vec![[0; 2]; residues.len()];
     for (row, residue) in residues.iter().enumerate().filter(|(_, r)| r.letter.is_some()) {
-        rows_by_chain.entry(&residue.chain).or_default().push(row);
+        let chain = rows_by_chain.entry([&residue.chain, &residue.label_chain]);
+        let (index, rows) = (chain.index(), chain.or_default());
+        places[row] = [index, rows.len()];
+        rows.push(row);
     }
-    let chain = |(name, rows): (&str, Vec<usize>)| {
-        let (mut bridges, mut bonded_outside) = (Vec::new(), Vec::new());
-        for (position, &row) in rows.iter().enumerate() {
+    let mut names = ChainNames::new(rows_by_chain.keys().map(|[name, _]| *name));
+    let names = Vec::from_iter(rows_by_chain.keys().map(|[name, _]| names.next(name)));
+    let chain = |(index, rows): (usize, Vec<usize>)| {
+        let (mut bridges, mut interchain_bridges, mut bonded_outside) =
+            (Vec::new(), Vec::new(), Vec::new());
+        for (i, &row) in rows.iter().enumerate() {
             let before = bridges.len();
-            bridges.extend(partners[row].iter().filter_map(|(other, orientation)| {
-                Some(Bridge::new(position, rows.binary_search(other).ok()?, *orientation))
-            }));
+            for &(other, orientation) in &partners[row] {
+                match places[other] {
+                    [chain, j] if chain == index => bridges.push(Bridge::new(i, j, orientation)),
+                    [chain, j] => interchain_bridges.push(InterchainBridge {
+                        i,
+                        chain: names[chain].clone(),
+                        j,
+                        orientation,
+                    }),
+                }
+            }
             if bridges.len() - before < residues[row].partners.len().max(partners[row].len()) {
-                bonded_outside.push(position);
+                bonded_outside.push(i);
             }
         }
+        interchain_bridges.sort_by(|one, other| one.chain.cmp(&other.chain));
         let states: Vec<u8> = rows.iter().map(|&row| residues[row].state).collect();
         let (in_strands, in_helices) = strands_and_helices(&states);
         let mut pairing = Pairing::new(in_strands, bridges);
@@ -154,13 +197,18 @@ pub(super) fn chains_with(
             pairing.cut_before(position);
         }
         let letters = rows.iter().filter_map(|&row| residues[row].letter).map(char::from);
-        let sequence = Sequence { id: format!("{entry}{name}"), residues: letters.collect() };
-        let (name, trace) =
-            (name.to_owned(), rows.iter().map(|&row| residues[row].position).collect());
-        (
-            Chain { name, sequence, pairing, bonded_outside, in_helices, trace, alignment: None },
-            rows,
-        )
+        let name = names[index].clone();
+        let chain = Chain {
+            sequence: Sequence { id: format!("{entry}{name}"), residues: letters.collect() },
+            name,
+            pairing,
+            bonded_outside,
+            interchain_bridges,
+            in_helices,
+            trace: rows.iter().map(|&row| residues[row].position).collect(),
+            alignment: None,
+        };
+        (chain, rows)
     };
-    rows_by_chain.into_iter().map(chain).collect()
+    rows_by_chain.into_values().enumerate().map(chain).collect()
 }

@@ -4,6 +4,7 @@ use std::io::BufRead;
 use std::path::Path;
 
 use itertools::Itertools;
+use log::Level;
 
 pub use super::entry::{Entry, LeftOut};
 use super::lines::Lines;
@@ -15,7 +16,12 @@ pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pd
 /// Reads every chain. Where the format names no entry, ids are `entry` followed by the chain's name.
 pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
     let (mut lines, mut has_comments) = (Lines::new(reader), false);
-    while lines.next_if(|line| line.starts_with('#') && !dssp::is_telling(line))?.is_some() {
+    while let Some(line) = lines.next_if(|line| line.starts_with('#') && !dssp::is_telling(line))? {
+        if line.text.starts_with("#=GF RI") {
+            return Err(line.error(
+                "it is HSSP 3, which is not read; `hsspconv` converts it to the classic format",
+            ));
+        }
         has_comments = true;
     }
     let first = lines.peek()?.map_or("", |line| line.text.trim());
@@ -51,7 +57,8 @@ fn entry_name(path: &Path) -> String {
     }
 }
 
-/// Reads the chains of a file, or only those named `chain`. There is at least one.
+/// Reads the chains of a file, or only those named `chain`. There is at least one. Proteins without
+/// a backbone stay in [`Entry::left_out`], and whatever else was left out is logged.
 pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
     let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
     let mut entry = input::read(path, |reader| read(reader, &name))?;
@@ -63,18 +70,25 @@ pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
     let mut problem = "it has no protein chain".to_owned();
     if let Some(wanted) = chain {
         let names = entry.chains.iter().map(|chain| chain.name.as_str());
-        let names =
-            names.chain(entry.left_out.iter().map(LeftOut::name)).sorted().dedup().join(", ");
+        let names = names
+            .chain(entry.left_out.iter().filter_map(LeftOut::chain))
+            .sorted()
+            .dedup()
+            .join(", ");
         problem = format!("it has no chain {wanted}, only {names}");
         // Old entries leave their only chain unnamed; the PDB now calls it A, and lists call it _.
         let is_wanted =
             |name: &str| name == wanted || (name.is_empty() && matches!(wanted, "A" | "_"));
         entry.chains.retain(|chain| is_wanted(&chain.name) || chain.sequence.id == wanted);
-        entry.left_out.retain(|chain| is_wanted(chain.name()));
+        entry.left_out.retain(|part| part.chain().is_none_or(is_wanted));
     }
-    match (&entry.chains[..], &entry.left_out[..]) {
-        ([], []) => Err(FileError::new(path, problem)),
-        ([], left_out) => Err(FileError::new(path, left_out.iter().join("; "))),
-        _ => Ok(entry),
+    if entry.chains.is_empty() {
+        let reasons = entry.left_out.iter().filter(|part| part.chain().is_some()).join("; ");
+        return Err(FileError::new(path, if reasons.is_empty() { problem } else { reasons }));
     }
+    for part in entry.left_out.extract_if(.., |part| !matches!(part, LeftOut::NoBackbone { .. })) {
+        let is_loss = matches!(part, LeftOut::Residues { .. } | LeftOut::Models);
+        log::log!(if is_loss { Level::Warn } else { Level::Info }, "{}: {part}", path.display());
+    }
+    Ok(entry)
 }

@@ -42,13 +42,15 @@ const COMPOUNDS: &str = "A:ALA C:CYS,CSO,CSD,CME,OCS,CSX,CAS,CYX,CYM D:ASP,ASH E
     P:PRO,HYP Q:GLN,PCA R:ARG S:SER,SEP T:THR,TPO V:VAL W:TRP Y:TYR,PTR,TYS B:ASX O:PYL U:SEC Z:GLX";
 
 /// The letter of a compound such as `ALA`. A modified residue has its parent's, and a rare one X.
+/// Force fields add a letter for the end of a chain or for a state, as in `NPRO` and `LYSH`.
 pub fn letter_of_compound(name: &str) -> u8 {
     static LETTERS: LazyLock<FxHashMap<&str, u8>> = LazyLock::new(|| {
         let of_letter =
             |row: &'static str| row[2..].split(',').map(|name| (name, row.as_bytes()[0]));
         COMPOUNDS.split_whitespace().flat_map(of_letter).collect()
     });
-    LETTERS.get(name).copied().unwrap_or(b'X')
+    let terminal = name.strip_prefix(['N', 'C']).and_then(|rest| LETTERS.get(rest));
+    terminal.or_else(|| LETTERS.get(name.get(..3)?)).copied().unwrap_or(b'X')
 }
 
 /// Frequencies among the 2.1 million residues of NetSurfP-2.0's training chains.

@@ -4,7 +4,7 @@ use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
 /// In ångströms.
-type Point = [f32; 3];
+pub type Point = [f32; 3];
 
 /// In kcal Å/mol: the product of the partial charges, times 332.
 const COUPLING: f32 = 27.888;
@@ -37,14 +37,20 @@ pub struct Backbone {
 #[error("over {MOST_IN_A_CUBE} residues lie on top of each other")]
 pub struct Crowded;
 
-fn distance(one: Point, other: Point) -> f32 {
+/// The distance between two points.
+pub fn distance(one: Point, other: Point) -> f32 {
     (0..3).map(|axis| (one[axis] - other[axis]).powi(2)).sum::<f32>().sqrt()
+}
+
+/// Whether a carbonyl's C and an N are close enough to be bonded.
+pub fn is_peptide_bond(carbon: Point, nitrogen: Point) -> bool {
+    distance(carbon, nitrogen) <= LONGEST_PEPTIDE_BOND
 }
 
 impl Backbone {
     /// Whether a peptide bond leads from this residue to another.
     pub fn leads_to(&self, next: &Self) -> bool {
-        distance(self.carbon, next.nitrogen) <= LONGEST_PEPTIDE_BOND
+        is_peptide_bond(self.carbon, next.nitrogen)
     }
 
     /// It lies 1 Å from N, opposite to the carbonyl before.

@@ -9,13 +9,15 @@ mod pairing;
 mod pairwise;
 mod sequence;
 mod sheet;
+mod unit_cell;
 mod weights;
 
 pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
-pub use chain::Chain;
-pub use hydrogen_bonds::{Backbone, Crowded};
+pub use chain::{Chain, InterchainBridge};
+pub use hydrogen_bonds::{Backbone, Crowded, Point, distance, is_peptide_bond};
 pub use kabsch_sander::{Assignment, assign};
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::{Sequence, SequenceError};
 pub use sheet::{PlacedStrand, Sheet, SheetShape};
+pub use unit_cell::UnitCell;
 pub use weights::position_based_weights;

@@ -54,5 +54,10 @@ pub(super) fn features(record: &Record) -> String {
             feature(&kind, [position; 2], bridge.probability, &format!("ID={id}:bridge{number}"));
         }
     }
+    for (number, bridge) in (1..).zip(&record.interchain_bridges) {
+        let (chain, j) = (utf8_percent_encode(&bridge.chain, ESCAPED), bridge.j);
+        let attributes = format!("ID={id}:interchain{number};partner={chain}:{j}");
+        feature(&format!("{}_beta_strand", bridge.orientation), [bridge.i; 2], None, &attributes);
+    }
     text
 }

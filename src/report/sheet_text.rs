@@ -10,6 +10,7 @@ use crate::protein::Orientation;
 use crate::wording::counted;
 
 const RESIDUES_A_LINE: usize = 60;
+const PAIRS_PER_LINE: usize = 8;
 const CONFIDENT_E_VALUE: f64 = 0.01;
 
 pub(super) struct Sheet<'a>(pub &'a Record);
@@ -57,6 +58,22 @@ impl Display for Sheet<'_> {
             writeln!(out, "\n  {first} with {second}, {}{probability}", pair.orientation)?;
             ladder(out, &residues, &own)?;
         }
+        for bridges in record.interchain_bridges.chunk_by(|one, next| one.chain == next.chain) {
+            for orientation in Orientation::BOTH {
+                let own = bridges.iter().filter(|bridge| bridge.orientation == orientation);
+                let pairs = Vec::from_iter(own.map(|bridge| format!("{}-{}", bridge.i, bridge.j)));
+                if !pairs.is_empty() {
+                    writeln!(
+                        out,
+                        "\n  with chain {}, {orientation}",
+                        printable(&bridges[0].chain)
+                    )?;
+                }
+                for line in pairs.chunks(PAIRS_PER_LINE) {
+                    writeln!(out, "{:6} {}", "", line.join(" "))?;
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -69,7 +86,11 @@ pub(super) fn summary(record: &Record) -> String {
             format!("{}, {}", counted(strands, "strand"), counted(record.bridges.len(), "bridge"))
         }
     };
-    format!("{}, {sheets}", counted(record.length(), "residue"))
+    let interchain = match record.interchain_bridges.len() {
+        0 => String::new(),
+        count => format!(" within the chain and {count} to other chains"),
+    };
+    format!("{}, {sheets}{interchain}", counted(record.length(), "residue"))
 }
 
 /// What gave a record, and with which settings.

@@ -20,7 +20,11 @@ pub(super) fn rows(record: &Record) -> String {
         record.grammar.clone().unwrap_or_default(),
     ];
     let settings = record.settings().map(|(name, value)| format!("{name}={value}")).join(";");
-    let row = |feature: &str, [first, last]: [usize; 2], orientation: String, probability| {
+    let row = |feature: &str,
+               [first, last]: [usize; 2],
+               orientation: String,
+               probability,
+               settings: &str| {
         let own = [
             record.id.clone(),
             feature.to_owned(),
@@ -29,10 +33,16 @@ pub(super) fn rows(record: &Record) -> String {
             orientation,
             number(probability),
         ];
-        let settings = if feature == "sequence" { settings.clone() } else { String::new() };
-        line(own.iter().chain(&hit).chain([&settings]))
+        line(own.iter().chain(&hit).map(String::as_str).chain([settings]))
     };
-    let sequence = row("sequence", [1, record.length()], String::new(), None);
+    let sequence = row("sequence", [1, record.length()], String::new(), None, &settings);
+    let interchain = record.interchain_bridges.iter().map(|bridge| {
+        let chain = format!("chain={}", bridge.chain);
+        row("interchain_bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), None, &chain)
+    });
+    let row = |feature, range, orientation, probability| {
+        row(feature, range, orientation, probability, "")
+    };
     let strands = record
         .strands
         .iter()
@@ -56,5 +66,11 @@ pub(super) fn rows(record: &Record) -> String {
             None,
         )
     });
-    std::iter::once(sequence).chain(strands).chain(bridges).chain(pairs).chain(sheets).collect()
+    std::iter::once(sequence)
+        .chain(strands)
+        .chain(bridges)
+        .chain(interchain)
+        .chain(pairs)
+        .chain(sheets)
+        .collect()
 }

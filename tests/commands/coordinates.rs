@@ -1,7 +1,7 @@
 //! PDB and mmCIF files, against the first columns of what `mkdssp` 4.2.2 makes of a real toxin.
 
 use sheetgram::formats::structure;
-use sheetgram::protein::Chain;
+use sheetgram::protein::{Chain, Pairing};
 
 use crate::support::Scratch;
 
@@ -32,7 +32,11 @@ fn mmcif(chain: impl Fn(&str) -> String) -> String {
             let (name, compound, chain) =
                 (line[12..16].trim(), &line[17..20], chain(&line[21..22]));
             let wrap = if number == 30 { "\n" } else { " " };
-            format!("1 \"{name}\" {compound} Z {chain}{wrap}{number} {} {model}", &line[30..54])
+            format!(
+                "1 \"{name}\" {compound} Z{} {chain}{wrap}{number} {} {model}",
+                &line[21..22],
+                &line[30..54]
+            )
         })
     };
     let decoy = "_struct.title\n;A title that mentions\n_atom_site.id\n;\n";
@@ -95,6 +99,15 @@ fn the_ways_of_writing_one_structure_agree() {
             }),
         ),
         (
+            "force field",
+            rewritten(|line, number| match (number, &line[17..20]) {
+                (1, name) => with(line, 17, &format!("N{name}")),
+                (_, "LYS" | "ASP" | "CYS") => with(line, 20, "H"),
+                _ => line.into(),
+            }),
+        ),
+        ("ion", format!("{ATOMS}TER\nATOM      1 CA    CA Z   1       1.000   1.000   1.000\n")),
+        (
             "segments",
             rewritten(|line, _| {
                 format!("{:72}{}", with(line, 21, " ").replace("HIS", "HSD"), &line[21..22])
@@ -108,6 +121,108 @@ fn the_ways_of_writing_one_structure_agree() {
     assert_eq!(chains(&unnamed.join("TER\n"))[1].pairing, chains(ATOMS)[1].pairing);
     let long = chains(&mmcif(|name| format!("{name}aa")));
     assert_eq!((&*long[1].sequence.id, &long[1].pairing), ("1tiiEaa", &chains(ATOMS)[1].pairing));
+}
+
+fn sheets(text: &str) -> Vec<(String, Pairing)> {
+    chains(text).into_iter().map(|chain| (chain.name, chain.pairing)).collect()
+}
+
+#[test]
+fn chains_that_share_a_name_are_told_apart() {
+    let named = |names: [&str; 2]| {
+        Vec::from_iter(
+            names.map(str::to_owned).into_iter().zip(sheets(ATOMS).into_iter().map(|own| own.1)),
+        )
+    };
+    let ended = |line: &str, number: usize| match number == 98 && line.contains(" O ") {
+        true => format!("{}\n{}", with(line, 13, "O1"), with(line, 13, "O2")),
+        false => line.to_owned(),
+    };
+    let counted_on = |line: &str, number: usize| {
+        with(line, 21, &format!(" {:4}", number + if &line[21..22] == "E" { 98 } else { 0 }))
+    };
+    for (text, names) in [
+        (rewritten(|line, _| with(line, 21, "P")), ["P", "P2"]),
+        (
+            rewritten(|line, number| {
+                format!("{:72}PRO{}", with(&counted_on(line, number), 21, "P"), &line[21..22])
+            }),
+            ["P", "P2"],
+        ),
+        (rewritten(|line, number| ended(&counted_on(line, number), number)), ["", "2"]),
+        (mmcif(|_| "P".into()), ["P", "P2"]),
+        (rewritten(|line, _| with(line, 20, "H")), ["HD", "HE"]),
+    ] {
+        assert!(sheets(&text) == named(names), "{}", &text[..400]);
+    }
+    let fused = rewritten(|line, number| match number {
+        40 => String::new(),
+        41..60 => with(line, 22, &format!("{:4}", 1000 + number)),
+        60 => String::new(),
+        _ => line.into(),
+    });
+    assert_eq!(chains(&fused).len(), 2, "numbers that jump back after an insert end no chain");
+    let glycines = ('A'..='Z').chain(['A']).zip(0..).flat_map(|(name, copy)| {
+        let line = move |line| {
+            with(
+                &with(line, 21, &format!("{name}{copy:4}")),
+                30,
+                &format!("{:8.3}", 20.0 * copy as f32),
+            )
+        };
+        ATOMS.lines().take(4).map(move |own| line(own) + "\n")
+    });
+    assert_eq!(chains(&String::from_iter(glycines))[26].name, "A2");
+}
+
+#[test]
+fn a_periodic_box_is_undone_or_named() {
+    // The box's second edge is (45, 77.942, 0).
+    let wrapped = rewritten(|line, _| {
+        let [x, y] = [30, 38].map(|start| line[start..start + 8].trim().parse::<f32>().unwrap());
+        if y < -11.0 {
+            with(line, 30, &format!("{:8.3}{:8.3}", x + 45.0, y + 77.942))
+        } else {
+            line.into()
+        }
+    });
+    let cell = "CRYST1   90.000   90.000   90.000  90.00  90.00  60.00 P 1\n";
+    assert!(sheets(&format!("{cell}{wrapped}")) == sheets(ATOMS));
+    let error = structure::read(wrapped.as_bytes(), "").unwrap_err();
+    assert!(error.to_string().contains("periodic box"), "{error}");
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    let scratch = Scratch::new();
+    let lacking = rewritten(|line, number| {
+        if number == 7 && line.contains(" O ") { "" } else { line }.into()
+    });
+    scratch.write("two.pdb", format!("MODEL 1\n{lacking}ENDMDL\nMODEL 2\n{lacking}"));
+    let run = scratch.run("annotate two.pdb --chain E");
+    for message in ["chain E: 1 residue left out for lack of N, C or O: 7", "further models"] {
+        assert!(run.status == 0 && run.stderr.contains(message), "{}", run.stderr);
+    }
+    assert!(!run.stderr.contains("chain D"));
+}
+
+#[test]
+fn bridges_between_chains_stand_apart_in_every_format() {
+    let scratch = Scratch::with_examples();
+    let annotate =
+        |format: &str| scratch.run(&format!("annotate examples/1tii.pdb --format {format}"));
+    let [d, e] = annotate("jsonl").records().try_into().unwrap();
+    let (count, first) = (d.interchain_bridges.len(), &d.interchain_bridges[0]);
+    assert!(
+        e.interchain_bridges
+            .iter()
+            .any(|back| (back.i, &*back.chain, back.j) == (first.j, "D", first.i))
+    );
+    assert!(
+        annotate("text").ok().contains(&format!("within the chain and {count} to other chains"))
+    );
+    assert_eq!(annotate("tsv").ok().matches("\tchain=E\n").count(), count);
+    assert_eq!(annotate("gff3").ok().matches(";partner=E:").count(), count);
 }
 
 #[test]
@@ -147,6 +262,8 @@ fn what_cannot_be_assigned_is_named() {
             &cif[..cif.find("1 \"CA\"").unwrap()].replace("loop_", "#\n#\n#\n#\n#\nloop_"),
             "no # follows its atoms",
         ),
+        (&ATOMS.replace(" D ", " DEF "), "line 1: its columns are shifted"),
+        ("# STOCKHOLM 1.0\n#=GF RI 1 1 A T\n", "HSSP 3"),
         (&ATOMS.replace("42.704", "42,704"), "line 2: expected three coordinates"),
         (
             &rewritten(|line, _| with(line, 30, &"   0.000".repeat(3))).repeat(2),
