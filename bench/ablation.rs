@@ -143,7 +143,11 @@ fn main() -> anyhow::Result<()> {
     let sources = Sources::open(options.alignments.as_deref(), options.strands.as_deref(), None)?;
     let resources = Cluster::local().resources();
     let rounds_of = |truth: &Record| {
-        let sequence = Sequence { id: truth.id.clone(), residues: truth.sequence.clone() };
+        let sequence = Sequence {
+            id: truth.id.clone(),
+            residues: truth.sequence.clone(),
+            ..Sequence::default()
+        };
         anyhow::Ok(Model::builtin().rounds(&sources.clues(&sequence)?.0, resources)?)
     };
     let chains: Vec<_> = truths.par_iter().map(rounds_of).collect::<Result<_, _>>()?;

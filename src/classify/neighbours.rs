@@ -38,11 +38,23 @@ pub fn with_neighbours(
 ) -> Result<Vec<Example>, FileError> {
     let mut by_query: FxHashMap<&str, Vec<Hit>> =
         sequences.iter().map(|sequence| (sequence.id.as_str(), Vec::new())).collect();
+    let mut by_short_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    for Sequence { id, .. } in sequences {
+        by_short_name.insert(id, vec![id]);
+        for name in short_names(id).filter(|name| !by_query.contains_key(name)) {
+            by_short_name.entry(name).or_default().push(id);
+        }
+    }
     for hit in hits::read(input::open(hits)?) {
         let hit = hit.map_err(|error| FileError::new(hits, error))?;
-        if let Some(own) =
-            by_query.get_mut(hit.query.as_str()).filter(|_| hit.e_value <= settings.most_e_value)
-        {
+        let query = match by_short_name.get(hit.query.as_str()).map(Vec::as_slice) {
+            Some([one, other, ..]) if one != other => {
+                let problem = format!("line {}: {} could be {one} or {other}", hit.line, hit.query);
+                return Err(FileError::new(hits, problem));
+            }
+            found => found.and_then(|ids| by_query.get_mut(ids[0])),
+        };
+        if let Some(own) = query.filter(|_| hit.e_value <= settings.most_e_value) {
             own.push(hit);
         }
     }
@@ -53,8 +65,7 @@ pub fn with_neighbours(
         by_query.values().flatten().map(|hit| (hit.target.as_str(), None)).collect();
     for record in fasta::Reader::new(input::open(unlabelled)?) {
         let record = record.map_err(|error| FileError::new(unlabelled, error))?;
-        // Search tools may shorten sp|P12345|NAME to its accession.
-        for name in [Some(record.id.as_str()), record.id.split('|').nth(1)].into_iter().flatten() {
+        for name in short_names(&record.id).chain([record.id.as_str()]) {
             if let Some(codes) = targets.get_mut(name) {
                 codes.get_or_insert_with(|| {
                     record
@@ -90,6 +101,11 @@ pub fn with_neighbours(
         Ok(example)
     };
     sequences.iter().map(example).collect()
+}
+
+/// MMseqs2 shortens `sp|P12345|NAME` to `P12345`, and `gi|1|ref|NP_1.2|` to `NP_1.2`.
+fn short_names(id: &str) -> impl Iterator<Item = &str> {
+    id.split('|').skip(1).filter(|field| !field.is_empty())
 }
 
 /// Keeps each target's best hit, and at most `most` of those.

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Context;
-use crate::formats::by_chain::Folder;
 use crate::formats::chain_list;
+use crate::formats::folder::{Folder, Kind};
 use crate::formats::record::Record;
 use crate::formats::structure::{self, Entry};
 use crate::formats::{FileError, input};
@@ -64,7 +64,7 @@ impl Annotate {
             let [path] = &self.structures[..] else {
                 bail!("with --list, name one folder of structures")
             };
-            let folder = Folder::of_structures(path)?;
+            let folder = Folder::open(path, Kind::Structures)?;
             for ids in input::read(list, chain_list::read)?.chunks(FILES_A_BATCH) {
                 let chains: Vec<_> = ids.par_iter().map(|id| folder.structure_of(id)).collect();
                 chains
@@ -72,11 +72,8 @@ impl Annotate {
                     .try_for_each(|chain| write(path, chain.map(|own| vec![own].into())))?;
             }
         } else {
-            let files_of = |path: &PathBuf| {
-                if path.is_dir() { input::files_in(path) } else { Ok(vec![path.clone()]) }
-            };
-            let files =
-                self.structures.iter().map(files_of).collect::<Result<Vec<_>, _>>()?.concat();
+            let files = self.structures.iter().map(|path| input::files_at(path));
+            let files = files.collect::<Result<Vec<_>, _>>()?.concat();
             for files in files.chunks(FILES_A_BATCH) {
                 let entries: Vec<_> = files
                     .par_iter()

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::Context;
 use super::kernel_options::ClassifierOptions;
-use super::{Context, sequences};
+use super::sequences::{self, Repeats};
 use crate::classify::benchmark;
 use crate::formats::membership::{self, Task};
 use crate::formats::output::Output;
@@ -48,7 +49,7 @@ impl Benchmark {
         };
         let (mut output, scores, plot) =
             (context.common.output()?, create(&self.scores)?, create(&self.plot)?);
-        let (sequences, _) = sequences::read_all(context, &self.sequences)?;
+        let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let mut tasks = input::read(&self.membership, |reader| {
             membership::read(reader, &sequences::by_id(&sequences))
         })?;

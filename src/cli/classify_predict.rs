@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::embedder::Embedder;
 use super::kernel_options::Unlabelled;
-use super::sequences::Sequences;
+use super::sequences::{Repeats, Sequences};
 use super::{Context, console};
 use crate::classify::{Classifier, Example};
 use crate::formats::{FileError, input};
@@ -75,8 +75,8 @@ impl Predict {
         );
 
         let alphabet = Alphabet::protein();
-        let mut sequences = Sequences::new(context, &self.sequences, &alphabet)?
-            .with_distinct_ids(neighbours.is_some());
+        let repeats = if neighbours.is_some() { Repeats::Numbered } else { Repeats::Allowed };
+        let mut sequences = Sequences::new(context, &self.sequences, &alphabet, repeats)?;
         let mut writer = self.format.writer(common.output()?, classes::PREDICTION_HEADER)?;
         let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
         for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {
@@ -88,7 +88,7 @@ impl Predict {
                 .par_chunks(SEQUENCES_A_JOB)
                 .flat_map_iter(|job| classifier.predict(job, self.top as usize))
                 .collect();
-            for (Sequence { id, .. }, prediction) in batch.iter().zip(&predictions) {
+            for (sequence @ Sequence { id, .. }, prediction) in batch.iter().zip(&predictions) {
                 if prediction.ranking.is_empty() {
                     log::warn!("{id}: it is too short to have a sample, so it fits no class");
                 }
@@ -98,7 +98,7 @@ impl Predict {
                         classes::prediction_rows(id, prediction, &classifier.settings)
                     }
                     TableFormat::Json | TableFormat::Jsonl => {
-                        classes::prediction_json(id, prediction, &classifier.settings)
+                        classes::prediction_json(sequence, prediction, &classifier.settings)
                     }
                 })?;
             }

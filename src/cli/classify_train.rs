@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context as _, ensure};
 use indexmap::IndexMap;
 
+use super::Context;
 use super::kernel_options::ClassifierOptions;
-use super::{Context, sequences};
+use super::sequences::{self, Repeats};
 use crate::classify::Classifier;
 use crate::formats::{input, labels};
 
@@ -44,23 +45,22 @@ impl Train {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (settings, embedder) = self.options.open(context)?;
         let output = context.common.binary_output("a classifier")?;
-        let (sequences, descriptions) = sequences::read_all(context, &self.sequences)?;
+        let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let labels = match &self.labels {
             Some(path) => {
                 input::read(path, |reader| labels::read(reader, &sequences::by_id(&sequences)))?
             }
             None => sequences
                 .iter()
-                .zip(&descriptions)
                 .enumerate()
-                .map(|(index, (sequence, text))| {
+                .map(|(index, sequence)| {
                     let missing = || {
                         format!(
                             "{} has no SCOP class such as a.1.1.2 after its id; give --labels",
                             sequence.id
                         )
                     };
-                    Ok((index, self.scop_class(text).with_context(missing)?))
+                    Ok((index, self.scop_class(&sequence.description).with_context(missing)?))
                 })
                 .collect::<anyhow::Result<_>>()?,
         };

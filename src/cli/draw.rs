@@ -34,10 +34,9 @@ impl Draw {
         let (painter, mut gallery) = (self.pictures.painter()?, self.pictures.gallery(None)?);
         for batch in records.chunks(RECORDS_A_BATCH) {
             let drawn: Vec<_> = batch.par_iter().map(|record| painter.draw(record)).collect();
-            batch
-                .iter()
-                .zip(drawn)
-                .try_for_each(|(record, drawn)| gallery.add([&record.id, ""], drawn, failures))?;
+            batch.iter().zip(drawn).try_for_each(|(record, drawn)| {
+                gallery.add([&record.id, &record.description], drawn, failures)
+            })?;
         }
         Ok(gallery.finish()?)
     }

@@ -44,7 +44,11 @@ impl Sample {
                 continue;
             }
             let derivation = Derivation::sample(&grammar, &mut rng, |_, _| ())?;
-            let sequence = Sequence { id: format!("sample{number}"), residues: derivation.text() };
+            let sequence = Sequence {
+                id: format!("sample{number}"),
+                residues: derivation.text(),
+                ..Sequence::default()
+            };
             writer.write(&self.format.render(&Record::new(&sequence, &derivation.pairing())))?;
         }
         Ok(writer.finish()?.finish()?)

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 
 use super::kernel_options::KernelOptions;
-use super::{Context, console, sequences};
+use super::sequences::{self, Repeats};
+use super::{Context, console};
 use crate::formats::input;
 use crate::formats::matrix::{Element, MatrixFormat, MatrixWriter};
 use crate::formats::output::Output;
@@ -46,8 +47,11 @@ impl KernelCommand {
         let kernel = self.kernel.chosen().unwrap_or(PAPER_TRIPLES);
         kernel.patterns()?;
         let side = |paths: &[PathBuf]| -> anyhow::Result<Side> {
-            let sequences =
-                if cluster.is_root() { sequences::read_all(context, paths)?.0 } else { Vec::new() };
+            let sequences = if cluster.is_root() {
+                sequences::read_all(context, paths, Repeats::Numbered)?
+            } else {
+                Vec::new()
+            };
             let (ids, codes) =
                 sequences.iter().map(|sequence| (sequence.id.clone(), sequence.codes())).unzip();
             Ok((ids, cluster.broadcast(codes)))

@@ -1,7 +1,5 @@
 //! `sheetgram predict`
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +9,7 @@ use bytesize::ByteSize;
 use super::pictures::{Drawn, PictureOptions};
 use super::predict_max::MaxOptions;
 use super::predict_whole::WholeOptions;
-use super::sequences::{self, Sequences};
+use super::sequences::{self, Repeats, Sequences};
 use super::{Context, console};
 use crate::cluster::{self, Cluster};
 use crate::formats::output::Output;
@@ -90,15 +88,16 @@ impl Predict {
         alphabet: &Alphabet,
         predict: impl FnOnce(&mut dyn Iterator<Item = Sequence>, &mut Take) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let mut sequences = Sequences::new(context, &self.sequences, alphabet)?
-            .with_distinct_ids(self.format == RecordFormat::Gff3);
+        let repeats =
+            if self.format == RecordFormat::Gff3 { Repeats::Numbered } else { Repeats::Allowed };
+        let mut sequences = Sequences::new(context, &self.sequences, alphabet, repeats)?;
         let mut gallery = self.pictures.gallery(common.output_path().or(Some(Path::new("-"))))?;
         let mut writer = self.format.writer(common.output()?)?;
         // Records on the same terminal would tear the bar.
         let has_bar = io::stderr().is_terminal()
             && (common.output_path().is_some() || !io::stdout().is_terminal());
-        let progress = has_bar
-            .then(|| console::progress(common, "sequences", sequences::count(&self.sequences)));
+        let progress =
+            has_bar.then(|| console::progress(common, "sequences", sequences.count_ahead()));
         // A reader such as `head` that has seen enough must not cost the user the pictures.
         let forgiven = |written: io::Result<()>| match written {
             Err(error)
@@ -108,21 +107,14 @@ impl Predict {
             }
             written => written,
         };
-        let descriptions = RefCell::new(VecDeque::new());
-        let mut described = std::iter::from_fn(|| {
-            let (sequence, description) = sequences.next_described()?;
-            descriptions.borrow_mut().push_back(description);
-            Some(sequence)
-        });
-        predict(&mut described, &mut |Sequence { id, .. }, result| {
-            let description = descriptions.borrow_mut().pop_front().unwrap_or_default();
+        predict(&mut sequences, &mut |Sequence { id, description, .. }, result| {
             if let Some(progress) = &progress {
                 progress.inc(1);
             }
             match result {
                 Ok((text, drawn)) => {
                     forgiven(writer.write(&text))?;
-                    gallery.add([id, &description], drawn, failures)?;
+                    gallery.add([id, description], drawn, failures)?;
                 }
                 Err(reason) => {
                     failures.report(format_args!("{id}: {reason}"));

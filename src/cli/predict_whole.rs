@@ -21,14 +21,14 @@ pub struct WholeOptions {
     /// once; a folder with their weights; or a file from `train model` [default: builtin]
     #[arg(long)]
     model: Option<PathBuf>,
-    /// Homologs in A3M, Stockholm or aligned FASTA; in a folder, named by sequence id
+    /// Homologs in A3M, Stockholm, Clustal or aligned FASTA; in a folder, named by sequence id
     #[arg(long, value_name = "FILE|DIR")]
     alignments: Option<PathBuf>,
     /// Records such as {"id": "a", "strands": [[2, 8], [13, 19]]} with all strands of each sequence,
     /// which are kept; or probabilities as .ss2
     #[arg(long, value_name = "FILE|DIR")]
     strands: Option<PathBuf>,
-    /// A CCMpred matrix or a CASP RR list; in a folder, named by sequence id
+    /// A CCMpred matrix, a CASP RR list or a table of i, j and score; in a folder, named by sequence id
     #[arg(long, value_name = "FILE|DIR")]
     contacts: Option<PathBuf>,
     /// Report ladders whose bridges are this likely; higher is more precise, lower finds more
@@ -49,7 +49,7 @@ impl WholeOptions {
         for path in [&self.alignments, &self.strands, &self.contacts].into_iter().flatten() {
             sequences::check_readable(context, path)?;
         }
-        let sources = Sources::open(
+        let mut sources = Sources::open(
             self.alignments.as_deref(),
             self.strands.as_deref(),
             self.contacts.as_deref(),
@@ -60,7 +60,7 @@ impl WholeOptions {
             model: &model,
             least_probability: self.min_probability.map(|p| p as f32),
         };
-        let work = |sequence: &Sequence, resources, render: &Render| {
+        let work = |sources: &Sources, sequence: &Sequence, resources, render: &Render| {
             let (clues, lacking) = sources.clues(sequence).map_err(|error| error.to_string())?;
             let record = predictor
                 .predict(sequence, &clues, resources)
@@ -70,7 +70,9 @@ impl WholeOptions {
         // By source, how many sequences it had nothing for, and the first of them.
         let mut lacking: IndexMap<String, (usize, String)> = IndexMap::new();
         let time = command.stream(context, &Alphabet::protein(), |sequences, render, take| {
-            let first = Vec::from_iter((&mut *sequences).take(2));
+            let ahead = if sources.needs_all_ids() { usize::MAX } else { 2 };
+            let first = Vec::from_iter((&mut *sequences).take(ahead));
+            sources.look_alikes = cluster.wait_for_root(sources.look_alikes(&first));
             ensure!(
                 first.len() < 2 || self.contacts.as_ref().is_none_or(|path| path.is_dir()),
                 "one contact map cannot serve several sequences; put a map for each in a folder"
@@ -78,7 +80,7 @@ impl WholeOptions {
             predict_each(
                 cluster,
                 first.into_iter().chain(sequences),
-                |sequence, resources| work(sequence, resources, render),
+                |sequence, resources| work(&sources, sequence, resources, render),
                 |sequence, result: Result<_, String>| {
                     for source in result.iter().flat_map(|(_, sources)| sources) {
                         lacking

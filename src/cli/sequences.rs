@@ -1,102 +1,128 @@
 //! The sequences of the FASTA files on a command line.
 
+use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use crate::formats::labels::Ids;
 use crate::formats::{FileError, fasta, input};
 use crate::grammar::Alphabet;
-use crate::protein::Sequence;
+use crate::protein::{Sequence, SequenceError};
 
-/// Streams sequences. A record that is no sequence is reported and skipped; a file that cannot
-/// be read ends the stream, and [`Sequences::finish`] then tells why.
+/// What becomes of a sequence that has the id of an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    /// If its header differs further on, its id gets a number. Otherwise it gets a warning.
+    Allowed,
+    /// The same, but a whole header that repeats is a failure, since ids are keys of the output.
+    Numbered,
+    /// It is a failure, since a table would be matched with the wrong sequence.
+    Refused,
+}
+
+/// Streams sequences. A record that is no sequence is reported and skipped, and so is a folder's
+/// file that is no FASTA. Any other fault ends the stream, and [`Sequences::finish`] then tells why.
 pub struct Sequences<'a> {
     context: &'a Context,
     alphabet: &'a Alphabet,
-    paths: &'a [PathBuf],
-    /// The reader of the first of `paths`, and whether it has given a record.
-    current: Option<(fasta::Reader<input::Reader>, bool)>,
-    /// Ids are remembered by hash, so that memory stays nearly flat.
-    id_hashes: FxHashSet<u64>,
+    repeats: Repeats,
+    /// Each file that is left, and whether it was found in a folder.
+    files: VecDeque<(PathBuf, bool)>,
+    /// The reader of the first of `files`, once it has given a record.
+    reader: Option<fasta::Reader<input::Reader>>,
+    /// What the last record has left to give, with its line.
+    ready: VecDeque<(usize, String, Result<Sequence, SequenceError>)>,
+    /// Ids and headers are remembered by hash, so that memory stays nearly flat.
+    id_counts: FxHashMap<u64, u32>,
+    headers: FxHashSet<u64>,
     hasher: RandomState,
-    needs_distinct_ids: bool,
     fault: Option<FileError>,
 }
 
 impl<'a> Sequences<'a> {
     pub fn new(
         context: &'a Context,
-        paths: &'a [PathBuf],
+        paths: &[PathBuf],
         alphabet: &'a Alphabet,
+        repeats: Repeats,
     ) -> anyhow::Result<Self> {
-        paths.iter().try_for_each(|path| check_readable(context, path))?;
+        let mut files = VecDeque::new();
+        for path in paths {
+            check_readable(context, path)?;
+            files.extend(input::files_at(path)?.into_iter().map(|file| (file, path.is_dir())));
+        }
         Ok(Self {
             context,
             alphabet,
-            paths,
-            current: None,
-            id_hashes: FxHashSet::default(),
+            repeats,
+            files,
+            reader: None,
+            ready: VecDeque::new(),
+            id_counts: FxHashMap::default(),
+            headers: FxHashSet::default(),
             hasher: RandomState::new(),
-            needs_distinct_ids: false,
             fault: None,
         })
     }
 
-    /// Where ids are keys, a sequence that repeats one is a failure and is skipped.
-    pub fn with_distinct_ids(self, needs_distinct_ids: bool) -> Self {
-        Self { needs_distinct_ids, ..self }
+    /// The number of records, if the files can be read twice.
+    pub fn count_ahead(&self) -> Option<usize> {
+        let of_file = |(path, _): &(PathBuf, bool)| {
+            Some(fasta::Reader::new(input::open(path.is_file().then_some(path)?).ok()?).count())
+        };
+        self.files.iter().map(of_file).sum()
     }
 
     pub fn finish(self) -> Result<(), FileError> {
         self.fault.map_or(Ok(()), Err)
     }
 
-    /// The next sequence with the rest of its header.
-    pub fn next_described(&mut self) -> Option<(Sequence, String)> {
-        while self.fault.is_none() {
-            let fasta::Record { id, description, text, line } =
-                self.next_record().map_err(|fault| self.fault = Some(fault)).ok()??;
-            let place = || format!("{}: line {line}: {id}", self.paths[0].display());
-            let repeated = || format!("{}: an earlier sequence has the same id", place());
-            match self.id_hashes.insert(self.hasher.hash_one(&id)) {
-                true => {}
-                false if self.needs_distinct_ids => {
-                    self.context.failures.report(repeated());
-                    continue;
+    fn next_record(&mut self) -> Option<fasta::Record> {
+        while let Some((path, is_in_folder)) = self.files.front().filter(|_| self.fault.is_none()) {
+            let is_new = self.reader.is_none();
+            let opened =
+                self.reader.take().map_or_else(|| input::open(path).map(fasta::Reader::new), Ok);
+            let read = opened.and_then(|mut reader| match reader.next() {
+                Some(Ok(record)) => Ok(Some((reader, record))),
+                Some(Err(error)) => Err(FileError::new(path, error)),
+                None if is_new => Err(FileError::new(path, "it has no sequences")),
+                None => Ok(None),
+            });
+            match read {
+                Ok(Some((reader, record))) => {
+                    self.reader = Some(reader);
+                    return Some(record);
                 }
-                false => log::warn!("{}", repeated()),
+                Ok(None) => {}
+                Err(fault) if *is_in_folder && is_new => self.context.failures.report(fault),
+                Err(fault) => self.fault = Some(fault),
             }
-            if !self.alphabet.is_protein() {
-                return Some((Sequence { id, residues: text }, description));
-            }
-            match Sequence::from_text(&id, &text) {
-                Ok(sequence) => return Some((sequence, description)),
-                Err(error) => self.context.failures.report(format_args!("{}: {error}", place())),
-            }
+            self.files.pop_front();
         }
         None
     }
 
-    fn next_record(&mut self) -> Result<Option<fasta::Record>, FileError> {
-        while let Some(path) = self.paths.first() {
-            let (mut reader, has_records) = match self.current.take() {
-                Some(current) => current,
-                None => (fasta::Reader::new(input::open(path)?), false),
-            };
-            match reader.next().transpose().map_err(|error| FileError::new(path, error))? {
-                None if has_records => self.paths = &self.paths[1..],
-                None => return Err(FileError::new(path, "it has no sequences")),
-                record => {
-                    self.current = Some((reader, true));
-                    return Ok(record);
-                }
+    /// Fails with the reason why the sequence is skipped.
+    fn tell_apart(&mut self, mut sequence: Sequence, place: &str) -> Result<Sequence, String> {
+        const REPEATED: &str = "an earlier sequence has the same id";
+        let is_new_header =
+            self.headers.insert(self.hasher.hash_one((&sequence.id, &sequence.description)));
+        let count = self.id_counts.entry(self.hasher.hash_one(&sequence.id)).or_default();
+        *count += 1;
+        match self.repeats {
+            _ if *count == 1 => {}
+            Repeats::Allowed | Repeats::Numbered if is_new_header => {
+                sequence.id += &format!("#{count}");
+                log::warn!("{place}: {REPEATED}, so this one is called {}", sequence.id);
             }
+            Repeats::Allowed => log::warn!("{place}: {REPEATED}"),
+            Repeats::Numbered | Repeats::Refused => return Err(REPEATED.into()),
         }
-        Ok(None)
+        Ok(sequence)
     }
 }
 
@@ -104,7 +130,32 @@ impl Iterator for Sequences<'_> {
     type Item = Sequence;
 
     fn next(&mut self) -> Option<Sequence> {
-        self.next_described().map(|(sequence, _)| sequence)
+        loop {
+            let Some((line, id, sequence)) = self.ready.pop_front() else {
+                let record = self.next_record()?;
+                let line = record.line;
+                if self.alphabet.is_protein() {
+                    self.ready
+                        .extend(record.proteins().into_iter().map(|(id, own)| (line, id, own)));
+                } else {
+                    let fasta::Record { id, description, text: residues, .. } = record;
+                    self.ready.push_back((
+                        line,
+                        id.clone(),
+                        Ok(Sequence { id, description, residues }),
+                    ));
+                }
+                continue;
+            };
+            let place = format!("{}: line {line}: {id}", self.files[0].0.display());
+            match sequence
+                .map_err(|error| error.to_string())
+                .and_then(|own| self.tell_apart(own, &place))
+            {
+                Ok(sequence) => return Some(sequence),
+                Err(reason) => self.context.failures.report(format_args!("{place}: {reason}")),
+            }
+        }
     }
 }
 
@@ -121,23 +172,15 @@ pub fn check_readable(context: &Context, path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The number of records, if the files can be read twice.
-pub fn count(paths: &[PathBuf]) -> Option<usize> {
-    let of_file = |path: &PathBuf| {
-        Some(fasta::Reader::new(input::open(path.is_file().then_some(path)?).ok()?).count())
-    };
-    paths.iter().map(of_file).sum()
-}
-
-/// Every protein with the rest of its header. Nothing is worth computing from only some of them,
-/// so any fault is an error, and so is an id that stands twice.
+/// Every protein. Nothing is worth computing from only some of them, so any fault is an error.
 pub fn read_all(
     context: &Context,
     paths: &[PathBuf],
-) -> anyhow::Result<(Vec<Sequence>, Vec<String>)> {
+    repeats: Repeats,
+) -> anyhow::Result<Vec<Sequence>> {
     let alphabet = Alphabet::protein();
-    let mut reader = Sequences::new(context, paths, &alphabet)?.with_distinct_ids(true);
-    let all = std::iter::from_fn(|| reader.next_described()).unzip();
+    let mut reader = Sequences::new(context, paths, &alphabet, repeats)?;
+    let all = reader.by_ref().collect();
     reader.finish()?;
     ensure!(!context.failures.any(), "nothing was computed, because of the records named above");
     Ok(all)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{anyhow, ensure};
 use serde_json::json;
 
-use super::sequences::Sequences;
+use super::sequences::{Repeats, Sequences};
 use super::{Context, options};
 use crate::formats::FileError;
 use crate::library::Stored;
@@ -44,18 +44,19 @@ impl TrainGrammar {
             "--clusters needs the protein alphabet"
         );
         let output = context.common.output()?;
-        let mut reader = Sequences::new(context, &self.sequences, &grammar.alphabet)?;
+        let mut reader =
+            Sequences::new(context, &self.sequences, &grammar.alphabet, Repeats::Allowed)?;
         let sequences: Vec<Sequence> = reader.by_ref().collect();
         reader.finish()?;
         ensure!(
             !context.failures.any(),
             "nothing was trained, because some records are not sequences"
         );
-        let example = |Sequence { id, residues }: &Sequence| match grammar.alphabet.encode(residues)
-        {
-            Ok(codes) => Ok(Example { codes, splits: None, weight: 1.0 }),
-            Err(error) => Err(anyhow!("{id}: {error}")),
-        };
+        let example =
+            |Sequence { id, residues, .. }: &Sequence| match grammar.alphabet.encode(residues) {
+                Ok(codes) => Ok(Example { codes, splits: None, weight: 1.0 }),
+                Err(error) => Err(anyhow!("{id}: {error}")),
+            };
         let examples = sequences.iter().map(example).collect::<Result<Vec<_>, _>>()?;
         let estimator = Estimator {
             pseudocounts: self.pseudocounts,

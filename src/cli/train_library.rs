@@ -1,11 +1,12 @@
 //! `sheetgram train library`
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use anyhow::ensure;
 use rayon::prelude::*;
 
 use super::training::{Listed, RecipeOptions};
 use super::{Context, console};
-use crate::formats::chain_list::ChainId;
 use crate::library::Packed;
 
 /// Train every fragment of a list of chains.
@@ -26,12 +27,15 @@ impl TrainLibrary {
         let output = common.binary_output("a library")?;
         let ((ids, structures, alignments), recipe) =
             (self.listed.open()?, self.recipe.recipe(common.seed));
-        let alignment_of = |id| alignments.as_ref()?.file_of(id);
+        let aligned = AtomicUsize::new(0);
         let progress = console::progress(common, "chains", Some(ids.len()));
         let of_chain = |id| {
-            let fragments = structures
-                .structure_of(id)
-                .and_then(|chain| recipe.fragments(&chain, alignment_of(id)));
+            let fragments = structures.structure_of(id).and_then(|chain| {
+                let alignment =
+                    alignments.as_ref().and_then(|own| own.alignment_of(&chain.sequence));
+                aligned.fetch_add(alignment.is_some().into(), Ordering::Relaxed);
+                recipe.fragments(&chain, alignment)
+            });
             progress.inc(1);
             fragments.map_err(|error| failures.report(error)).ok().filter(|own| !own.is_empty())
         };
@@ -40,7 +44,7 @@ impl TrainLibrary {
         let chains = by_chain.len();
         ensure!(chains > 0, "none of the {} listed chains gave a fragment", ids.len());
         let fragments: Vec<Packed> = by_chain.into_iter().flatten().collect();
-        let aligned = ids.iter().filter_map(|id: &ChainId| alignment_of(id)).count();
+        let aligned = aligned.into_inner();
         log::info!(
             "{} fragments from {chains} of {} chains; {aligned} chains had an alignment file",
             fragments.len(),

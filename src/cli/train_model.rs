@@ -1,6 +1,6 @@
 //! `sheetgram train model`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
 use bytesize::ByteSize;
@@ -11,8 +11,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Context, console, models, options, training};
-use crate::formats::by_chain::Folder;
 use crate::formats::chain_list::{self, ChainId};
+use crate::formats::folder::{Folder, Kind};
 use crate::formats::{FileError, alignment, input, states, structure};
 use crate::language::{Encoder, Precision};
 use crate::model::Model;
@@ -40,8 +40,8 @@ pub struct TrainModel {
     /// The structures of the listed chains, named by entry or by chain
     #[arg(long, value_name = "DIR")]
     structures: Option<PathBuf>,
-    /// The alignments of the listed chains, as far as they have any
-    #[arg(long, value_name = "DIR", requires = "structures")]
+    /// The alignments of the chains, as far as they have any
+    #[arg(long, value_name = "DIR")]
     alignments: Option<PathBuf>,
     /// Also learn from every chain of these structure files
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -159,8 +159,11 @@ impl TrainModel {
         &self,
         Context { failures, .. }: &Context,
     ) -> anyhow::Result<[Vec<Lesson>; 2]> {
-        let structures = self.structures.as_deref().map(Folder::of_structures).transpose()?;
-
+        let structures = self
+            .structures
+            .as_deref()
+            .map(|path| Folder::open(path, Kind::Structures))
+            .transpose()?;
         let ids = |list: &Option<PathBuf>| {
             list.as_ref().map_or(Ok(Vec::new()), |list| input::read(list, chain_list::read))
         };
@@ -168,22 +171,33 @@ impl TrainModel {
         listed.retain(|id| {
             !held_out.iter().any(|other| (&other.entry, &other.chain) == (&id.entry, &id.chain))
         });
-        let alignments =
-            training::alignments_of(listed.iter().chain(&held_out), self.alignments.as_deref())?;
+        let alignments = match &structures {
+            Some(structures) if listed.len() + held_out.len() > 0 => training::alignments_of(
+                listed.iter().chain(&held_out),
+                structures,
+                self.alignments.as_deref(),
+            )?,
+            _ => self
+                .alignments
+                .as_deref()
+                .map(|path| Folder::open(path, Kind::Alignments))
+                .transpose()?,
+        };
+        let lesson = |chain: Chain| {
+            let file = alignments.as_ref().and_then(|folder| folder.alignment_of(&chain.sequence));
+            let homologs = alignment::homologs(&chain, file)?;
+            Ok::<_, FileError>(Lesson::of_chain(chain, homologs))
+        };
         let [mut lessons, mut held_out] = [listed, held_out].map(|ids| {
             let read = |id: &ChainId| {
-                let alignment = alignments.as_ref().and_then(|folder| folder.file_of(id));
-                let read = structures
-                    .as_ref()?
-                    .structure_of(id)
-                    .and_then(|chain| lesson(chain, alignment));
+                let read = structures.as_ref()?.structure_of(id).and_then(lesson);
                 read.map_err(|error| failures.report(error)).ok()
             };
             ids.par_iter().filter_map(read).collect::<Vec<_>>()
         });
         for path in &self.chains {
             for chain in failures.chains_of(path, structure::read_file(path, None)?) {
-                lessons.push(lesson(chain, None)?);
+                lessons.push(lesson(chain)?);
             }
         }
         if self.held_out.is_none() {
@@ -245,11 +259,6 @@ fn fit_aloud(
         }
     })?;
     Ok(())
-}
-
-fn lesson(chain: Chain, path: Option<&Path>) -> Result<Lesson, FileError> {
-    let homologs = alignment::homologs(&chain, path)?;
-    Ok(Lesson::of_chain(chain, homologs))
 }
 
 fn log_standing(&Standing { has_strands, has_homologs, strand_mcc, bridge_f1 }: &Standing) {

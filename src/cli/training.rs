@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::options::{number_in, range};
-use crate::formats::by_chain::Folder;
 use crate::formats::chain_list::{self, ChainId};
+use crate::formats::folder::{Folder, Kind};
 use crate::formats::input;
 use crate::grammar::MAX_RANK;
 use crate::train::{FragmentSettings, Loops, PieceFilter, Recipe};
@@ -69,9 +69,11 @@ pub struct Listed {
 impl Listed {
     /// The chains, their structures and their alignments.
     pub fn open(&self) -> anyhow::Result<(Vec<ChainId>, Folder, Option<Folder>)> {
-        let (ids, structures) =
-            (input::read(&self.list, chain_list::read)?, Folder::of_structures(&self.structures)?);
-        let alignments = alignments_of(&ids, self.alignments.as_deref())?;
+        let (ids, structures) = (
+            input::read(&self.list, chain_list::read)?,
+            Folder::open(&self.structures, Kind::Structures)?,
+        );
+        let alignments = alignments_of(&ids, &structures, self.alignments.as_deref())?;
         Ok((ids, structures, alignments))
     }
 }
@@ -79,15 +81,17 @@ impl Listed {
 /// A folder with none of the chains is surely the wrong one.
 pub fn alignments_of<'a>(
     ids: impl IntoIterator<Item = &'a ChainId>,
+    structures: &Folder,
     path: Option<&Path>,
 ) -> anyhow::Result<Option<Folder>> {
     let Some(path) = path else { return Ok(None) };
-    let folder = Folder::of_alignments(path)?;
-    ensure!(
-        ids.into_iter().any(|id| folder.file_of(id).is_some()),
-        "{}: no listed chain has a file in it",
-        path.display()
-    );
+    let folder = Folder::open(path, Kind::Alignments)?;
+    let has_file = |id| {
+        structures
+            .structure_of(id)
+            .is_ok_and(|chain| folder.alignment_of(&chain.sequence).is_some())
+    };
+    ensure!(ids.into_iter().any(has_file), "{}: no listed chain has a file in it", path.display());
     Ok(Some(folder))
 }
 

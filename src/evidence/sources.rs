@@ -3,37 +3,41 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Clues, Contacts, GivenStrands, Profile};
-use crate::formats::by_id::{self, Files};
+use crate::formats::folder::{Folder, Kind};
 use crate::formats::known_strands::{self, KnownStrands};
 use crate::formats::ss2::{self, Ss2};
 use crate::formats::{FileError, FormatError, alignment, contacts, input};
-use crate::protein::{Alignment, Sequence, amino_acid};
+use crate::protein::{Alignment, Sequence};
 
 /// One file, read ahead, or a folder with a file for each sequence.
 enum Place<T> {
     File(PathBuf, T),
-    Folder(Files),
+    Folder(Folder),
 }
 
 impl<T> Place<T> {
     fn open(
         path: &Path,
-        endings: &[&str],
+        kind: Kind,
         read: impl Fn(input::Reader) -> Result<T, FormatError>,
     ) -> Result<Self, FileError> {
         Ok(match path.is_dir() {
-            true => Self::Folder(Files::new(path, endings)?),
+            true => Self::Folder(Folder::open(path, kind)?),
             false => Self::File(path.to_owned(), input::read(path, read)?),
         })
     }
 
-    /// Gives `interpret` the content that is meant for an id, if there is any.
-    fn clue<Clue>(
-        &self,
-        id: &str,
+    fn folder(&self) -> Option<&Folder> {
+        if let Self::Folder(folder) = self { Some(folder) } else { None }
+    }
+
+    /// Gives `interpret` the one file, or the one that `find` finds in the folder.
+    fn clue<'a, Clue>(
+        &'a self,
+        find: impl Fn(&'a Folder) -> Option<&'a Path>,
         read: impl Fn(input::Reader) -> Result<T, FormatError>,
         interpret: impl Fn(&T) -> Result<Option<Clue>, String>,
     ) -> Result<Option<Clue>, FileError> {
@@ -42,7 +46,7 @@ impl<T> Place<T> {
         match self {
             Self::File(path, content) => interpret(path, content),
             Self::Folder(files) => {
-                files.of(id).map_or(Ok(None), |path| interpret(path, &input::read(path, read)?))
+                find(files).map_or(Ok(None), |path| interpret(path, &input::read(path, read)?))
             }
         }
     }
@@ -80,6 +84,8 @@ pub struct Sources {
     alignments: Option<Place<Alignment>>,
     strands: Option<Place<StrandFile>>,
     contacts: Option<Place<Vec<u8>>>,
+    /// What [`Self::look_alikes`] gave, once all sequences are known.
+    pub look_alikes: FxHashSet<(PathBuf, String)>,
 }
 
 impl Sources {
@@ -91,24 +97,73 @@ impl Sources {
     ) -> Result<Self, FileError> {
         Ok(Self {
             alignments: alignments
-                .map(|path| Place::open(path, by_id::ALIGNMENTS, alignment::read))
+                .map(|path| Place::open(path, Kind::Alignments, alignment::read))
                 .transpose()?,
             strands: strands
-                .map(|path| Place::open(path, by_id::STRANDS, read_strands))
+                .map(|path| Place::open(path, Kind::Strands, read_strands))
                 .transpose()?,
             contacts: contacts
-                .map(|path| Place::open(path, by_id::CONTACTS, read_bytes))
+                .map(|path| Place::open(path, Kind::Contacts, read_bytes))
                 .transpose()?,
+            look_alikes: FxHashSet::default(),
         })
+    }
+
+    fn folders_by_name(&self) -> impl Iterator<Item = &Folder> {
+        let strands = self.strands.iter().filter_map(Place::folder);
+        strands.chain(self.contacts.iter().filter_map(Place::folder))
+    }
+
+    /// Whether some file is found by its name alone, so that sequences can compete for it.
+    pub fn needs_all_ids(&self) -> bool {
+        self.folders_by_name().next().is_some()
+    }
+
+    /// Each file with the ids that lead to it but do not get it: a file belongs to the one
+    /// sequence whose id is nearest to its name.
+    pub fn look_alikes(&self, sequences: &[Sequence]) -> FxHashSet<(PathBuf, String)> {
+        let mut claims: FxHashMap<&Path, Vec<(usize, &Sequence)>> = FxHashMap::default();
+        for (folder, sequence) in
+            itertools::iproduct!(Vec::from_iter(self.folders_by_name()), sequences)
+        {
+            for found in folder.matches(&sequence.id, &sequence.description) {
+                claims.entry(found.path).or_default().push((found.distance, sequence));
+            }
+        }
+        let mut denied = FxHashSet::default();
+        for (path, mut claims) in claims {
+            claims.sort_by_key(|&(distance, sequence)| {
+                (distance, sequence.id != input::name_and_ending(path).0)
+            });
+            let (nearest, owner) = claims[0];
+            let is_tied = claims.iter().any(|&(distance, other)| {
+                distance == nearest
+                    && other.residues != owner.residues
+                    && (nearest > 0 || other.id == owner.id)
+            });
+            let others = claims.iter().filter(|(_, other)| is_tied || other.id != owner.id);
+            denied.extend(others.map(|(_, other)| (path.to_owned(), other.id.clone())));
+        }
+        denied
+    }
+
+    fn own_file<'a>(&self, folder: &'a Folder, sequence: &Sequence) -> Option<&'a Path> {
+        let mut paths = folder.matches(&sequence.id, &sequence.description).map(|found| found.path);
+        paths.find(|&path| !self.look_alikes.contains(&(path.to_owned(), sequence.id.clone())))
     }
 
     /// All clues to a sequence, and the names of the sources that have nothing for it.
     pub fn clues(&self, sequence: &Sequence) -> Result<(Clues, Vec<&'static str>), FileError> {
-        let (mut clues, mut lacking, id) = (Clues::new(sequence), Vec::new(), &sequence.id);
+        let (mut clues, mut lacking) = (Clues::new(sequence), Vec::new());
+        let own_file = |folder| self.own_file(folder, sequence);
         if let Some(place) = &self.alignments {
-            let homologs = place.clue(id, alignment::read, |alignment| {
-                alignment.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
-            })?;
+            let homologs = place.clue(
+                |folder| folder.alignment_of(sequence),
+                alignment::read,
+                |alignment| {
+                    alignment.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
+                },
+            )?;
 
             clues.profile = Profile::new(
                 &clues.codes,
@@ -117,62 +172,34 @@ impl Sources {
             lacking.extend(clues.profile.is_none().then_some("alignments"));
         }
         if let Some(place) = &self.strands {
-            clues.strands = place.clue(id, read_strands, |file| strands_of(sequence, file))?;
+            clues.strands =
+                place.clue(own_file, read_strands, |file| strands_of(sequence, file))?;
             lacking.extend(clues.strands.is_none().then_some("strands"));
         }
         if let Some(place) = &self.contacts {
-            clues.contacts = place.clue(id, read_bytes, |bytes| contacts_of(sequence, bytes))?;
+            clues.contacts =
+                place.clue(own_file, read_bytes, |bytes| contacts_of(sequence, bytes))?;
             lacking.extend(clues.contacts.is_none().then_some("contacts"));
         }
         Ok((clues, lacking))
     }
 }
 
-/// Programs write X, or a guess, for residues that they do not know.
-fn check_same(sequence: &Sequence, residues: &str) -> Result<(), String> {
-    let (own, other) = (sequence.residues.as_bytes(), residues.as_bytes());
-    if own.len() != other.len() {
-        return Err(format!(
-            "it is of a sequence with {} residues, not {}",
-            other.len(),
-            own.len()
-        ));
-    }
-    let differs = |&at: &usize| {
-        let codes = [own[at], other[at]].map(amino_acid::code);
-        codes[0] != codes[1] && !codes.contains(&amino_acid::UNKNOWN)
-    };
-    (0..own.len()).find(differs).map_or(Ok(()), |at| {
-        Err(format!(
-            "it is of another sequence: residue {} is {}, not {}",
-            at + 1,
-            char::from(other[at]),
-            char::from(own[at])
-        ))
-    })
-}
-
 fn strands_of(sequence: &Sequence, file: &StrandFile) -> Result<Option<GivenStrands>, String> {
     match file {
         StrandFile::Predicted(Ss2 { residues, probabilities }) => {
-            check_same(sequence, residues)?;
+            sequence.check_same(residues)?;
             Ok(Some(GivenStrands::Predicted(probabilities.clone())))
         }
         StrandFile::Known(records) => {
             let Some(known) = records.get(&sequence.id) else { return Ok(None) };
-            known.sequence.iter().try_for_each(|residues| check_same(sequence, residues))?;
+            known.sequence.iter().try_for_each(|residues| sequence.check_same(residues))?;
             Ok(Some(GivenStrands::Known(known.ranges(sequence.residues.len())?)))
         }
     }
 }
 
 fn contacts_of(sequence: &Sequence, bytes: &[u8]) -> Result<Option<Contacts>, String> {
-    let length = sequence.residues.len();
-    let mut map = contacts::read(bytes, length).map_err(|error| error.to_string())?;
-    map.residues.iter().try_for_each(|residues| check_same(sequence, residues))?;
-    // Logarithms of probabilities keep their order.
-    if !map.scores.iter().any(|&(_, score)| score > 0.0) {
-        map.scores.iter_mut().filter(|pair| pair.1 < 0.0).for_each(|pair| pair.1 = -pair.1.recip());
-    }
-    Ok(Some(Contacts::new(length, map.scores)).filter(|contacts| !contacts.is_empty()))
+    let scores = contacts::read(bytes, sequence).map_err(|error| error.to_string())?;
+    Ok(Some(Contacts::new(sequence.residues.len(), scores)).filter(|contacts| !contacts.is_empty()))
 }

@@ -1,10 +1,10 @@
-//! Alignments in Stockholm, A3M or aligned FASTA, told apart by their content.
+//! Alignments in any of several formats, told apart by their content.
 
 use std::io::BufRead;
 use std::path::Path;
 
-use super::lines::Lines;
-use super::{FileError, FormatError, fasta, input, stockholm};
+use super::lines::{Line, Lines};
+use super::{FileError, FormatError, fasta, hssp, input, interleaved};
 use crate::protein::{Alignment, Chain, Homolog, Row};
 
 const MOST_ROWS: usize = 1_000_000;
@@ -16,8 +16,23 @@ const ANNOTATION_ROWS: [&str; 6] =
 /// Reads one alignment.
 pub fn read(reader: impl BufRead) -> Result<Alignment, FormatError> {
     let mut lines = Lines::new(reader);
-    let is_stockholm = lines.peek()?.is_some_and(|line| line.text.starts_with("# STOCKHOLM"));
-    let rows = if is_stockholm { stockholm::read(&mut lines)? } else { fasta_rows(lines)? };
+    while lines
+        .next_if(|line| line.starts_with(['#', ';']) && !line.starts_with("# STOCKHOLM"))?
+        .is_some()
+    {}
+    let Some(first) = lines.peek()? else {
+        return Err(FormatError::Content("the alignment has no sequences".into()));
+    };
+    let rows = match first.text.trim() {
+        text if text.starts_with("HSSP ") => return hssp::read_alignment(lines),
+        text if text.starts_with("# STOCKHOLM") => interleaved::read_stockholm(&mut lines)?,
+        text if text.starts_with('>') => fasta_rows(lines)?,
+        text if text.starts_with("CLUSTAL") || text.contains("multiple sequence alignment") => {
+            interleaved::read_clustal(&mut lines)?
+        }
+        text if text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-.".contains(&byte)) => bare_rows(lines)?,
+        _ => return Err(first.error("expected an alignment in A3M, aligned FASTA, Stockholm, Clustal, PSICOV's rows or HSSP")),
+    };
     let Some((_, first)) = rows.first() else {
         return Err(FormatError::Content("the alignment has no sequences".into()));
     };
@@ -49,6 +64,33 @@ fn ragged_row(rows: &[(usize, Row)]) -> Option<&(usize, Row)> {
     rows.iter().find(|(_, row)| row.columns.len() != rows[0].1.columns.len())
 }
 
+/// PSICOV's format: one aligned sequence a line, without a name.
+fn bare_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
+    let row = |(index, line): (usize, Result<Line, FormatError>)| {
+        let Line { number, text } = line?;
+        check_depth(index + 1, number)?;
+        Ok((number, Row { name: (index + 1).to_string(), columns: text.trim().into() }))
+    };
+    lines.enumerate().map(row).collect()
+}
+
+/// The sequences that a file in A3M was made for: its first row, which ColabFold joins from the
+/// chains of a complex.
+pub(super) fn queries(reader: impl BufRead) -> Option<Vec<String>> {
+    let mut lines = Lines::new(reader);
+    let comment =
+        lines.next_if(|line| line.starts_with('#')).ok()?.map_or(String::new(), |line| line.text);
+    let first = fasta::Reader::from_lines(lines).next()?.ok()?.text;
+    let mut rest = first.as_str();
+    let lengths = comment.trim_start_matches('#').split('\t').next()?.split(',');
+    let chains = lengths.map_while(|length| {
+        let chain;
+        (chain, rest) = rest.split_at_checked(length.parse().ok()?)?;
+        Some(chain.to_owned())
+    });
+    Some(chains.chain([first.clone()]).collect())
+}
+
 fn fasta_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
     let mut rows = Vec::new();
     for record in fasta::Reader::from_lines(lines) {
@@ -78,9 +120,11 @@ mod tests {
     }
 
     #[test]
-    fn the_three_formats_agree() {
+    fn the_formats_agree() {
         for text in [
             ">q\nMKVL\n>h\nmr-l\n",
+            "MKVL\nMR-L\n",
+            "CLUSTAL O(1.2.4)\n\nq  MK 2\nh  MR 2\n   *:\n\nq  VL 4\nh  -L 3\n    *\n",
             "#A3M#\n>ss_pred\nCEEC\n>q\nMK\nVL\n\0>h\nMRgg-L\n\0",
             "# STOCKHOLM 1.0\n#=GF ID q\nq MK\nh MR\n#=GR h PP **\n\nq VL\nh -L\n//\n",
         ] {
@@ -91,6 +135,16 @@ mod tests {
     #[test]
     fn a_stockholm_file_cut_short_is_refused() {
         assert!(read("# STOCKHOLM 1.0\nq MK\nh MR\n".as_bytes()).is_err());
+    }
+
+    #[test]
+    fn another_format_is_told_which_are_read() {
+        assert!(
+            read(" 2 4\nq MKVL\n".as_bytes())
+                .unwrap_err()
+                .to_string()
+                .contains("Stockholm, Clustal")
+        );
     }
 
     #[test]

@@ -43,7 +43,11 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
         pairs.iter().map(|&(i, j)| Bridge::new(i, j, orientation(&pairs, i, j))).collect();
     Ok(Chain {
         name: id.get(4..).unwrap_or_default().trim_start_matches('_').to_owned(),
-        sequence: Sequence { id: id.to_owned(), residues: residues.into_iter().collect() },
+        sequence: Sequence {
+            id: id.to_owned(),
+            residues: residues.into_iter().collect(),
+            ..Sequence::default()
+        },
         pairing: Pairing::new(in_strands, bridges),
         in_helices,
         trace: None,

@@ -27,7 +27,7 @@ pub fn read(reader: impl BufRead) -> impl Iterator<Item = Result<Hit, FormatErro
         !row.as_ref().is_ok_and(|row| row.fields[0].starts_with("Search") && row.fields.len() < 4)
     });
     rows.map(|row| {
-        let table::Row { line, fields } = row?;
+        let table::Row { line, fields, .. } = row?;
         let hit = || {
             let [query, target, _, _, _, _, _, _, first, last, e_value, ..] = &fields[..] else {
                 return None;

@@ -123,7 +123,13 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     entries(folder, false)
 }
 
-/// The same for the folders in it.
+/// The file itself, or those of a folder, which must have some.
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, FileError> {
+    let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
+    if files.is_empty() { Err(FileError::new(path, "this folder has no files")) } else { Ok(files) }
+}
+
+/// The folders of a folder that are not hidden, in order of name.
 pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
     entries(folder, true)
 }

@@ -17,6 +17,9 @@ use crate::protein::{
 pub struct Record {
     /// The sequence's name.
     pub id: String,
+    /// The rest of its FASTA header.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
     /// Its residues.
     pub sequence: String,
     /// The first and last residue of each strand.
@@ -156,6 +159,7 @@ impl Record {
         };
         Self {
             id: sequence.id.clone(),
+            description: sequence.description.clone(),
             sequence: sequence.residues.clone(),
             strands: pairing.strands.iter().map(|strand| [strand.start + 1, strand.end]).collect(),
             bridges: pairing.bridges.iter().map(bridge).collect(),

@@ -199,7 +199,11 @@ pub(super) fn chains_with(
         let letters = rows.iter().filter_map(|&row| residues[row].letter).map(char::from);
         let name = names[index].clone();
         let chain = Chain {
-            sequence: Sequence { id: format!("{entry}{name}"), residues: letters.collect() },
+            sequence: Sequence {
+                id: format!("{entry}{name}"),
+                residues: letters.collect(),
+                ..Sequence::default()
+            },
             name,
             pairing,
             bonded_outside,

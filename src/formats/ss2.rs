@@ -1,9 +1,13 @@
-//! PSIPRED's vertical format, `.ss2`, which S4PRED and others also write.
+//! PSIPRED's vertical format, `.ss2`, and its like from S4PRED, Porter and RaptorX.
 
 use std::io::BufRead;
 
 use super::FormatError;
 use super::lines::Lines;
+
+/// The columns of coil, helix and strand: as PSIPRED has them, as Porter and RaptorX do, and the rest.
+/// Of orders that fit equally the first counts.
+const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [2, 0, 1], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 1, 0]];
 
 /// One chain's predicted secondary structure.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,9 +18,9 @@ pub struct Ss2 {
     pub probabilities: Vec<[f32; 3]>,
 }
 
-/// Reads one chain.
+/// Reads one chain. Programs order the probabilities differently, so the states tell which is which.
 pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
-    let mut chain = Ss2::default();
+    let (mut chain, mut states) = (Ss2::default(), Vec::new());
     for line in Lines::new(reader) {
         let line = line?;
         if line.text.trim_start().starts_with('#') {
@@ -26,7 +30,8 @@ pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
         let probability =
             |field: &str| field.parse().ok().filter(|p: &f32| (0.0..=1.0).contains(p));
         let row = match fields[..] {
-            [number, letter, _, coil, helix, strand] if letter.len() == 1 => {
+            [number, letter, state, coil, helix, strand] if letter.len() == 1 => {
+                states.push(["H", "E"].iter().position(|own| *own == state).map_or(0, |at| at + 1));
                 Some((number, letter, [coil, helix, strand].map(probability)))
             }
             _ => None,
@@ -47,6 +52,14 @@ pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
     if chain.residues.is_empty() {
         return Err(FormatError::Content("it has no residues".into()));
     }
+    let support = |order: &[usize; 3]| -> f32 {
+        chain.probabilities.iter().zip(&states).map(|(row, &state)| row[order[state]]).sum()
+    };
+    let order =
+        ORDERS.into_iter().rev().max_by(|one, other| support(one).total_cmp(&support(other)));
+    for row in &mut chain.probabilities {
+        *row = order.unwrap_or(ORDERS[0]).map(|column| row[column]);
+    }
     Ok(chain)
 }
 
@@ -56,6 +69,12 @@ mod tests {
 
     const FILE: &str =
         "# PSIPRED VFORMAT\n\n   1 p C   0.997  0.000  0.002\n   2 K E   0.359  0.001  0.640\n";
+
+    #[test]
+    fn the_states_tell_the_order_of_the_columns() {
+        let porter = "#\tAA\tSS\tHelix\tSheet\tCoil\n1\tP\tC\t0\t0.002\t0.997\n2\tK\tE\t0.001\t0.64\t0.359\n";
+        assert_eq!(read(porter.as_bytes()).unwrap(), read(FILE.as_bytes()).unwrap());
+    }
 
     #[test]
     fn reads_one_chain_and_refuses_two() {

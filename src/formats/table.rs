@@ -9,6 +9,15 @@ use super::lines::{Line, Lines};
 pub(super) struct Row {
     pub line: usize,
     pub fields: Vec<String>,
+    text: String,
+}
+
+impl Row {
+    /// Whether a field stands in quotes.
+    pub fn is_quoted(&self, column: usize) -> bool {
+        let changed = self.text.replace(&format!("\"{}\"", self.fields[column]), "\"?\"");
+        fields(&changed).get(column) != self.fields.get(column)
+    }
 }
 
 /// Splits each line at its tabs, or else its semicolons, commas or spaces. Comments, empty rows
@@ -17,8 +26,8 @@ pub(super) fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, For
     let lines = lines(reader).filter(|line| {
         !line.as_ref().is_ok_and(|line| line.text.starts_with('#') || line.text.starts_with("sep="))
     });
-    let rows =
-        lines.map(|line| line.map(|line| Row { line: line.number, fields: fields(&line.text) }));
+    let row = |Line { number, text }| Row { line: number, fields: fields(&text), text };
+    let rows = lines.map(move |line| line.map(row));
     rows.filter(|row| !row.as_ref().is_ok_and(|row| row.fields.is_empty()))
 }
 
@@ -45,28 +54,40 @@ pub(super) fn lines(reader: impl BufRead) -> impl Iterator<Item = Result<Line, F
     })
 }
 
-pub(super) fn fields(line: &str) -> Vec<String> {
-    let Some(delimiter) = line
-        .bytes()
-        .find(|&byte| byte == b'\t')
-        .or_else(|| line.bytes().find(|byte| b";,".contains(byte)))
-    else {
-        return line.split_whitespace().map(str::to_owned).collect();
+/// What parts the fields of a line. Where semicolons do, commas may be decimal points.
+pub(super) fn delimiter(line: &str) -> u8 {
+    let unquoted = Vec::from_iter(line.split('"').step_by(2)).join("x").into_bytes();
+    if unquoted.contains(&b'\t') {
+        return b'\t';
+    }
+    let is_decimal = |at: usize| {
+        let is_digit = |at: usize| unquoted.get(at).is_some_and(u8::is_ascii_digit);
+        is_digit(at.wrapping_sub(1)) && is_digit(at + 1)
     };
+    let first = (0..unquoted.len())
+        .find(|&at| unquoted[at] == b';' || (unquoted[at] == b',' && !is_decimal(at)));
+    match first {
+        Some(at) => unquoted[at],
+        None if unquoted.contains(&b',') => b',',
+        None => b' ',
+    }
+}
+
+pub(super) fn fields(line: &str) -> Vec<String> {
+    let delimiter = delimiter(line);
     let mut fields: Vec<String> = if line.contains('"') {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
             .from_reader(line.as_bytes());
-        reader
-            .records()
-            .flatten()
-            .take(1)
-            .flat_map(|record| Vec::from_iter(record.iter().map(|field| field.trim().to_owned())))
-            .collect()
+        let record = reader.records().flatten().next().unwrap_or_default();
+        record.iter().map(|field| field.trim().to_owned()).collect()
+    } else if delimiter == b' ' {
+        line.split_whitespace().map(str::to_owned).collect()
     } else {
         line.split(char::from(delimiter)).map(|field| field.trim().to_owned()).collect()
     };
+    fields.retain(|field| delimiter != b' ' || !field.is_empty());
     for field in fields.iter_mut().filter(|field| field.strip_prefix('\'').is_some_and(is_formula))
     {
         field.remove(0);
@@ -113,6 +134,13 @@ mod tests {
         assert_eq!(rows.next().unwrap().unwrap().fields[..2], ["a", "two lines"]);
         assert_eq!(rows.next().unwrap().unwrap().line, 3);
         assert!(matches!(rows.next(), Some(Err(FormatError::Line { line: 4, .. }))));
+    }
+
+    #[test]
+    fn only_what_stands_outside_quotes_parts_fields() {
+        assert_eq!(fields("0,9;5"), ["0,9", "5"]);
+        assert_eq!(fields("\"a; b\",1"), ["a; b", "1"]);
+        assert_eq!(fields("\"a, b\"  \"c\""), ["a, b", "c"]);
     }
 
     #[test]

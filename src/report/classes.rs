@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::printable;
 use crate::classify::{FamilyResult, Prediction, Settings};
 use crate::formats::table;
+use crate::protein::Sequence;
 
 /// The first line of a table of [`prediction_rows`].
 pub const PREDICTION_HEADER: &str = "id\tclass\tprobability\tscore\tis_chosen\tsettings\n";
@@ -45,17 +46,30 @@ pub fn prediction_rows(id: &str, prediction: &Prediction, settings: &Settings) -
 }
 
 /// A prediction with the id of its sequence and the settings of its classifier, as JSON.
-pub fn prediction_json(id: &str, prediction: &Prediction, settings: &Settings) -> String {
+pub fn prediction_json(
+    sequence: &Sequence,
+    prediction: &Prediction,
+    settings: &Settings,
+) -> String {
     #[derive(Serialize)]
     struct Named<'a> {
         id: &'a str,
+        #[serde(skip_serializing_if = "str::is_empty")]
+        description: &'a str,
         #[serde(flatten)]
         prediction: &'a Prediction,
         sheetgram: &'a str,
         settings: &'a Settings,
     }
-    serde_json::to_string(&Named { id, prediction, sheetgram: crate::VERSION, settings })
-        .expect("a prediction is plain data")
+    let Sequence { id, description, .. } = sequence;
+    serde_json::to_string(&Named {
+        id,
+        description,
+        prediction,
+        sheetgram: crate::VERSION,
+        settings,
+    })
+    .expect("a prediction is plain data")
 }
 
 /// The mean ROC and the mean ROC50.

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::list::{self, ListWriter};
 use super::{gff3, sheet_text, tsv};
+use crate::formats::fasta;
 use crate::formats::record::Record;
 
 /// A way to write records.
@@ -32,7 +33,10 @@ impl RecordFormat {
             Self::Jsonl | Self::Json => record.to_json(),
             Self::Tsv => tsv::rows(record),
             Self::Gff3 => gff3::features(record),
-            Self::Fasta => crate::formats::fasta::entry(&record.id, &record.sequence),
+            Self::Fasta => fasta::entry(
+                format!("{} {}", record.id, record.description).trim_end(),
+                &record.sequence,
+            ),
         }
     }
 

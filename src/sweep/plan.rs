@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::SweepError;
-use crate::formats::by_chain::{self, Folder};
 use crate::formats::chain_list::ChainId;
+use crate::formats::folder::{self, Folder};
 use crate::formats::record::Record;
 use crate::formats::{FileError, alignment, checksum};
 use crate::parse::{LONGEST_SEQUENCE, ParseError};
@@ -117,8 +117,7 @@ impl Plan {
         let read = |(place, id): (usize, &ChainId)| {
             let left_out = |fault| LeftOut { id: id.id.clone(), place, fault };
             let structure = inputs.structures.file_of(id).ok_or_else(|| left_out(None))?;
-            let alignment = inputs.alignments.and_then(|folder| folder.file_of(id));
-            Member::new(id, place, structure, alignment)
+            Member::new(id, place, structure, inputs.alignments)
                 .map_err(|error| left_out(Some(error.to_string())))
         };
         let all: Vec<_> = inputs.ids.par_iter().enumerate().map(read).collect();
@@ -179,10 +178,10 @@ impl Member {
         id: &ChainId,
         place: usize,
         structure: &Path,
-        alignment: Option<&Path>,
+        alignments: Option<&Folder>,
     ) -> Result<Self, FileError> {
-        let pinned = (Pinned::new(structure)?, alignment.map(Pinned::new).transpose()?);
-        let chain = by_chain::listed_chain(structure, id)?;
+        let chain = folder::listed_chain(structure, id)?;
+        let alignment = alignments.and_then(|folder| folder.alignment_of(&chain.sequence));
         if chain.sequence.residues.len() > LONGEST_SEQUENCE {
             return Err(FileError::new(
                 structure,
@@ -199,8 +198,8 @@ impl Member {
             id: id.clone(),
             place,
             fold: 0,
-            structure: pinned.0,
-            alignment: pinned.1,
+            structure: Pinned::new(structure)?,
+            alignment: alignment.map(Pinned::new).transpose()?,
             homologs: alignment::homologs(&chain, alignment)?.len(),
             truth: Record::new(&chain.sequence, &chain.pairing),
         })

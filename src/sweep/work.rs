@@ -9,7 +9,7 @@ use super::plan::Member;
 use super::shards::Shard;
 use super::{Gap, Setting, Share, Stage, Sweep, SweepError};
 use crate::cluster::Cluster;
-use crate::formats::{FileError, by_chain};
+use crate::formats::{FileError, folder};
 use crate::library::{Library, LibraryBuilder};
 use crate::predict::{Max, Split, predict_all};
 use crate::protein::Sequence;
@@ -83,7 +83,7 @@ impl Sweep {
         let recipe = &self.plan.settings[setting].recipe;
         let of_chain = |Member { id, structure, alignment, .. }: &Member| {
             let alignment = alignment.as_ref().map(|file| file.unchanged()).transpose()?;
-            recipe.fragments(&by_chain::listed_chain(structure.unchanged()?, id)?, alignment)
+            recipe.fragments(&folder::listed_chain(structure.unchanged()?, id)?, alignment)
         };
         let mut by_chain =
             self.members(shard).iter().map(of_chain).collect::<Result<Vec<_>, _>>()?;
@@ -131,9 +131,12 @@ impl Sweep {
         cluster: &Cluster,
         see: Observer,
     ) -> io::Result<()> {
-        let sequences = shards.iter().flat_map(|shard| self.members(shard)).map(|member| {
-            Sequence { id: member.id.id.clone(), residues: member.truth.sequence.clone() }
-        });
+        let sequences =
+            shards.iter().flat_map(|shard| self.members(shard)).map(|member| Sequence {
+                id: member.id.id.clone(),
+                residues: member.truth.sequence.clone(),
+                ..Sequence::default()
+            });
         let mut lines = Vec::new();
         predict_all(
             max,

@@ -20,7 +20,7 @@ pub const FAULTS: &[(&str, &str)] = &[
         "no bridges lead from strand 3-8 to strand 25-30",
     ),
     ("predict empty", "empty: it has no sequences"),
-    ("predict dssp", "dssp: Is a directory"),
+    ("predict dssp", "1mea.dssp: line 1: expected a FASTA header"),
     ("predict known.fasta --grammar known.fasta", "known.fasta: it is not a grammar"),
     (
         "predict known.fasta --grammar meander.json --grammar www.json",

@@ -168,10 +168,7 @@ fn neighbours_come_from_mmseqs2_or_from_a_table() {
         "pool.fasta",
         format!(">sp|P1|fusion\n{}{orphan}\n{}", ancestors[2], random_fasta([80; 30])),
     );
-    scratch.write(
-        "hits.tsv",
-        "# BLASTP\nsp|Q1|orphan\tP1\t100\t40\t0\t0\t1\t40\t91\t130\t1e-20\t80\n",
-    );
+    scratch.write("hits.tsv", "# BLASTP\nQ1\tP1\t100\t40\t0\t0\t1\t40\t91\t130\t1e-20\t80\n");
     for (region, expected) in
         [("--whole-neighbours", "a.1.2".into()), ("", serde_json::Value::Null)]
     {

@@ -52,6 +52,14 @@ fn the_seed_changes_a_model_and_the_threads_do_not() {
 }
 
 #[test]
+fn an_hssp_alignment_of_another_protein_is_named() {
+    let scratch = with_lists();
+    scratch.write("a3m/2parA.hssp", include_str!("../samples/hssp/five.hssp"));
+    let run = scratch.run(&format!("{TRAIN} --start builtin --epochs 0 -o mine.sgm"));
+    assert!(run.status == 1 && run.stderr.contains("2parA.hssp: no row"), "{}", run.stderr);
+}
+
+#[test]
 fn copies_of_one_chain_are_too_few() {
     let scratch = with_lists();
     let run = scratch.run("train model --chains dssp/1mea.dssp dssp/3mea.dssp -o mine.sgm");

@@ -91,6 +91,20 @@ fn a_file_that_the_shell_appends_to_keeps_its_content() {
 }
 
 #[test]
+fn headers_that_start_alike_are_told_apart_and_a_folder_is_read() {
+    let scratch = scratch();
+    scratch.write("designs/a.fa", format!(">design one\n{}\n", sequence(1)));
+    scratch.write("designs/b.fa", format!(">design two\n{}\n", sequence(2)));
+    let records = scratch.run("predict designs --format jsonl").records();
+    assert_eq!((&*records[1].id, &*records[1].description), ("design#2", "two"));
+    assert!(scratch.run("kernel designs").ok().starts_with("id\tdesign\t\"design#2\"\n"));
+    assert!(scratch.run("predict designs --format gff3").ok().contains("ID=design%232;"));
+    scratch.write("designs/a.fa.fai", "design\t42\n");
+    let run = scratch.run("predict designs --format jsonl");
+    assert!(run.status == 1 && run.stderr.contains("a.fa.fai") && run.stdout.lines().count() == 2);
+}
+
+#[test]
 fn gff3_never_repeats_an_id() {
     for arguments in ["predict known.fasta known.fasta", "annotate dssp dssp"] {
         let run = scratch().run(&format!("{arguments} --format gff3"));

@@ -147,6 +147,44 @@ fn an_alignment_counts_whether_named_or_found_in_a_folder() {
 }
 
 #[test]
+fn colabfold_alignments_are_found_by_header_or_first_row() {
+    let scratch = scratch();
+    scratch.write("named.fasta", format!(">sp|P1|G Protein G OS=Streptococcus\n{GB1}\n"));
+    scratch.write("numbered.fasta", format!(">1\n{GB1}\n"));
+    scratch.write("complex.fasta", format!(">pair\n{GB1}:{MYOGLOBIN}\n"));
+    scratch.write("headers/sp_P1_G_Protein_G_OS_Streptococcus.a3m", a3m(GB1));
+    scratch.write("numbers/0.a3m", a3m(GB1));
+    scratch.write("numbers/1.a3m", a3m(MYOGLOBIN));
+    scratch.write("joined/pair.a3m", format!("#56,153\t1,1\n{}", a3m(&[GB1, MYOGLOBIN].concat())));
+    for (sequences, folder) in
+        [("named", "headers"), ("named", "numbers"), ("numbered", "numbers"), ("complex", "joined")]
+    {
+        let records = scratch
+            .run(&format!("predict {sequences}.fasta --alignments {folder} --format jsonl"))
+            .records();
+        assert!(
+            records.iter().all(|record| record.evidence.as_ref().unwrap().len() == 2),
+            "{sequences} {folder}"
+        );
+    }
+}
+
+#[test]
+fn a_map_goes_to_one_sequence_only() {
+    let scratch = scratch();
+    scratch.write(
+        "alike.fasta",
+        format!(">GB1\n{MYOGLOBIN}\n>gb1\n{GB1}\n>a-1\n{GB1}\n>a+1\n{MYOGLOBIN}\n"),
+    );
+    for name in ["gb1", "a_1"] {
+        scratch.write(&format!("maps/{name}.rr"), "4 51 0.9\n");
+    }
+    let records = scratch.run("predict alike.fasta --contacts maps --format jsonl").records();
+    let sources = records.iter().map(|record| record.evidence.as_ref().unwrap().len());
+    assert_eq!(sources.collect_vec(), [1, 2, 1, 1]);
+}
+
+#[test]
 fn clues_that_say_nothing_are_not_used() {
     let scratch = scratch();
     scratch.write("empty.rr", "PFRMAT RR\n3 50 0 8 nan\nEND\n");

@@ -24,7 +24,9 @@ pub const ALL: &[(&str, Reader)] = &[
     ("alignment", |bytes| alignment::read(bytes).ok()?.homologs_of(&hairpin()).ok().map(drop)),
     ("betasheet", structure),
     ("classifier", classifier),
-    ("contacts", |bytes| contacts::read(bytes, 5).ok().map(drop)),
+    ("contacts", |bytes| {
+        contacts::read(bytes, &Sequence::from_text("", "MKVLA").ok()?).ok().map(drop)
+    }),
     ("dssp", structure),
     ("fasta", sequences),
     ("grammar", grammar),
@@ -44,7 +46,7 @@ pub const ALL: &[(&str, Reader)] = &[
 ];
 
 fn hairpin() -> Sequence {
-    Sequence { id: "hairpin".into(), residues: "GSMKVTVNGDKYEIRPA".into() }
+    Sequence::from_text("hairpin", "GSMKVTVNGDKYEIRPA").unwrap()
 }
 
 fn ids() -> labels::Ids<'static> {
@@ -63,8 +65,9 @@ fn show(record: &Record) {
 }
 
 fn sequences(bytes: &[u8]) -> Option<()> {
-    fasta::Reader::new(bytes)
-        .try_for_each(|record| Sequence::from_text("", &record.ok()?.text).ok().map(drop))
+    fasta::Reader::new(bytes).try_for_each(|record| {
+        record.ok()?.proteins().into_iter().try_for_each(|own| own.1.ok().map(drop))
+    })
 }
 
 fn structure(bytes: &[u8]) -> Option<()> {
