@@ -14,6 +14,7 @@ workers=()
 for ((count = 1; count < SLURM_NTASKS; count *= 2)); do
     workers+=("$count")
 done
+workers+=("$SLURM_NTASKS")
 SHEETGRAM_BUILD=${SHEETGRAM_BUILD:-target/release} scripts/python bench/scaling.py "$@" \
-    --output "scaling-$SLURM_JOB_ID" --workers "${workers[@]}" "$SLURM_NTASKS" \
+    --output "scaling-$SLURM_JOB_ID" --workers "${workers[@]}" \
     --launcher "srun --mpi=$SHEETGRAM_MPI --kill-on-bad-exit --ntasks"

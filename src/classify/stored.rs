@@ -10,7 +10,7 @@ use super::{Classifier, ClassifyError, FeatureSpace, Settings};
 use crate::formats::container::{Container, Kind, Tensor};
 use crate::vector::Vectors;
 
-const KIND: Kind = Kind { name: "sheetgram-classifier", version: 2 };
+const KIND: Kind = Kind { name: "sheetgram-classifier", version: 3, first_wholly_checked: 3 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {

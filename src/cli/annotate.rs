@@ -33,14 +33,15 @@ pub struct Annotate {
     /// Only the chains of this PDB_SELECT or PISCES list, from one folder
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
-    /// How to write the records
-    #[arg(long, value_enum, default_value_t)]
-    format: RecordFormat,
+    /// How to write the records [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<RecordFormat>,
 }
 
 impl Annotate {
     pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
-        let mut writer = self.format.writer(common.output()?)?;
+        let format = common.format(self.format).unwrap_or_default();
+        let mut writer = format.writer(common.output()?);
         let mut written = FxHashSet::default();
         let mut write = |file: &Path, entry: Result<Entry, FileError>| {
             let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
@@ -51,13 +52,13 @@ impl Annotate {
                         file.display(),
                         chain.sequence.id
                     );
-                    if self.format == RecordFormat::Gff3 {
+                    if format == RecordFormat::Gff3 {
                         failures.report(repeated);
                         return Ok(());
                     }
                     log::warn!("{repeated}");
                 }
-                writer.write(&self.format.render(&Record::of_chain(chain)))
+                writer.write(&format.render(&Record::of_chain(chain)))
             })
         };
         if let Some(list) = &self.list {

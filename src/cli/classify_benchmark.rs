@@ -34,9 +34,9 @@ pub struct Benchmark {
     /// Draw how many families reach each ROC50, as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
-    /// How to write the measures
-    #[arg(long, value_enum, default_value_t)]
-    format: TableFormat,
+    /// How to write the measures [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<TableFormat>,
     #[command(flatten)]
     options: ClassifierOptions,
 }
@@ -44,11 +44,6 @@ pub struct Benchmark {
 impl Benchmark {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let (settings, embedder) = self.options.open(context)?;
-        let create = |path: &Option<PathBuf>| {
-            path.as_deref().map(|path| Output::create(Some(path))).transpose()
-        };
-        let (mut output, scores, plot) =
-            (context.common.output()?, create(&self.scores)?, create(&self.plot)?);
         let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let mut tasks = input::read(&self.membership, |reader| {
             membership::read(reader, &sequences::by_id(&sequences))
@@ -60,21 +55,23 @@ impl Benchmark {
         embedder.finish();
         let families = benchmark(&examples, &tasks, settings, context.cluster.resources())?;
 
-        if let Some(mut file) = scores {
-            file.write_all(table::line(["family", "id", "score"]).as_bytes())?;
-            for (task, family) in tasks.iter().zip(&families) {
-                for (&(sequence, _), score) in task.test.iter().zip(&family.scores) {
-                    file.write_all(
-                        table::line([&task.name, &sequences[sequence].id, &score.to_string()])
-                            .as_bytes(),
-                    )?;
-                }
+        // One output that fails must not cost the user the others.
+        let write = |path: &Option<PathBuf>, text: String| {
+            let written =
+                path.iter().try_for_each(|path| Output::create(Some(path))?.finish_with(&text));
+            written.unwrap_or_else(|error| context.failures.report(error));
+        };
+        let mut scores = table::line(["family", "id", "score"]);
+        for (task, family) in tasks.iter().zip(&families).filter(|_| self.scores.is_some()) {
+            for (&(sequence, _), score) in task.test.iter().zip(&family.scores) {
+                scores += &table::line([&task.name, &sequences[sequence].id, &score.to_string()]);
             }
-            file.finish()?;
         }
-        plot.map_or(Ok(()), |file| file.finish_with(pictures::benchmark_plot(&families).file()))?;
+        write(&self.scores, scores);
+        write(&self.plot, pictures::benchmark_plot(&families).file());
+        let mut output = context.common.output()?;
         let [roc, roc50] = classes::means(&families);
-        match self.format {
+        match context.common.format(self.format).unwrap_or_default() {
             TableFormat::Text | TableFormat::Tsv => {
                 output.write_all(classes::benchmark_table(&families).as_bytes())?
             }

@@ -39,9 +39,9 @@ pub struct Predict {
     /// How many classes to list
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     top: u32,
-    /// How to write the predictions
-    #[arg(long, value_enum, default_value_t)]
-    format: TableFormat,
+    /// How to write the predictions [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<TableFormat>,
     #[command(flatten)]
     unlabelled: Unlabelled,
 }
@@ -77,7 +77,8 @@ impl Predict {
         let alphabet = Alphabet::protein();
         let repeats = if neighbours.is_some() { Repeats::Numbered } else { Repeats::Allowed };
         let mut sequences = Sequences::new(context, &self.sequences, &alphabet, repeats)?;
-        let mut writer = self.format.writer(common.output()?, classes::PREDICTION_HEADER)?;
+        let format = common.format(self.format).unwrap_or_default();
+        let mut writer = format.writer(common.output()?, classes::PREDICTION_HEADER);
         let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
         for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {
             let batch: Vec<Sequence> = batch.collect();
@@ -92,7 +93,7 @@ impl Predict {
                 if prediction.ranking.is_empty() {
                     log::warn!("{id}: it is too short to have a sample, so it fits no class");
                 }
-                writer.write(&match self.format {
+                writer.write(&match format {
                     TableFormat::Text => classes::prediction_text(id, prediction),
                     TableFormat::Tsv => {
                         classes::prediction_rows(id, prediction, &classifier.settings)
@@ -108,6 +109,7 @@ impl Predict {
         }
         embedder.finish();
         sequences.finish()?;
+        ensure!(!writer.is_empty(), "no sequence could be classified");
         Ok(writer.finish()?.finish()?)
     }
 }

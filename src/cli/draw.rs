@@ -31,13 +31,15 @@ impl Draw {
         ensure!(common.output_path().is_none(), "`draw` writes to --html and --svg, not to -o");
         let records = input::read(&self.records, record::read)?;
         ensure!(!records.is_empty(), "{}: it has no records", self.records.display());
-        let (painter, mut gallery) = (self.pictures.painter()?, self.pictures.gallery(None)?);
+        let (painter, mut gallery) =
+            (self.pictures.painter()?, self.pictures.gallery(false, failures)?);
         for batch in records.chunks(RECORDS_A_BATCH) {
             let drawn: Vec<_> = batch.par_iter().map(|record| painter.draw(record)).collect();
-            batch.iter().zip(drawn).try_for_each(|(record, drawn)| {
-                gallery.add([&record.id, &record.description], drawn, failures)
-            })?;
+            for (record, drawn) in batch.iter().zip(drawn) {
+                gallery.add([&record.id, &record.description], drawn);
+            }
         }
-        Ok(gallery.finish()?)
+        gallery.finish();
+        Ok(())
     }
 }

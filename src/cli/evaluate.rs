@@ -7,6 +7,7 @@ use anyhow::Context as _;
 use super::Context;
 use crate::formats::{input, record};
 use crate::report::{TableFormat, evaluation};
+use crate::wording::some_of;
 
 /// Judge predictions against true sheets, by chain and in total, beside a random baseline.
 #[derive(clap::Args)]
@@ -17,9 +18,9 @@ pub struct Evaluate {
     /// Records from `annotate --format jsonl`
     #[arg(long, value_name = "RECORDS")]
     truth: PathBuf,
-    /// How to write the measures
-    #[arg(long, value_enum, default_value_t)]
-    format: TableFormat,
+    /// How to write the measures [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<TableFormat>,
 }
 
 impl Evaluate {
@@ -39,7 +40,15 @@ impl Evaluate {
                 truths.len()
             );
         }
-        let text = match self.format {
+        if !result.without_truth.is_empty() {
+            log::warn!(
+                "{} of the {} predictions have no true record: {}",
+                result.without_truth.len(),
+                predictions.len(),
+                some_of(&result.without_truth)
+            );
+        }
+        let text = match common.format(self.format).unwrap_or_default() {
             TableFormat::Text => evaluation::text(&result),
             TableFormat::Tsv => evaluation::table(&result),
             TableFormat::Json => result.to_json(),

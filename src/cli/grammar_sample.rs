@@ -24,17 +24,19 @@ pub struct Sample {
     /// Show each derivation step by step instead
     #[arg(long, conflicts_with = "format")]
     derivation: bool,
-    /// The other formats give each string's true strands and bridges too
-    #[arg(long, value_enum, default_value_t = RecordFormat::Fasta)]
-    format: RecordFormat,
+    /// The other formats give each string's true strands and bridges too [default: by the ending of -o, or else fasta]
+    #[arg(long, value_enum)]
+    format: Option<RecordFormat>,
 }
 
 impl Sample {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
         let grammar = Stored::read_grammar(&self.file)?;
         let mut rng = Rng::with_seed(common.seed);
-        let format = if self.derivation { RecordFormat::Text } else { self.format };
-        let mut writer = format.writer(common.output()?)?;
+        let format = common
+            .format(self.derivation.then_some(RecordFormat::Text).or(self.format))
+            .unwrap_or(RecordFormat::Fasta);
+        let mut writer = format.writer(common.output()?);
         for number in 1..=self.number {
             if self.derivation {
                 let mut steps = Steps::new(&grammar);
@@ -49,7 +51,7 @@ impl Sample {
                 residues: derivation.text(),
                 ..Sequence::default()
             };
-            writer.write(&self.format.render(&Record::new(&sequence, &derivation.pairing())))?;
+            writer.write(&format.render(&Record::new(&sequence, &derivation.pairing())))?;
         }
         Ok(writer.finish()?.finish()?)
     }

@@ -22,9 +22,9 @@ pub struct Score {
     file: PathBuf,
     /// The string itself
     string: String,
-    /// How to write the result
-    #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    /// How to write the result [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<TextOrJson>,
 }
 
 impl Score {
@@ -34,7 +34,7 @@ impl Score {
         let log = parser.log_probability(&codes, &Cluster::alone(cluster.resources()))?;
         let [probability, log2] =
             [log.exp(), log / std::f64::consts::LN_2].map(|value| significant(value, DIGITS));
-        let text = match self.format {
+        let text = match common.format(self.format).unwrap_or_default() {
             TextOrJson::Text => format!("probability {probability:?}\nlog2_probability {log2}\n"),
             TextOrJson::Json => {
                 serde_json::json!({"probability": probability, "log2_probability": log2})

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, bail, ensure};
-use clap::ValueEnum;
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::json;
@@ -11,7 +10,6 @@ use serde_json::json;
 use super::Context;
 use super::grammar_score::parser_and_codes;
 use crate::cluster::Cluster;
-use crate::formats::input;
 use crate::grammar::{Derivation, Grammar};
 use crate::library::{Archive, Stored, Summary};
 use crate::parse::Settings;
@@ -55,9 +53,7 @@ enum Format {
 
 impl Show {
     pub fn run(self, context @ Context { common, .. }: &Context) -> anyhow::Result<()> {
-        let by_ending = |path| Format::from_str(&input::name_and_ending(path).1, true).ok();
-        let format =
-            self.format.or(common.output_path().and_then(by_ending)).unwrap_or(Format::Text);
+        let format = common.format(self.format).unwrap_or(Format::Text);
         let missing = || {
             format!(
                 "{}: it has no grammar named {}",

@@ -1,14 +1,13 @@
 //! `sheetgram kernel`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
 
 use super::kernel_options::KernelOptions;
 use super::sequences::{self, Repeats};
 use super::{Context, console};
-use crate::formats::input;
 use crate::formats::matrix::{Element, MatrixFormat, MatrixWriter};
 use crate::formats::output::Output;
 use crate::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
@@ -86,7 +85,7 @@ impl KernelCommand {
         if !cluster.is_root() {
             return stream_rows::<V, _>(gram, cluster, |_| Ok(()));
         }
-        let format = self.format.unwrap_or_else(|| format_of(common.output_path()));
+        let format = common.format(self.format).unwrap_or(MatrixFormat::Tsv);
         let mut output = common.output()?;
         // No format takes under two bytes a value.
         let least_bytes = (rows.len() * columns.len()) as u64
@@ -117,13 +116,5 @@ impl KernelCommand {
             output.finish()?;
         }
         Ok(())
-    }
-}
-
-fn format_of(path: Option<&Path>) -> MatrixFormat {
-    match path.map(|path| input::name_and_ending(path).1).as_deref() {
-        Some("npy") => MatrixFormat::Npy,
-        Some("libsvm" | "svm") => MatrixFormat::Libsvm,
-        _ => MatrixFormat::Tsv,
     }
 }

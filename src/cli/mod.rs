@@ -10,6 +10,7 @@ mod download;
 mod draw;
 mod embedder;
 mod evaluate;
+mod files;
 mod grammar_sample;
 mod grammar_score;
 mod grammar_show;
@@ -31,11 +32,14 @@ mod train_model;
 mod training;
 
 use std::ffi::OsString;
+use std::hash::BuildHasher;
 use std::time::Duration;
 
-use clap::{Parser, Subcommand};
+use anyhow::ensure;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::cluster::{self, Cluster};
+use crate::cluster::{self, Cluster, Launch};
+use files::Files;
 use options::Common;
 
 const FAILED: u8 = 1;
@@ -119,25 +123,43 @@ struct Context {
 
 /// Runs the program and returns its exit status: 0 done, 1 failed in whole or in part, 2 wrong usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let parsed = Cli::try_parse_from(arguments);
-    let cluster =
-        match Cluster::join(parsed.as_ref().map(|cli| cli.common.limits()).unwrap_or_default()) {
-            Ok(cluster) => cluster,
-            Err(error) => {
-                eprintln!("error: {error}");
-                return FAILED;
+    let arguments = Vec::from_iter(arguments);
+    let is_alone = arguments.iter().any(|argument| argument == "--no-mpi");
+    let mut launch = if is_alone { Launch::default() } else { Launch::from_environment() };
+    let is_first = launch.rank.is_none_or(|rank| rank == 0);
+    let parsed = Cli::command().try_get_matches_from(arguments);
+    let (Cli { command, common }, files) = match parsed
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, Files::new(&matches))))
+    {
+        Ok(parsed) => parsed,
+        Err(help) if !is_first && !help.use_stderr() => return 0,
+        Err(usage) => {
+            if !is_first {
+                std::thread::sleep(ROOT_HEAD_START);
             }
-        };
-    let Cli { command, common } = match parsed {
-        Ok(cli) => cli,
-        Err(usage) if cluster.is_root() => {
             return usage.print().map_or(FAILED, |()| usage.exit_code() as u8);
         }
-        Err(_) => return 0,
+    };
+    // A start-up file runs this in every shell, whatever launched that.
+    if matches!(command, Command::Completions(_)) {
+        if !is_first {
+            return 0;
+        }
+        launch = Launch::default();
+    }
+    let cluster = match Cluster::join(launch, common.limits()) {
+        Ok(cluster) => cluster,
+        Err(error) => {
+            eprintln!("error: {error}");
+            return FAILED;
+        }
     };
     console::start_logging(&common, cluster.is_root());
     let context = Context { cluster, common, failures: console::Failures::default() };
-    let Err(error) = dispatch(command, &context) else { return u8::from(context.failures.any()) };
+    let Err(error) = check(&files, &context.cluster).and_then(|()| dispatch(command, &context))
+    else {
+        return u8::from(context.failures.any());
+    };
     if !context.cluster.is_root() {
         std::thread::sleep(ROOT_HEAD_START);
     }
@@ -150,6 +172,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
     context.cluster.abort_others(FAILED);
     FAILED
+}
+
+/// Collective.
+fn check(files: &Files, cluster: &Cluster) -> anyhow::Result<()> {
+    let hashes = cluster.gather(rustc_hash::FxBuildHasher.hash_one(files.of_root()));
+    ensure!(
+        hashes.iter().all(|&hash| hash == hashes[0]),
+        "the ranks of this job name different files; add --no-mpi to run each task alone"
+    );
+    if cluster.is_root() { files.check() } else { Ok(()) }
 }
 
 fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
@@ -188,8 +220,6 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

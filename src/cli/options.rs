@@ -5,8 +5,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
+use clap::ValueEnum;
 
 use crate::cluster::Limits;
+use crate::formats::input;
 use crate::formats::output::Output;
 use crate::vector::Vectors;
 
@@ -19,12 +21,15 @@ pub struct Common {
     /// Threads for each rank [default: the cores that the rank has to itself]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Memory for each rank's tables, such as 4G [default: its share of what is free]
+    /// Use less memory for each rank's tables, such as 4G [default: its share of what is free]
     #[arg(long, global = true, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
     /// Instruction set: sse2, sse4.2, avx2 or avx512 [default: the widest there is]
     #[arg(long, global = true, value_name = "SET")]
     vectors: Option<Vectors>,
+    /// Run alone, even as one of the tasks that srun or mpirun has started
+    #[arg(long, global = true)]
+    no_mpi: bool,
     /// Seed for whatever is random
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -45,7 +50,6 @@ impl Common {
         }
     }
 
-    /// Open it before long work, so that a wrong path fails at once.
     pub fn output(&self) -> io::Result<Output> {
         Output::create(self.output.as_deref())
     }
@@ -61,6 +65,12 @@ impl Common {
 
     pub fn output_path(&self) -> Option<&Path> {
         self.output.as_deref()
+    }
+
+    /// The format that was chosen, or else the one that the output's ending names.
+    pub fn format<Format: ValueEnum>(&self, chosen: Option<Format>) -> Option<Format> {
+        chosen
+            .or_else(|| Format::from_str(&input::name_and_ending(self.output_path()?).1, true).ok())
     }
 
     pub fn write(&self, text: &str) -> io::Result<()> {

@@ -48,8 +48,10 @@ pub struct Painter<'a> {
     truths: Option<FxHashMap<String, Record>>,
 }
 
-/// Writes what was drawn, on rank 0.
+/// Writes what was drawn, on rank 0. A page or folder that fails is reported and given up, so that
+/// it does not cost the user the records.
 pub struct Gallery<'a> {
+    failures: &'a Failures,
     page: Option<Page<Output>>,
     folder: Option<&'a Path>,
     count: usize,
@@ -75,18 +77,27 @@ impl PictureOptions {
         Ok(Painter { options: self, truths: self.truth().map(read).transpose()? })
     }
 
-    /// `records` is the file that the records go to, if they go anywhere: `-` for standard output.
-    pub fn gallery(&self, records: Option<&Path>) -> anyhow::Result<Gallery<'_>> {
+    pub fn gallery<'a>(
+        &'a self,
+        is_stdout_taken: bool,
+        failures: &'a Failures,
+    ) -> anyhow::Result<Gallery<'a>> {
         ensure!(
-            self.html.is_none() || self.html.as_deref() != records,
+            !is_stdout_taken || self.html.as_deref() != Some(Path::new("-")),
             "--html and the records need a file each"
         );
-        let page =
-            self.html.as_deref().map(|path| Page::new(Output::create(Some(path))?)).transpose()?;
         if let Some(folder) = &self.svg {
             std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
         }
-        Ok(Gallery { page, folder: self.svg.as_deref(), count: 0, without_truth: Vec::new() })
+        let page = self.html.as_deref().map(|path| Page::new(Output::create(Some(path))?));
+        let page = page.and_then(|page| page.map_err(|error| failures.report(error)).ok());
+        Ok(Gallery {
+            failures,
+            page,
+            folder: self.svg.as_deref(),
+            count: 0,
+            without_truth: Vec::new(),
+        })
     }
 }
 
@@ -114,29 +125,30 @@ impl Painter<'_> {
 }
 
 impl Gallery<'_> {
-    pub fn add(
-        &mut self,
-        [id, description]: [&str; 2],
-        drawn: Drawn,
-        failures: &Failures,
-    ) -> std::io::Result<()> {
+    pub fn add(&mut self, [id, description]: [&str; 2], drawn: Drawn) {
         self.count += 1;
         if let Some(fault) = drawn.fault {
-            failures.report(fault);
+            self.failures.report(fault);
         }
         self.without_truth.extend(drawn.lacks_truth.then(|| id.to_owned()));
         // The number keeps names apart, and an id can never be a path.
         let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
         let name: String = id.chars().take(LONGEST_ID_IN_A_NAME).map(safe).collect();
-        if let Some(folder) = self.folder {
-            for (kind, text) in drawn.files {
+        let write_files = |folder: &Path| {
+            drawn.files.iter().try_for_each(|(kind, text)| {
                 let path = folder.join(format!("{}-{name}-{kind}.svg", self.count));
-                Output::create(Some(&path))?.unsynced().finish_with(text)?;
-            }
+                Output::create(Some(&path))?.unsynced().finish_with(text)
+            })
+        };
+        if let Some(Err(error)) = self.folder.map(write_files) {
+            self.failures.report(error);
+            self.folder = None;
         }
-        match (&mut self.page, drawn.section) {
-            (Some(page), Some(section)) => page.add(section, description),
-            _ => Ok(()),
+        if let (Some(page), Some(section)) = (&mut self.page, drawn.section)
+            && let Err(error) = page.add(section, description)
+        {
+            self.failures.report(error);
+            self.page = None;
         }
     }
 
@@ -146,10 +158,12 @@ impl Gallery<'_> {
         }
     }
 
-    pub fn finish(self) -> std::io::Result<()> {
+    pub fn finish(self) {
         if !self.without_truth.is_empty() {
             log::warn!("--truth has nothing for {}", some_of(&self.without_truth));
         }
-        self.page.map_or(Ok(()), |page| page.finish()?.finish())
+        if let Some(Err(error)) = self.page.map(|page| page.finish()?.finish()) {
+            self.failures.report(error);
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! `sheetgram predict`
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::ensure;
 use bytesize::ByteSize;
 
 use super::pictures::{Drawn, PictureOptions};
@@ -27,9 +28,9 @@ pub struct Predict {
     /// FASTA files, gzipped or not; - is standard input
     #[arg(required = true)]
     sequences: Vec<PathBuf>,
-    /// How to write the records
-    #[arg(long, value_enum, default_value_t)]
-    format: RecordFormat,
+    /// How to write the records [default: by the ending of -o, or else text]
+    #[arg(long, value_enum)]
+    format: Option<RecordFormat>,
     #[command(flatten)]
     whole: WholeOptions,
     #[command(flatten)]
@@ -71,12 +72,13 @@ impl Predict {
     ) -> anyhow::Result<Duration> {
         self.pictures.truth().map(|path| sequences::check_readable(context, path)).transpose()?;
         let painter = self.pictures.painter()?;
-        let render = |record: &Record| (self.format.render(record), painter.draw(record));
+        let format = context.common.format(self.format).unwrap_or_default();
+        let render = |record: &Record| (format.render(record), painter.draw(record));
         let started = cluster.clock();
         match cluster.is_root() {
-            true => {
-                self.lead(context, alphabet, |sequences, take| predict(sequences, &render, take))?
-            }
+            true => self.lead(context, format, alphabet, |sequences, take| {
+                predict(sequences, &render, take)
+            })?,
             false => predict(&mut std::iter::empty(), &render, &mut |_, _| Ok(()))?,
         }
         Ok(cluster.clock().saturating_sub(started))
@@ -85,14 +87,15 @@ impl Predict {
     fn lead(
         &self,
         context @ Context { common, failures, .. }: &Context,
+        format: RecordFormat,
         alphabet: &Alphabet,
         predict: impl FnOnce(&mut dyn Iterator<Item = Sequence>, &mut Take) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let repeats =
-            if self.format == RecordFormat::Gff3 { Repeats::Numbered } else { Repeats::Allowed };
+            if format == RecordFormat::Gff3 { Repeats::Numbered } else { Repeats::Allowed };
         let mut sequences = Sequences::new(context, &self.sequences, alphabet, repeats)?;
-        let mut gallery = self.pictures.gallery(common.output_path().or(Some(Path::new("-"))))?;
-        let mut writer = self.format.writer(common.output()?)?;
+        let mut gallery = self.pictures.gallery(common.output_path().is_none(), failures)?;
+        let mut writer = format.writer(common.output()?);
         // Records on the same terminal would tear the bar.
         let has_bar = io::stderr().is_terminal()
             && (common.output_path().is_some() || !io::stdout().is_terminal());
@@ -114,7 +117,7 @@ impl Predict {
             match result {
                 Ok((text, drawn)) => {
                     forgiven(writer.write(&text))?;
-                    gallery.add([id, description], drawn, failures)?;
+                    gallery.add([id, description], drawn);
                 }
                 Err(reason) => {
                     failures.report(format_args!("{id}: {reason}"));
@@ -124,8 +127,10 @@ impl Predict {
             Ok(())
         })?;
         sequences.finish()?;
-        forgiven(writer.finish().and_then(Output::finish))?;
-        Ok(gallery.finish()?)
+        ensure!(!writer.is_empty(), "no sequence could be predicted");
+        let written = forgiven(writer.finish().and_then(Output::finish));
+        gallery.finish();
+        Ok(written?)
     }
 }
 

@@ -8,9 +8,11 @@ use indexmap::IndexMap;
 
 use super::predict::{Predict, Render};
 use super::{Context, models, options, sequences};
+use crate::cluster::SharedMemory;
 use crate::evidence::Sources;
 use crate::grammar::Alphabet;
 use crate::language::Precision;
+use crate::model::ModelError;
 use crate::predict::{WholeProtein, predict_each};
 use crate::protein::Sequence;
 
@@ -60,11 +62,18 @@ impl WholeOptions {
             model: &model,
             least_probability: self.min_probability.map(|p| p as f32),
         };
-        let work = |sources: &Sources, sequence: &Sequence, resources, render: &Render| {
+        let memory = SharedMemory::new(cluster.resources());
+        let is_limited = context.common.limits().memory == Some(cluster.resources().memory);
+        let work = |sources: &Sources, sequence: &Sequence, render: &Render| {
             let (clues, lacking) = sources.clues(sequence).map_err(|error| error.to_string())?;
-            let record = predictor
-                .predict(sequence, &clues, resources)
-                .map_err(|error| error.to_string())?;
+            let predict = |resources| predictor.predict(sequence, &clues, resources);
+            let is_short = |error: &ModelError| matches!(error, ModelError::Memory { .. });
+            let record = memory.run(predict, is_short).map_err(|error| {
+                match is_short(&error) && is_limited {
+                    true => format!("{error}, or raise --max-memory"),
+                    false => error.to_string(),
+                }
+            })?;
             Ok((render(&record), Vec::from_iter(lacking.into_iter().map(str::to_owned))))
         };
         // By source, how many sequences it had nothing for, and the first of them.
@@ -80,7 +89,7 @@ impl WholeOptions {
             predict_each(
                 cluster,
                 first.into_iter().chain(sequences),
-                |sequence, resources| work(&sources, sequence, resources, render),
+                |sequence| work(&sources, sequence, render),
                 |sequence, result: Result<_, String>| {
                     for source in result.iter().flat_map(|(_, sources)| sources) {
                         lacking

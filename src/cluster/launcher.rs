@@ -1,9 +1,6 @@
 //! What the environment tells of the launcher that started this process.
 
-/// `SLURM_PROCID` is not among these, because a plain batch script has it too.
-const RANK_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"];
-/// The innermost launcher comes first: `mpirun` may itself run inside a SLURM step.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
+use std::path::Path;
 
 /// Why the ranks of a job could not join.
 #[derive(Debug, thiserror::Error)]
@@ -12,7 +9,7 @@ pub enum LaunchError {
     #[error(
         "the launcher started {started} ranks, but MPI sees {seen}; use the launcher of the MPI \
          that this program was built with (under SLURM, srun --mpi=pmix for Open MPI and \
-         --mpi=pmi2 for MPICH)"
+         --mpi=pmi2 for MPICH), or add --no-mpi to run each task alone"
     )]
     WrongLauncher {
         /// The ranks that the launcher started.
@@ -24,17 +21,79 @@ pub enum LaunchError {
     #[error("MPI has been started already")]
     AlreadyStarted,
     /// The `mpi` feature was off.
-    #[error("this build has no MPI; run it without a launcher")]
+    #[error(
+        "this build has no MPI; run it without a launcher, or add --no-mpi to run each task alone"
+    )]
     NoMpi,
 }
 
-pub(super) fn started_mpi() -> bool {
-    RANK_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
+/// What a launcher says of this process.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Launch {
+    /// The rank that MPI would give it.
+    pub rank: Option<usize>,
+    /// The number of processes, if the launcher tells.
+    size: Option<usize>,
+    /// A number of processes that there are at least.
+    least_size: usize,
 }
 
-pub(super) fn check_size(seen: usize) -> Result<(), LaunchError> {
-    match SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok()?.parse().ok()) {
-        Some(started) if started != seen => Err(LaunchError::WrongLauncher { started, seen }),
-        _ => Ok(()),
+fn number(name: &str) -> Option<usize> {
+    std::env::var(name).ok()?.parse().ok()
+}
+
+impl Launch {
+    /// Children inherit a launcher's variables, so the innermost one is asked first: `mpirun` may
+    /// itself run in a step of SLURM.
+    pub fn from_environment() -> Self {
+        let rank = number("PMI_RANK").or(number("PMIX_RANK"));
+        let (rank, size) = if let size @ Some(_) = number("OMPI_COMM_WORLD_SIZE") {
+            (number("OMPI_COMM_WORLD_RANK").or(Some(0)), size)
+        } else if std::env::var_os("PMI_PORT").is_some() && number("PMI_ID").is_some() {
+            (number("PMI_ID"), None)
+        } else if number("MPI_LOCALNRANKS").is_some() {
+            (rank, number("PMI_SIZE"))
+        } else {
+            match number("SLURM_STEP_NUM_TASKS") {
+                Some(tasks) if tasks > 1 && is_task_of_step() => (rank, Some(tasks)),
+                Some(_) => (None, None),
+                None => (rank, number("PMI_SIZE")),
+            }
+        };
+        let least_size = size.or(number("MPI_LOCALNRANKS")).unwrap_or(1).max(rank.unwrap_or(0) + 1);
+        Self { rank, size, least_size }
     }
+
+    /// A process that is known to be alone has no use for MPI.
+    pub(super) fn needs_mpi(self) -> bool {
+        self.rank.is_some() && self.size != Some(1)
+    }
+
+    pub(super) fn check_size(self, seen: usize) -> Result<(), LaunchError> {
+        match seen < self.least_size || self.size.is_some_and(|size| size != seen) {
+            true => Err(LaunchError::WrongLauncher { started: self.least_size, seen }),
+            false => Ok(()),
+        }
+    }
+}
+
+/// A step's variables also reach what is typed into its shell, and the batch jobs that are submitted
+/// from it. The task that SLURM started tells those from a parallel step, even one started there.
+fn is_task_of_step() -> bool {
+    let has_shell = std::env::var_os("SLURM_PTY_PORT").is_some();
+    let Some(task) = number("SLURM_TASK_PID") else { return !has_shell };
+    let process = Path::new("/proc").join(task.to_string());
+    let Some(step_name) = command_of_parent(&process) else { return !has_shell };
+    let is_batch_job = step_name.contains(".batch]");
+    let is_on_terminal =
+        std::fs::read_link(process.join("fd/0")).is_ok_and(|input| input.starts_with("/dev/pts"));
+    let is_typed = has_shell && is_on_terminal && task != std::process::id() as usize;
+    !is_batch_job && !is_typed
+}
+
+/// The parent of a task is named as in `slurmstepd: [12.batch]`.
+fn command_of_parent(process: &Path) -> Option<String> {
+    let status = std::fs::read_to_string(process.join("status")).ok()?;
+    let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim();
+    std::fs::read_to_string(format!("/proc/{parent}/cmdline")).ok()
 }

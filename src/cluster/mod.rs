@@ -7,6 +7,7 @@ mod farm;
 mod launcher;
 mod raw;
 mod resources;
+mod shared_memory;
 #[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
 mod world;
 
@@ -14,9 +15,10 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use crate::vector::Vectors;
-pub use launcher::LaunchError;
+pub use launcher::{Launch, LaunchError};
 pub use raw::Raw;
 pub use resources::{cores, peak_memory};
+pub use shared_memory::SharedMemory;
 use world::World;
 
 /// What the user chose; the rest is worked out from the machine.
@@ -69,6 +71,7 @@ pub struct Traffic {
 /// This process's place in a job.
 pub struct Cluster {
     world: Option<World>,
+    is_launched: bool,
     resources: Resources,
     traffic: Cell<Traffic>,
 }
@@ -86,14 +89,14 @@ impl Cluster {
 
     /// This process alone, within the given resources.
     pub fn alone(resources: Resources) -> Self {
-        Self { world: None, resources, traffic: Cell::default() }
+        Self { world: None, is_launched: false, resources, traffic: Cell::default() }
     }
 
-    /// Joins the other ranks if a launcher started this process. Otherwise MPI is left alone,
+    /// Joins the other ranks if a launcher started some. Otherwise MPI is left alone,
     /// since starting it takes a third of a second. Collective.
-    pub fn join(limits: Limits) -> Result<Self, LaunchError> {
-        let world = launcher::started_mpi().then(World::start).transpose()?;
-        launcher::check_size(world.as_ref().map_or(1, World::size))?;
+    pub fn join(launch: Launch, limits: Limits) -> Result<Self, LaunchError> {
+        let world = launch.needs_mpi().then(World::start).transpose()?;
+        launch.check_size(world.as_ref().map_or(1, World::size))?;
         let node = world.as_ref().map_or_else(
             || vec![resources::core_set()],
             |world| world.gather_on_node(resources::core_set()),
@@ -104,7 +107,8 @@ impl Cluster {
             memory: limits.memory.map_or(fair_memory, |chosen| chosen.min(fair_memory)),
             vectors: limits.vectors.unwrap_or_else(Vectors::widest),
         };
-        let mut cluster = Self { world, resources, traffic: Cell::default() };
+        let is_launched = launch.rank.is_some();
+        let mut cluster = Self { world, is_launched, resources, traffic: Cell::default() };
         cluster.resources.memory = cluster.least(resources.memory);
         Ok(cluster)
     }
@@ -126,7 +130,7 @@ impl Cluster {
 
     /// Whether a launcher started this process.
     pub fn is_launched(&self) -> bool {
-        self.world.is_some()
+        self.is_launched
     }
 
     /// What this rank may use.

@@ -31,8 +31,8 @@ pub enum EvaluateError {
         /// The predictions or the true records.
         among: &'static str,
     },
-    /// A prediction has no truth.
-    #[error("no true record has the id {0}")]
+    /// No prediction has a truth.
+    #[error("no true record has the id of any prediction, such as {0}")]
     NoTruth(String),
     /// Positions would not mean the same residues.
     #[error("{0} has another sequence in the truth; predict from `annotate --format fasta`")]
@@ -60,6 +60,8 @@ pub struct Evaluation {
     pub interval: [Measures; 2],
     /// True records that have no prediction. They are in no measure.
     pub unpredicted: usize,
+    /// The ids of predictions that have no true record. They are in no measure either.
+    pub without_truth: Vec<String>,
     /// Seeds RAND and the resampling.
     pub seed: u64,
     /// The release that judged.
@@ -76,20 +78,28 @@ impl Evaluation {
 }
 
 /// Judges each prediction against the true record with its id, on the current rayon pool.
-pub fn evaluate<'a>(
-    predictions: &'a [Record],
+pub fn evaluate(
+    predictions: &[Record],
     truths: &[Record],
     seed: u64,
 ) -> Result<Evaluation, EvaluateError> {
     by_id(predictions, "predictions")?;
     let truth_by_id = by_id(truths, "true records")?;
-    let with_truth = |prediction: &'a Record| {
-        let truth = *truth_by_id
-            .get(prediction.id.as_str())
-            .ok_or_else(|| EvaluateError::NoTruth(prediction.id.clone()))?;
-        check_same_sequence(prediction, truth).map(|()| (prediction, truth))
-    };
-    let matched = predictions.iter().map(with_truth).collect::<Result<Vec<_>, _>>()?;
+    let (mut matched, mut without_truth) = (Vec::new(), Vec::new());
+    for prediction in predictions {
+        match truth_by_id.get(prediction.id.as_str()) {
+            Some(truth) => {
+                matched.push(check_same_sequence(prediction, truth).map(|()| (prediction, *truth))?)
+            }
+            None => without_truth.push(prediction.id.clone()),
+        }
+    }
+    if matched.is_empty() {
+        return Err(without_truth
+            .into_iter()
+            .next()
+            .map_or(EvaluateError::Empty, EvaluateError::NoTruth));
+    }
     let counts: Vec<(Counts, Counts)> = matched
         .par_iter()
         .map(|(prediction, truth)| own_and_random(prediction, truth, seed))
@@ -99,20 +109,20 @@ pub fn evaluate<'a>(
         measures: Measures::new(&counts.iter().map(|pair| pair.0).sum()),
         rand: Measures::new(&counts.iter().map(|pair| pair.1).sum()),
     };
-    counts.first().ok_or(EvaluateError::Empty)?;
     let mut rng = Rng::with_seed(seed);
     let resample =
         |_| Measures::new(&counts.iter().map(|_| counts[rng.usize(..counts.len())].0).sum());
     Ok(Evaluation {
         total: judge("total", &counts),
         interval: Measures::middle_95(&(0..RESAMPLES).map(resample).collect::<Vec<_>>()),
-        unpredicted: truths.len() - predictions.len(),
+        unpredicted: truths.len() - matched.len(),
+        without_truth,
         seed,
         sheetgram: crate::VERSION,
-        chains: predictions
+        chains: matched
             .iter()
             .zip(counts.chunks(1))
-            .map(|(record, counts)| judge(&record.id, counts))
+            .map(|((record, _), counts)| judge(&record.id, counts))
             .collect(),
     })
 }

@@ -1,7 +1,9 @@
-//! Safetensors files with a kind, a version and a checksum, which hold libraries and classifiers.
+//! Safetensors files with a kind, a version and a checksum, which hold libraries, models and classifiers.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
+use itertools::Itertools;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
@@ -16,6 +18,8 @@ pub(crate) struct Kind {
     pub name: &'static str,
     /// The one that is written. Earlier ones only lack fields and tensors.
     pub version: u32,
+    /// The first version whose checksum covers the whole file, and not only the tensors.
+    pub first_wholly_checked: u32,
 }
 
 /// Rows of little-endian numbers.
@@ -37,25 +41,39 @@ pub(crate) fn is_container(bytes: &[u8]) -> bool {
     bytes.get(4..9) == Some(b"\0\0\0\0{")
 }
 
+/// Where a file's checksum stands, as eight hexadecimal digits.
+fn checksum_place(bytes: &[u8]) -> Option<Range<usize>> {
+    const KEY: &[u8] = br#"\"checksum\":\""#;
+    let start = memchr::memmem::find(bytes, KEY)? + KEY.len();
+    bytes.get(start..start + 8).map(|_| start..start + 8)
+}
+
+/// CRC-32 of all bytes but those that hold it.
+fn checksum(bytes: &[u8], place: &Range<usize>) -> String {
+    format!("{:08x}", crc([&bytes[..place.start], &bytes[place.end..]]))
+}
+
 /// CRC-32 of the tensors in order of name.
-fn checksum(mut tensors: Vec<(&str, &[u8])>) -> u32 {
-    tensors.sort_unstable_by_key(|tensor| tensor.0);
-    crc(tensors.into_iter().map(|(_, bytes)| bytes))
+fn checksum_of_tensors(tensors: &SafeTensors) -> u32 {
+    crc(tensors.iter().sorted_by_key(|&(name, _)| name).map(|(_, tensor)| tensor.data()))
 }
 
 impl Kind {
     pub fn encode(&self, header: &impl Serialize, tensors: &[Tensor]) -> Vec<u8> {
-        let checksum = checksum(tensors.iter().map(|tensor| (tensor.name, tensor.bytes)).collect());
-        let entry = json!({"version": self.version, "checksum": checksum, "header": header});
+        let entry = json!({"checksum": "00000000", "header": header, "version": self.version});
         let views = tensors.iter().map(|&Tensor { name, dtype, width, bytes }| {
             let shape = vec![bytes.len() * 8 / dtype.bitsize() / width, width];
             (name, TensorView::new(dtype, shape, bytes).expect("the shape follows from the bytes"))
         });
-        safetensors::serialize(
+        let mut bytes = safetensors::serialize(
             views,
             Some(HashMap::from([(self.name.to_owned(), entry.to_string())])),
         )
-        .expect("the tensors are whole")
+        .expect("the tensors are whole");
+        let place = checksum_place(&bytes).expect("the entry has one");
+        let sum = checksum(&bytes, &place);
+        bytes[place].copy_from_slice(sum.as_bytes());
+        bytes
     }
 
     /// The error says what is wrong with the file.
@@ -81,11 +99,13 @@ impl Kind {
             ));
         }
         let tensors = SafeTensors::deserialize(bytes).map_err(|error| error.to_string())?;
+        let is_intact = match entry["version"].as_u64() >= Some(self.first_wholly_checked.into()) {
+            true => checksum_place(bytes)
+                .is_some_and(|place| entry["checksum"] == checksum(bytes, &place)),
+            false => entry["checksum"] == checksum_of_tensors(&tensors),
+        };
         // A fuzzer could never guess it.
-        if !cfg!(fuzzing)
-            && entry["checksum"]
-                != checksum(tensors.iter().map(|(name, tensor)| (name, tensor.data())).collect())
-        {
+        if !is_intact && !cfg!(fuzzing) {
             return Err("its checksum is wrong".into());
         }
         Ok(Container {
@@ -99,5 +119,23 @@ impl Kind {
 impl<'a, Header> Container<'a, Header> {
     pub fn tensor(&self, name: &str) -> Result<&'a [u8], String> {
         self.tensors.tensor(name).map(|tensor| tensor.data()).map_err(|error| error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_flipped_bit_is_noticed() {
+        let kind = Kind { name: "sheetgram-test", version: 3, first_wholly_checked: 3 };
+        let tensor = Tensor { name: "weights", dtype: Dtype::U8, width: 2, bytes: &[1, 2, 3, 4] };
+        let bytes = kind.encode(&json!({"bias": 0.25}), &[tensor]);
+        assert_eq!(kind.decode::<Value>(&bytes).unwrap().header["bias"], 0.25);
+        for bit in 0..8 * bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[bit / 8] ^= 1 << (bit % 8);
+            assert!(kind.decode::<Value>(&damaged).is_err(), "bit {bit}");
+        }
     }
 }

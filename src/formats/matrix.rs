@@ -13,6 +13,7 @@ pub enum MatrixFormat {
     #[value(alias = "text")]
     Tsv,
     /// For `svm-train -t 4`. Every label is 0.
+    #[value(alias = "svm")]
     Libsvm,
 }
 

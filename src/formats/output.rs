@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::pending::Pending;
+pub use super::pending::real_path;
 
 enum Sink {
     Plain(Box<dyn Write>),
@@ -24,13 +25,12 @@ pub struct Output {
 impl Output {
     /// Starts writing to `path`, or to standard output if there is none or it is `-`.
     pub fn create(path: Option<&Path>) -> io::Result<Self> {
-        let path = path.filter(|path| !["-", "/dev/stdout"].map(Path::new).contains(path));
+        let path = path.filter(|path| !is_standard_output(path));
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
         let open = || -> io::Result<(Box<dyn Write>, _)> {
             Ok(match path {
                 None => (Box::new(io::stdout()), None),
-                // A device or a pipe must not be replaced by a file.
-                Some(path) if is_descriptor(path) || (path.exists() && !path.is_file()) => {
+                Some(path) if Self::is_stream(path) => {
                     (Box::new(OpenOptions::new().append(true).open(path)?), None)
                 }
                 Some(path) => {
@@ -45,6 +45,18 @@ impl Output {
             false => Sink::Plain(writer),
         };
         Ok(Self { writer: BufWriter::new(sink), pending, name })
+    }
+
+    /// Whether a path is a device, a pipe or a descriptor, which must not be replaced by a file.
+    pub fn is_stream(path: &Path) -> bool {
+        is_standard_output(path)
+            || is_descriptor(path)
+            || (path.exists() && !path.is_file() && !path.is_dir())
+    }
+
+    /// Fails as [`Self::create`] would. A pipe is left alone, since closing it would end its reader.
+    pub fn check(path: &Path) -> io::Result<()> {
+        if Self::is_stream(path) { Ok(()) } else { Self::create(Some(path)).map(drop) }
     }
 
     /// For one of many small files that are quick to make again: it does not wait for the disk.
@@ -95,6 +107,10 @@ impl Output {
         };
         close().map_err(|error| named(&self.name, &error))
     }
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    ["-", "/dev/stdout"].map(Path::new).contains(&path)
 }
 
 /// It may lead to a file that the shell has opened for appending.

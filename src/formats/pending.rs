@@ -43,10 +43,29 @@ fn folder_of(target: &Path) -> &Path {
     target.parent().unwrap_or(Path::new("/"))
 }
 
+/// Where a file is or would be, past all links.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let text = path.as_os_str().as_encoded_bytes();
+    if path.is_dir() || text.ends_with(b"/") || text.ends_with(b"/.") {
+        return Err(io::Error::new(io::ErrorKind::IsADirectory, "that names a folder, not a file"));
+    }
+    match fs::canonicalize(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let path = std::path::absolute(path)?;
+            match fs::read_link(&path) {
+                Ok(target) => real_path(&folder_of(&path).join(target)),
+                Err(_) => {
+                    Ok(fs::canonicalize(folder_of(&path))?.join(path.file_name().ok_or(error)?))
+                }
+            }
+        }
+        found => found,
+    }
+}
+
 impl Pending {
     pub fn create(path: &Path) -> io::Result<Self> {
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        fs::metadata(folder_of(&target))?;
+        let target = real_path(path)?;
         let (file, hidden_name) = match unnamed_in(folder_of(&target)) {
             Some(file) => (file, None),
             None => {

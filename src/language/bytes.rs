@@ -189,7 +189,9 @@ fn add_block<S: Simd>(
         let whole: i32x16<S> = sums[row].pairwise_widening_add();
         let (product, total) =
             (whole.to_float::<f32x16<S>>() * scales, f32x16::load_array_ref(simd, &totals[row]));
-        product.mul_add(f32x16::splat(simd, rows[row].scale), total).store_array(&mut totals[row]);
+        product
+            .mul_add_precise(f32x16::splat(simd, rows[row].scale), total)
+            .store_array(&mut totals[row]);
     }
 }
 

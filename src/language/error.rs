@@ -21,6 +21,14 @@ pub enum LanguageError {
         /// Hugging Face's cache.
         cache: PathBuf,
     },
+    /// A proxy that inspects traffic signs with an authority of its own.
+    #[error(
+        "the certificate of {endpoint} is from an unknown authority; if that is your institution's, set SSL_CERT_FILE to a file with its certificate"
+    )]
+    Certificate {
+        /// The server.
+        endpoint: String,
+    },
     /// The server could not be reached, or did not send the weights.
     #[error(
         "cannot download {name} from {endpoint}: {cause}. Run `sheetgram download {name}` to try again, on a login node if this one is offline"

@@ -2,16 +2,17 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io;
+use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
 use std::path::{Path, PathBuf};
 
-use super::download::{Download, download};
+use super::download::{Download, download, variable};
 use super::weights::{self, FILE_NAME};
 use super::{LanguageError, Precision, Size, Weights};
 use crate::formats::FileError;
 use crate::formats::output::Output;
 
 /// Where weights are kept, and where they come from.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Hub {
     /// The published files.
     pub cache: PathBuf,
@@ -19,26 +20,28 @@ pub struct Hub {
     pub packed: PathBuf,
     /// The server, or `None` if nothing may be downloaded.
     pub endpoint: Option<String>,
+    token: Option<String>,
 }
 
 impl Hub {
-    /// Follows `HF_HOME`, `HF_HUB_CACHE`, `HF_ASSETS_CACHE`, `HF_ENDPOINT` and `HF_HUB_OFFLINE`.
+    /// Follows the variables that `huggingface_hub` follows, under their present and former names.
     pub fn from_environment() -> Self {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         let user = std::env::home_dir().unwrap_or_default();
         let expanded = |path: String| {
             path.strip_prefix("~/").map_or(PathBuf::from(&path), |rest| user.join(rest))
         };
-        let folder = |name, default: PathBuf| variable(name).map_or(default, expanded);
-        let caches = folder("XDG_CACHE_HOME", user.join(".cache"));
-        let home = folder("HF_HOME", caches.join("huggingface"));
-        let is_offline = variable("HF_HUB_OFFLINE")
+        let folder = |names: &[&str], default: PathBuf| variable(names).map_or(default, expanded);
+        let caches = folder(&["XDG_CACHE_HOME"], user.join(".cache"));
+        let home = folder(&["HF_HOME"], caches.join("huggingface"));
+        let is_offline = variable(&["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"])
             .is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()));
+        let assets = folder(&["HF_ASSETS_CACHE", "HUGGINGFACE_ASSETS_CACHE"], home.join("assets"));
         Self {
-            cache: folder("HF_HUB_CACHE", home.join("hub")),
-            packed: folder("HF_ASSETS_CACHE", home.join("assets")).join("sheetgram"),
+            cache: folder(&["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"], home.join("hub")),
+            packed: assets.join("sheetgram"),
+            token: variable(&["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"]).map(|own| own.trim().into()),
             endpoint: (!is_offline)
-                .then(|| variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into())),
+                .then(|| variable(&["HF_ENDPOINT"]).unwrap_or("https://huggingface.co".into())),
         }
     }
 
@@ -55,7 +58,12 @@ impl Hub {
     /// Makes sure that both the published file and the converted one are there and undamaged.
     pub fn fetch(&self, size: Size, progress: impl FnMut(Download)) -> Result<(), LanguageError> {
         let published = self.published(size, progress)?;
-        self.prepared(size, Precision::Bytes, || Ok(published)).map(drop)
+        let packed = self.packed_file(size);
+        if Weights::mapped(&packed, size).is_err() {
+            let weights = Weights::read(&published, size, Precision::Bytes)?;
+            self.keep(&weights, &packed).map_err(|error| FileError::new(&self.packed, error))?;
+        }
+        Ok(())
     }
 
     /// The weights in a folder, or in a file of it, as `transformers` saves them.
@@ -73,20 +81,26 @@ impl Hub {
         if precision == Precision::Full {
             return Ok(Weights::read(&source()?, size, precision)?);
         }
-        let packed = self.packed.join(format!("{}.bytes-{}", size.name(), weights::PACKING));
+        let packed = self.packed_file(size);
         if let Ok(weights) = Weights::mapped(&packed, size) {
             return Ok(weights);
         }
         let weights = Weights::read(&source()?, size, precision)?;
         if let Err(error) = self.keep(&weights, &packed) {
-            log::warn!("{error}; the weights will be converted anew on each start");
+            log::warn!(
+                "{}: {error}; the weights will be converted anew on each start",
+                self.packed.display()
+            );
         }
         Ok(Weights::mapped(&packed, size).unwrap_or(weights))
     }
 
+    fn packed_file(&self, size: Size) -> PathBuf {
+        self.packed.join(format!("{}.bytes-{}", size.name(), weights::PACKING))
+    }
+
     fn keep(&self, weights: &Weights, path: &Path) -> io::Result<()> {
-        fs::create_dir_all(&self.packed)
-            .map_err(|error| io::Error::other(FileError::new(&self.packed, error)))?;
+        fs::create_dir_all(&self.packed)?;
         let mut output = Output::create(Some(path))?;
         weights.write(&mut output)?;
         output.finish()
@@ -140,15 +154,17 @@ impl Hub {
             published.repository,
             published.revision
         );
-        download(&url, published, &blob, progress).map_err(|cause| match cause.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                FileError::new(&blob, cause).into()
+        download(&url, self.token.as_deref(), published, &blob, progress).map_err(|cause| {
+            let (name, endpoint) = (published.name, endpoint.clone());
+            match cause.kind() {
+                StorageFull | QuotaExceeded | PermissionDenied | ReadOnlyFilesystem => {
+                    FileError::new(&blob, cause).into()
+                }
+                _ if cause.to_string().contains("UnknownIssuer") => {
+                    LanguageError::Certificate { endpoint }
+                }
+                _ => LanguageError::Download { name, endpoint, cause: cause.to_string() },
             }
-            _ => LanguageError::Download {
-                name: published.name,
-                endpoint: endpoint.clone(),
-                cause: cause.to_string(),
-            },
         })?;
         // The link serves only Hugging Face's own tools, which can make it again.
         let _ = snapshot.parent().map(fs::create_dir_all);

@@ -16,7 +16,7 @@ use crate::formats::zlib;
 use crate::grammar::{Grammar, NotLinear, RuleEntry};
 use crate::parse::{Parser, Profile};
 
-const KIND: Kind = Kind { name: "sheetgram-library", version: 1 };
+const KIND: Kind = Kind { name: "sheetgram-library", version: 2, first_wholly_checked: 2 };
 
 /// A protein grammar as a library file holds it.
 pub struct Packed {

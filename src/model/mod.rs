@@ -51,7 +51,7 @@ pub enum ModelError {
     NeedsLanguage(Size),
     /// It needs more memory than is allowed.
     #[error(
-        "it needs about {}, and the limit is {}; raise --max-memory or use fewer threads",
+        "it needs about {}, and the limit is {}; split it into its domains",
         bytesize::ByteSize(*needed).display().si_short(),
         bytesize::ByteSize(*limit).display().si_short()
     )]

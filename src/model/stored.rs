@@ -12,7 +12,7 @@ use crate::formats::container::{Kind, Tensor};
 use crate::formats::{FileError, input};
 use crate::language::Size;
 
-const KIND: Kind = Kind { name: "sheetgram-model", version: 1 };
+const KIND: Kind = Kind { name: "sheetgram-model", version: 2, first_wholly_checked: 2 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {

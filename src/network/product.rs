@@ -1,6 +1,7 @@
 //! Matrix products whose left rows are read in place, through a table of neighbours if need be.
 //!
-//! Every sum runs in the same order at every vector width, so AVX2 and AVX-512 agree exactly.
+//! Every sum runs in the same order and is rounded alike at every vector width, so all agree exactly.
+//! SSE has to emulate the fused multiply-add for that.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
@@ -98,7 +99,7 @@ impl<S: Simd, const ROWS: usize, const VECTORS: usize> Tile<S, ROWS, VECTORS> {
         for (index, sums) in sums.iter_mut().enumerate() {
             let factor = f32x16::splat(*simd, column(index));
             for (sum, lanes) in sums.iter_mut().zip(row.as_chunks::<LANES>().0) {
-                *sum = f32x16::load_array_ref(*simd, lanes).mul_add(factor, *sum);
+                *sum = f32x16::load_array_ref(*simd, lanes).mul_add_precise(factor, *sum);
             }
         }
     }

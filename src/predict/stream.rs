@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Max, PredictError};
-use crate::cluster::{Cluster, Resources};
+use crate::cluster::Cluster;
 use crate::formats::record::Record;
 use crate::parse::{Engine, ParseError};
 use crate::protein::Sequence;
@@ -58,13 +58,13 @@ fn next_batch(
 pub fn predict_each<T: Serialize + DeserializeOwned + Send, E>(
     cluster: &Cluster,
     mut sequences: impl Iterator<Item = Sequence>,
-    work: impl Fn(&Sequence, Resources) -> T + Sync,
+    work: impl Fn(&Sequence) -> T + Sync,
     mut take: impl FnMut(&Sequence, T) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (workers, resources) = (workers(cluster), cluster.resources().for_one_thread());
+    let workers = workers(cluster);
     while let Some((batch, _)) = next_batch(cluster, workers, &mut sequences) {
         let mut in_order = batch.iter();
-        let work = |sequence: Sequence| work(&sequence, resources);
+        let work = |sequence: Sequence| work(&sequence);
         cluster.farm(batch.iter().cloned(), work, |result| {
             in_order.next().map_or(Ok(()), |sequence| take(sequence, result))
         })?;

@@ -43,6 +43,9 @@ pub fn text(evaluation: &Evaluation) -> String {
     if *unpredicted > 0 {
         let _ = writeln!(text, "\n{unpredicted} true records have no prediction and are left out.");
     }
+    if let count @ 1.. = evaluation.without_truth.len() {
+        let _ = writeln!(text, "\n{count} predictions have no true record and are left out.");
+    }
     text
 }
 

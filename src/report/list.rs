@@ -15,6 +15,7 @@ pub enum TableFormat {
     #[default]
     Text,
     /// One JSON object a line.
+    #[value(alias = "ndjson")]
     Jsonl,
     /// One JSON value.
     Json,
@@ -24,7 +25,7 @@ pub enum TableFormat {
 
 impl TableFormat {
     /// Starts a file of results.
-    pub fn writer<W: Write>(self, out: W, tsv_header: &'static str) -> io::Result<ListWriter<W>> {
+    pub fn writer<W: Write>(self, out: W, tsv_header: &'static str) -> ListWriter<W> {
         let frame = match self {
             Self::Text => [""; 3],
             Self::Jsonl => JSON_LINES,
@@ -43,21 +44,29 @@ pub struct ListWriter<W> {
 }
 
 impl<W: Write> ListWriter<W> {
-    pub(super) fn new(mut out: W, frame: Frame) -> io::Result<Self> {
-        out.write_all(frame[0].as_bytes())?;
-        Ok(Self { out, frame, is_empty: true })
+    pub(super) fn new(out: W, frame: Frame) -> Self {
+        Self { out, frame, is_empty: true }
+    }
+
+    /// Whether nothing has been written.
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
     }
 
     /// Writes one rendered result.
     pub fn write(&mut self, rendered: &str) -> io::Result<()> {
-        let separator = if std::mem::take(&mut self.is_empty) { "" } else { self.frame[1] };
-        write!(self.out, "{separator}{rendered}")
+        let [start, separator, _] = self.frame;
+        let before = if std::mem::take(&mut self.is_empty) { start } else { separator };
+        write!(self.out, "{before}{rendered}")
     }
 
     /// Writes what comes after the results.
     pub fn finish(mut self) -> io::Result<W> {
-        let end = if self.is_empty { self.frame[2].trim_start() } else { self.frame[2] };
-        self.out.write_all(end.as_bytes())?;
+        let [start, _, end] = self.frame;
+        match self.is_empty {
+            true => write!(self.out, "{start}{}", end.trim_start())?,
+            false => self.out.write_all(end.as_bytes())?,
+        }
         Ok(self.out)
     }
 }

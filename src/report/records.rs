@@ -1,6 +1,6 @@
 //! The formats of records.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use super::list::{self, ListWriter};
 use super::{gff3, sheet_text, tsv};
@@ -14,14 +14,17 @@ pub enum RecordFormat {
     #[default]
     Text,
     /// One JSON record a line.
+    #[value(alias = "ndjson")]
     Jsonl,
     /// One JSON array.
     Json,
     /// A row for each sequence, strand and bridge.
     Tsv,
     /// Strands and bridges as features.
+    #[value(alias = "gff")]
     Gff3,
     /// The sequences alone.
+    #[value(aliases = ["fa", "faa", "fas"])]
     Fasta,
 }
 
@@ -41,7 +44,7 @@ impl RecordFormat {
     }
 
     /// Starts a file of records.
-    pub fn writer<W: Write>(self, out: W) -> io::Result<ListWriter<W>> {
+    pub fn writer<W: Write>(self, out: W) -> ListWriter<W> {
         let frame = match self {
             Self::Text => ["", "\n", ""],
             Self::Jsonl => list::JSON_LINES,

@@ -48,7 +48,8 @@ fn a_kill_of_any_rank_ends_the_job() {
 #[test]
 #[ignore = "only a part of another test"]
 fn rank_1_panics_while_the_others_wait_for_it() {
-    let cluster = sheetgram::cluster::Cluster::join(Default::default()).unwrap();
+    let launch = sheetgram::cluster::Launch::from_environment();
+    let cluster = sheetgram::cluster::Cluster::join(launch, Default::default()).unwrap();
     assert_ne!(cluster.rank(), 1, "as planned");
     cluster.least(0);
 }

@@ -10,6 +10,7 @@ mod libraries;
 mod manual;
 mod models;
 mod mutations;
+mod outputs;
 mod pictures;
 mod predicting;
 mod proteins;

@@ -151,6 +151,12 @@ fn evaluation_pools_chains_and_shows_the_baselines() {
         (&result["chains"][0]["bridge_f1"], &result["total"]["rand"]["strands"]),
         (&1.0.into(), &8.0.into())
     );
+    scratch.run("annotate dssp/1mea.dssp -o one.jsonl").ok();
+    let partial = scratch.run("evaluate found.jsonl --truth one.jsonl --format json").json();
+    assert_eq!(
+        (&partial["without_truth"][0], &partial["total"]["bridge_f1"]),
+        (&"2parA".into(), &1.0.into())
+    );
     assert!(scratch.run("evaluate found.jsonl --truth truth.jsonl").ok().contains("95% interval"));
     assert_eq!(
         scratch.run("evaluate found.jsonl --truth truth.jsonl --format tsv").ok().lines().count(),

@@ -132,6 +132,28 @@ fn the_wrong_launcher_is_refused() {
 }
 
 #[test]
+fn tasks_with_a_file_each_are_told_to_run_alone() {
+    let scratch = scratch();
+    scratch.write("task", r#"exec "$@" -o out$PMIX_RANK$PMI_RANK"#);
+    let launcher = format!("{} sh task", mpirun(2));
+    assert!(scratch.launch(&launcher, "predict known.fasta").stderr.contains("add --no-mpi"));
+    scratch.launch(&launcher, "predict known.fasta --no-mpi").ok();
+    assert_eq!(scratch.read("out0"), scratch.read("out1"));
+}
+
+#[test]
+fn hydra_is_recognised_by_its_port() {
+    let scratch = scratch();
+    if mpirun(2).contains("mpich") {
+        let run = scratch.launch(&(mpirun(2) + " -pmi-port"), "predict known.fasta -v");
+        return assert_eq!(run.effort("ranks"), 2.0);
+    }
+    let run = scratch
+        .launch("env PMI_PORT=localhost:1 PMI_ID=0 MPI_LOCALNRANKS=2", "predict known.fasta");
+    assert!(run.stderr.contains("started 2 ranks, but MPI sees 1"), "{}", run.stderr);
+}
+
+#[test]
 fn the_launcher_of_another_mpi_is_refused() {
     let run = scratch().launch("env OMPI_COMM_WORLD_SIZE=2", "predict known.fasta");
     assert!(
@@ -142,10 +164,16 @@ fn the_launcher_of_another_mpi_is_refused() {
 }
 
 #[test]
-fn mpi_is_started_only_under_a_launcher() {
+fn mpi_is_started_only_where_ranks_have_work_to_share() {
     let (scratch, broken) = (scratch(), "env OMPI_MCA_pml=absent UCX_TLS=absent");
     scratch.launch(&format!("{broken} SLURM_PROCID=0"), "predict known.fasta").ok();
-    assert_ne!(scratch.launch(&format!("{broken} {}", mpirun(1)), "predict known.fasta").status, 0);
+    scratch.launch(&format!("{broken} {}", mpirun(1)), "predict known.fasta").ok();
+    let launcher = format!("{broken} {}", mpirun(2));
+    assert_ne!(scratch.launch(&launcher, "predict known.fasta").status, 0);
+    for arguments in ["--help", "--version", "completions bash"] {
+        let [launched, alone] = [&*launcher, ""].map(|own| scratch.launch(own, arguments).ok());
+        assert_eq!(launched.lines().count(), alone.lines().count());
+    }
 }
 
 #[test]

@@ -11,10 +11,12 @@ fn with(file: &[u8]) -> Scratch {
 }
 
 #[test]
-fn grammars_and_libraries_of_version_1_open() {
-    for file in
-        [&include_bytes!("stored/grammar-1.json")[..], include_bytes!("stored/library-1.sgl")]
-    {
+fn grammars_and_libraries_of_every_version_open() {
+    for file in [
+        &include_bytes!("stored/grammar-1.json")[..],
+        include_bytes!("stored/library-1.sgl"),
+        include_bytes!("stored/library-2.sgl"),
+    ] {
         let record =
             with(file).run("predict two.fasta --grammar stored --format jsonl").records().remove(0);
         assert_eq!((record.strands, record.score_bits), (vec![[4, 7], [12, 15]], Some(7.98)));
@@ -22,20 +24,26 @@ fn grammars_and_libraries_of_version_1_open() {
 }
 
 #[test]
-fn classifiers_of_version_1_open() {
-    let predictions = with(include_bytes!("stored/classifier-1.sgc"))
-        .run("classify predict two.fasta --classifier stored --format json")
-        .json();
-    let expected = serde_json::json!({"class": "a.1.1", "score": 0.749, "probability": 0.5253});
-    assert_eq!(predictions[1]["ranking"][0], expected);
+fn classifiers_of_every_version_open() {
+    for (file, score, probability) in [
+        (&include_bytes!("stored/classifier-1.sgc")[..], 0.749, 0.5253),
+        (include_bytes!("stored/classifier-2.sgc"), 0.6757, 0.4795),
+        (include_bytes!("stored/classifier-3.sgc"), 0.6757, 0.4795),
+    ] {
+        let predictions =
+            with(file).run("classify predict two.fasta --classifier stored --format json").json();
+        let expected =
+            serde_json::json!({"class": "a.1.1", "score": score, "probability": probability});
+        assert_eq!(predictions[1]["ranking"][0], expected);
+    }
 }
 
 #[test]
-fn models_of_version_1_open() {
-    let record = with(include_bytes!("stored/model-1.sgm"))
-        .run("predict two.fasta --model stored --format jsonl")
-        .records()
-        .remove(0);
-    assert_eq!(record.strands, [[3, 7], [10, 16]]);
-    assert!((record.bridges[0].probability.unwrap() - 0.503).abs() < 0.002);
+fn models_of_every_version_open() {
+    for file in [&include_bytes!("stored/model-1.sgm")[..], include_bytes!("stored/model-2.sgm")] {
+        let record =
+            with(file).run("predict two.fasta --model stored --format jsonl").records().remove(0);
+        assert_eq!(record.strands, [[3, 7], [10, 16]]);
+        assert!((record.bridges[0].probability.unwrap() - 0.503).abs() < 0.002);
+    }
 }

@@ -253,13 +253,32 @@ fn odd_and_long_sequences_are_predicted_up_to_the_limit() {
 }
 
 #[test]
-fn threads_and_ranks_give_the_same_bytes() {
+fn threads_widths_and_ranks_give_the_same_bytes() {
     let scratch = scratch();
     scratch.write("many.fasta", random_fasta((20..120).step_by(5)));
     scratch.write("a3m/gb1.a3m", a3m(GB1));
     let command = "predict two.fasta many.fasta --alignments a3m --format jsonl";
     let expected = scratch.run(&format!("{command} --threads 1")).ok();
     assert_eq!(scratch.run(&format!("{command} --threads 3")).ok(), expected);
+    for vectors in sheetgram::vector::Vectors::available() {
+        assert!(scratch.run(&format!("{command} --vectors {}", vectors.name())).ok() == expected);
+    }
     #[cfg(feature = "mpi")]
     assert_eq!(scratch.run_on(3, command).ok(), expected);
+}
+
+#[test]
+fn threads_do_not_decide_what_fits_in_memory() {
+    let scratch = scratch();
+    let predict =
+        |options: &str| scratch.run(&format!("predict two.fasta --max-memory 3M {options}")).ok();
+    assert_eq!(predict("--threads 64"), predict("--threads 1"));
+    scratch.write("repeat.fasta", format!(">repeat\n{}\n", "VT".repeat(10_000)));
+    let run =
+        scratch.shell("ulimit -v 1000000; $0 predict repeat.fasta --threads 1 --max-memory 9G");
+    assert!(
+        run.stderr.contains("the limit is 512") && !run.stderr.contains("--max-memory"),
+        "{}",
+        run.stderr
+    );
 }

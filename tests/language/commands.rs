@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use sheetgram::formats::record::Record;
 use sheetgram::language::{Hub, Precision, Size};
 
@@ -195,4 +196,39 @@ fn the_command_of_the_readme_works_with_the_smallest_model() {
             .ok()
             .contains("model esm2-8m")
     );
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn download_fails_where_it_cannot_keep_the_converted_weights() {
+    let scratch = scratch();
+    published_folder();
+    let run = scratch.launch("env HF_ASSETS_CACHE=one.fasta/assets", "download esm2-8m");
+    assert!(run.status == 1 && !run.stderr.contains("ready"), "{}", run.stderr);
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn every_vector_width_gives_the_same_bytes() {
+    let scratch = scratch();
+    let mut outputs = sheetgram::vector::Vectors::available().into_iter().map(|vectors| {
+        scratch
+            .run(&format!(
+                "predict one.fasta --model esm2-8m --format jsonl --vectors {}",
+                vectors.name()
+            ))
+            .ok()
+    });
+    assert!(outputs.all_equal());
+}
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn a_classifier_of_version_2_with_embeddings_opens() {
+    let scratch = scratch();
+    scratch.write("stored", include_bytes!("classifier-2.sgc"));
+    scratch.write("collagen.fasta", ">collagen\nGPPGAPGPPGPPGEP\n");
+    let found =
+        scratch.run("classify predict collagen.fasta --classifier stored --format json").json();
+    assert_eq!(found[0]["ranking"][0]["probability"], 0.8433);
 }

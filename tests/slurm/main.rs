@@ -68,3 +68,43 @@ fn a_batch_script_may_run_the_program_alone_or_under_mpirun() {
     assert!(log.contains("ranks=1") && log.contains("ranks=2"), "{log}");
     assert_eq!(scratch.read("alone"), scratch.read("shared"));
 }
+
+fn in_a_terminal(scratch: &support::Scratch, options: &str, script: &str) {
+    scratch
+        .write("typed", format!("[ $SLURM_PROCID = 0 ] || exit 0; set -e; exec &>log; {script}"));
+    scratch.shell(&format!("PROGRAM=$0 script -qec '{options} --pty bash typed' /dev/null")).ok();
+}
+
+#[test]
+#[ignore = "needs SLURM"]
+fn in_the_shell_of_srun_the_program_runs_alone_unless_it_is_launched_again() {
+    let scratch = scratch();
+    let script = format!(
+        "source <($PROGRAM completions bash); $PROGRAM --version; $PROGRAM {SHARED} -o typed.txt
+        {0} --overlap $PROGRAM {SHARED} -o step.txt
+        sbatch --wait --ntasks=3 --output=batch.log --wrap '$PROGRAM {SHARED} -o batch.txt; {1} $PROGRAM {SHARED}'",
+        srun(2),
+        srun(3)
+    );
+    for launcher in ["srun --ntasks=4".into(), srun(2)] {
+        in_a_terminal(&scratch, &launcher, &script);
+        for (log, ranks) in [("log", "ranks=2"), ("batch.log", "ranks=3")] {
+            let log = scratch.read(log);
+            assert!(log.contains("ranks=1") && log.contains(ranks), "{launcher}: {log}");
+        }
+        scratch.shell("cmp typed.txt step.txt && cmp typed.txt batch.txt && rm *.txt").ok();
+    }
+}
+
+#[test]
+#[ignore = "needs SLURM"]
+fn srun_of_one_task_needs_no_mpi_and_of_many_can_do_without() {
+    let scratch = scratch();
+    scratch.write("twice", r#""$@" -o first$SLURM_PROCID && "$@" -o second$SLURM_PROCID"#);
+    for mpi in ["pmix", "pmi2"] {
+        scratch.launch(&format!("srun --ntasks=1 --mpi={mpi} sh twice"), SHARED).ok();
+    }
+    assert!(scratch.launch("srun --ntasks=2 sh twice", SHARED).stderr.contains("--no-mpi"));
+    scratch.launch("srun --ntasks=2 sh twice", &format!("{SHARED} --no-mpi")).ok();
+    assert_eq!(scratch.read("second1"), scratch.read("first0"));
+}

@@ -1,0 +1,154 @@
+//! The files that a command line names, checked before any work so that no output costs the user one.
+
+use std::io::BufRead;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use clap::ArgMatches;
+use itertools::Itertools;
+
+use crate::formats::folder::{Folder, Kind};
+use crate::formats::output::{Output, real_path};
+use crate::formats::{input, structure};
+
+/// The arguments that name a file to write. Every other path is an input, so a new flag is safe
+/// before anyone thinks of this list.
+const OUTPUTS: [&str; 4] = ["output", "html", "scores", "plot"];
+/// The arguments that name a folder that the command makes.
+const NEW_FOLDERS: [&str; 3] = ["svg", "folder", "cache"];
+
+/// Every path of a command line, with the id of its argument.
+pub struct Files {
+    command: String,
+    outputs: Vec<(String, PathBuf)>,
+    inputs: Vec<(String, PathBuf)>,
+    asks_for_fasta: bool,
+}
+
+/// What is the same for a file under all its names. Devices and pipes hold nothing to lose.
+fn identity(path: &Path) -> Option<[u64; 2]> {
+    let file = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    Some([file.dev(), file.ino()])
+}
+
+impl Files {
+    pub fn new(mut matches: &ArgMatches) -> Self {
+        let mut command = "";
+        while let Some(inner) = matches.subcommand() {
+            (command, matches) = inner;
+        }
+        let paths = matches.ids().flat_map(|id| {
+            let paths = matches.try_get_many::<PathBuf>(id.as_str()).ok().flatten();
+            paths.into_iter().flatten().map(|path| (id.to_string(), path.clone()))
+        });
+        let (mut outputs, inputs): (Vec<_>, _) =
+            paths.partition(|(id, _)| OUTPUTS.contains(&&**id));
+        outputs.sort();
+        if command == "kernel" {
+            let matrix =
+                outputs.first().map(|(_, path)| path).filter(|path| !Output::is_stream(path));
+            let beside = matrix.and_then(|path| real_path(path).ok());
+            outputs.extend(beside.map(|path| ("output".into(), path.with_added_extension("json"))));
+        }
+        let format = matches.try_get_raw("format").ok().flatten();
+        let asks_for_fasta = format.is_some_and(|mut values| values.any(|value| value == "fasta"));
+        Self { command: command.to_owned(), outputs, inputs, asks_for_fasta }
+    }
+
+    fn has(&self, argument: &str) -> bool {
+        self.inputs.iter().any(|(id, _)| id == argument)
+    }
+
+    /// The paths that only rank 0 opens. Ranks that differ in them were meant to be separate jobs.
+    pub fn of_root(&self) -> Vec<&Path> {
+        let is_read_once =
+            |id: &str| ["sequences", "structures", "records", "predictions"].contains(&id);
+        let inputs = self.inputs.iter().filter(|(id, _)| is_read_once(id));
+        self.outputs.iter().chain(inputs).map(|(_, path)| path.as_path()).collect()
+    }
+
+    /// Fails if an output would replace an input or another output, or cannot be made.
+    pub fn check(&self) -> anyhow::Result<()> {
+        for [(_, one), (_, other)] in self.outputs.iter().array_combinations() {
+            let is_same = one == other
+                || real_path(one).is_ok_and(|own| real_path(other).is_ok_and(|other| own == other));
+            ensure!(
+                !is_same || (one.exists() && !one.is_file()),
+                "{} would be written twice; the outputs need a file each",
+                one.display()
+            );
+        }
+        let standard_output = identity(Path::new("/dev/stdout"));
+        for (_, path) in self.inputs.iter().filter(|_| standard_output.is_some()) {
+            ensure!(
+                identity(path) != standard_output,
+                "{} is an input, and standard output too",
+                path.display()
+            );
+        }
+        for (id, path) in &self.outputs {
+            self.check_keeps_inputs(id, path)?;
+            let mut folders = self.inputs.iter().filter(|(id, _)| NEW_FOLDERS.contains(&&**id));
+            let waits_for_folder =
+                folders.any(|(_, folder)| !folder.exists() && path.parent() == Some(folder));
+            if !waits_for_folder {
+                Output::check(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_keeps_inputs(&self, id: &str, output: &Path) -> anyhow::Result<()> {
+        let Some(replaced) = identity(output) else { return Ok(()) };
+        let mut inputs = self.inputs.iter().flat_map(|(id, path)| self.files_read(id, path));
+        if let Some(input) = inputs.find(|input| identity(input) == Some(replaced)) {
+            bail!(
+                "{} would replace the input {}; name another file",
+                output.display(),
+                input.display()
+            );
+        }
+        // In `--html *.fasta` the shell makes the first file the page, so it is no input.
+        let ending = input::name_and_ending(output).1;
+        let is_fasta = || {
+            input::open(output).is_ok_and(|mut text| {
+                text.fill_buf().is_ok_and(|start| start.trim_ascii_start().starts_with(b">"))
+            })
+        };
+        let is_data = structure::ENDINGS.contains(&&*ending)
+            || (id == "html" && ["json", "jsonl"].contains(&&*ending))
+            || (self.has("sequences") && !(id == "output" && self.asks_for_fasta) && is_fasta());
+        ensure!(
+            !is_data,
+            "{} looks like an input, which --{id} would replace; name another file, or delete that one first",
+            output.display()
+        );
+        Ok(())
+    }
+
+    /// The files that the command may read through one argument.
+    fn files_read(&self, id: &str, path: &Path) -> Vec<PathBuf> {
+        let of_kind = |kind| Folder::open(path, kind).map(|folder| folder.files().to_vec());
+        let ending_in = |endings: &[&str]| {
+            let has_ending = |file: &PathBuf| endings.contains(&&*input::name_and_ending(file).1);
+            input::files_in(path).map(|files| files.into_iter().filter(has_ending).collect())
+        };
+        let files = match id {
+            _ if input::is_standard_input(path) => Ok(vec!["/dev/stdin".into()]),
+            _ if !path.is_dir() => Ok(vec![path.to_owned()]),
+            "svg" | "cache" => Ok(Vec::new()),
+            "structures" if self.command != "annotate" || self.has("list") => {
+                of_kind(Kind::Structures)
+            }
+            "alignments" => of_kind(Kind::Alignments),
+            "strands" => of_kind(Kind::Strands),
+            "contacts" => of_kind(Kind::Contacts),
+            "grammar" | "folder" => ending_in(&["json", "sgl"]),
+            "model" | "start" | "language" => ending_in(&["safetensors"]),
+            _ => input::files_in(path),
+        };
+        // The command itself will say what is wrong with a folder.
+        files.unwrap_or_default()
+    }
+}
