@@ -4,18 +4,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::formats::input;
+use crate::formats::record::{self, Record};
+use crate::grammar::parse::{Chart, LogProbabilities};
+use crate::grammar::rules::{Grammar, LinearGrammar};
+use crate::protein::{Bridge, Evidence, Orientation, Sequence};
+use crate::runtime::Cluster;
+use crate::sheets::features::Sources;
+use crate::sheets::network::{BlockBeliefs, Model};
 use clap::Parser;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde_json::json;
-use sheetgram::cluster::Cluster;
-use sheetgram::evidence::{Evidence, Sources};
-use sheetgram::formats::input;
-use sheetgram::formats::record::{self, Record};
-use sheetgram::grammar::{Grammar, LinearGrammar};
-use sheetgram::model::{BlockBeliefs, Model};
-use sheetgram::parse::{Chart, LogProbabilities};
-use sheetgram::protein::{Bridge, Orientation, Sequence};
 
 const LEAST_BRIDGE: f32 = 0.01;
 const LEAST_LADDER: f32 = 0.15;

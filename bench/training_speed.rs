@@ -4,15 +4,16 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use crate::formats::sequences::alignment;
+use crate::formats::structures;
+use crate::grammar::parse::{Chart, Counts, LogProbabilities, reference};
+use crate::grammar::train::{Family, beta_rules, largest_piece};
 use anyhow::{Context, ensure};
-use sheetgram::formats::{alignment, structure};
-use sheetgram::parse::{Chart, Counts, LogProbabilities, reference};
-use sheetgram::train::{Family, beta_rules, largest_piece};
 
 fn main() -> anyhow::Result<()> {
     let [structure, alignment] =
         [1, 2].map(|index| PathBuf::from(std::env::args_os().nth(index).unwrap_or_default()));
-    let chain = structure::read_file(&structure, None)?.chains.remove(0);
+    let chain = structures::read_file(&structure, None)?.chains.remove(0);
     let family =
         Family::new(&chain.sequence, alignment::homologs(&chain, Some(&alignment))?, &(30..=70));
     let layout = largest_piece(&chain, 1).context("the chain has no sheet")?;

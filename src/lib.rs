@@ -78,28 +78,19 @@
 //! | [`report`] | Text, tables, pictures and the page |
 //! | [`cli`] | The commands |
 
-mod agreement;
-pub mod classify;
+pub mod batch;
 pub mod cli;
-pub mod cluster;
+pub mod esm;
 pub mod evaluate;
-pub mod evidence;
 pub mod formats;
 pub mod grammar;
-pub mod kernel;
-pub mod language;
-pub mod library;
-mod logistic;
-pub mod model;
-mod network;
+pub mod homology;
+mod nn;
 mod numbers;
-pub mod parse;
-pub mod predict;
 pub mod protein;
 pub mod report;
-pub mod sweep;
-pub mod train;
-pub mod vector;
+pub mod runtime;
+pub mod sheets;
 mod wording;
 
 /// This release, which every stored file and prediction records.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 const MOST_NAMED: usize = 5;
 
 /// The first few names, and how many more there are.
-pub(crate) fn some_of(names: &[impl Display]) -> String {
+pub fn some_of(names: &[impl Display]) -> String {
     let named = names.iter().take(MOST_NAMED).join(", ");
     match names.len().saturating_sub(MOST_NAMED) {
         0 => named,
@@ -16,6 +16,6 @@ pub(crate) fn some_of(names: &[impl Display]) -> String {
 }
 
 /// `1 strand`, or `2 strands`.
-pub(crate) fn counted(count: usize, thing: &str) -> String {
+pub fn counted(count: usize, thing: &str) -> String {
     format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -7,12 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Context;
-use crate::formats::chain_list;
 use crate::formats::folder::{Folder, Kind};
 use crate::formats::record::Record;
-use crate::formats::structure::{self, Entry};
+use crate::formats::structures::{self, Entry};
+use crate::formats::tables::chain_list;
 use crate::formats::{FileError, input};
-
 use crate::report::RecordFormat;
 
 /// Files are read side by side, and this many wait to be written in order.
@@ -78,7 +77,7 @@ impl Annotate {
             for files in files.chunks(FILES_A_BATCH) {
                 let entries: Vec<_> = files
                     .par_iter()
-                    .map(|file| structure::read_file(file, self.chain.as_deref()))
+                    .map(|file| structures::read_file(file, self.chain.as_deref()))
                     .collect();
                 files.iter().zip(entries).try_for_each(|(file, entry)| write(file, entry))?;
             }

@@ -8,10 +8,11 @@ use serde_json::json;
 use super::Context;
 use super::kernel_options::ClassifierOptions;
 use super::sequences::{self, Repeats};
-use crate::classify::benchmark;
-use crate::formats::membership::{self, Task};
+use crate::formats::input;
 use crate::formats::output::Output;
-use crate::formats::{input, table};
+use crate::formats::tables::membership::{self, Task};
+use crate::formats::tables::table;
+use crate::homology::classify::benchmark;
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes, pictures};
 

@@ -10,10 +10,10 @@ use super::embedder::Embedder;
 use super::kernel_options::Unlabelled;
 use super::sequences::{Repeats, Sequences};
 use super::{Context, console};
-use crate::classify::{Classifier, Example};
+use crate::esm::Size;
 use crate::formats::{FileError, input};
-use crate::grammar::Alphabet;
-use crate::language::Size;
+use crate::grammar::rules::Alphabet;
+use crate::homology::classify::{Classifier, Example};
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes};
 

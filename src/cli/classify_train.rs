@@ -8,8 +8,9 @@ use indexmap::IndexMap;
 use super::Context;
 use super::kernel_options::ClassifierOptions;
 use super::sequences::{self, Repeats};
-use crate::classify::Classifier;
-use crate::formats::{input, labels};
+use crate::formats::input;
+use crate::formats::tables::labels;
+use crate::homology::classify::Classifier;
 
 /// Train a classifier for one class or many. A sequence in no class is a negative for all.
 #[derive(clap::Args)]

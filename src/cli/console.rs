@@ -11,7 +11,7 @@ use log::{Level, LevelFilter};
 
 use super::options::Common;
 use crate::formats::FileError;
-use crate::formats::structure::Entry;
+use crate::formats::structures::Entry;
 use crate::protein::Chain;
 use crate::report::printable;
 

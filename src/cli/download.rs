@@ -1,7 +1,7 @@
 //! `sheetgram download`
 
 use super::{Context, models};
-use crate::language::{Hub, Size};
+use crate::esm::{Hub, Size};
 
 /// Fetch a language model ahead of time, for nodes that are offline.
 #[derive(clap::Args)]

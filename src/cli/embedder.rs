@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::{Context, console, models};
-use crate::classify::{Example, embed};
-use crate::language::{Encoder, Precision, Size};
+use crate::esm::{Encoder, Precision, Size};
+use crate::homology::classify::{Example, embed};
 
 /// Rank 0's side. Until it is finished, the other ranks wait in [`serve`].
 pub struct Embedder<'a> {

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use crate::formats::folder::{Folder, Kind};
 use crate::formats::output::{Output, real_path};
-use crate::formats::{input, structure};
+use crate::formats::{input, structures};
 
 /// The arguments that name a file to write. Every other path is an input, so a new flag is safe
 /// before anyone thinks of this list.
@@ -116,7 +116,7 @@ impl Files {
                 text.fill_buf().is_ok_and(|start| start.trim_ascii_start().starts_with(b">"))
             })
         };
-        let is_data = structure::ENDINGS.contains(&&*ending)
+        let is_data = structures::ENDINGS.contains(&&*ending)
             || (id == "html" && ["json", "jsonl"].contains(&&*ending))
             || (self.has("sequences") && !(id == "output" && self.asks_for_fasta) && is_fasta());
         ensure!(

@@ -6,8 +6,8 @@ use fastrand::Rng;
 
 use super::Context;
 use crate::formats::record::Record;
-use crate::grammar::Derivation;
-use crate::library::Stored;
+use crate::grammar::library::Stored;
+use crate::grammar::rules::Derivation;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
 use crate::report::steps::Steps;

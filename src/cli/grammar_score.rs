@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::Context;
 use super::options::TextOrJson;
-use crate::cluster::Cluster;
 use crate::formats::FileError;
-use crate::grammar::Grammar;
-use crate::library::Stored;
+use crate::grammar::library::Stored;
+use crate::grammar::parse::Parser;
+use crate::grammar::rules::Grammar;
 use crate::numbers::significant;
-use crate::parse::Parser;
+use crate::runtime::Cluster;
 
 /// The sums are good to about this many digits, whichever engine makes them.
 const DIGITS: usize = 10;

@@ -9,13 +9,13 @@ use serde_json::json;
 
 use super::Context;
 use super::grammar_score::parser_and_codes;
-use crate::cluster::Cluster;
-use crate::grammar::{Derivation, Grammar};
-use crate::library::{Archive, Stored, Summary};
-use crate::parse::Settings;
+use crate::grammar::library::{Archive, Stored, Summary};
+use crate::grammar::parse::Settings;
+use crate::grammar::rules::{Derivation, Grammar};
 use crate::report::grammar::Shown;
 use crate::report::pictures::{MOST_DRAWN_NODES, grammar_picture};
 use crate::report::steps::Steps;
+use crate::runtime::Cluster;
 
 /// Show or draw a grammar's rules, clusters and rows, or list the fragments of a library.
 #[derive(clap::Args)]

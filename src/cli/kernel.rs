@@ -8,9 +8,9 @@ use anyhow::bail;
 use super::kernel_options::KernelOptions;
 use super::sequences::{self, Repeats};
 use super::{Context, console};
-use crate::formats::matrix::{Element, MatrixFormat, MatrixWriter};
 use crate::formats::output::Output;
-use crate::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
+use crate::formats::tables::matrix::{Element, MatrixFormat, MatrixWriter};
+use crate::homology::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
 
 const PAPER_TRIPLES: Kernel = Kernel::Spatial { k: 1, t: 3, d: 3 };
 

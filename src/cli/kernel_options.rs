@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Context;
 use super::embedder::Embedder;
 use super::options::number_in;
-use crate::classify::{self, Example, FeatureSpace, NeighbourSettings, Settings};
-use crate::kernel::Kernel;
+use crate::homology::classify::{self, Example, FeatureSpace, NeighbourSettings, Settings};
+use crate::homology::kernel::Kernel;
 use crate::protein::Sequence;
 
 #[derive(clap::Args)]

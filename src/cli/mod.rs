@@ -38,7 +38,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::cluster::{self, Cluster, Launch};
+use crate::runtime::{self, Cluster, Launch};
 use files::Files;
 use options::Common;
 
@@ -188,7 +188,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     let is_shared = matches!(command, Command::Predict(_) | Command::Kernel(_));
     let threads = match context.common.limits().threads {
         // While rank 0 works alone, the other ranks leave it their cores.
-        None if !is_shared && context.cluster.is_root() => cluster::cores(),
+        None if !is_shared && context.cluster.is_root() => runtime::cores(),
         _ => context.cluster.resources().threads,
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);

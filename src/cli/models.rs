@@ -7,8 +7,8 @@ use clap::ValueEnum;
 
 use super::options::Common;
 use super::{Context, console};
-use crate::language::{Download, Encoder, Hub, LanguageError, Precision, Size, Weights};
-use crate::model::Model;
+use crate::esm::{Download, Encoder, Hub, LanguageError, Precision, Size, Weights};
+use crate::sheets::network::Model;
 
 /// Shows a download, if one starts.
 pub fn show_download(size: Size, common: &Common) -> impl FnMut(Download) {

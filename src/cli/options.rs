@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use clap::ValueEnum;
 
-use crate::cluster::Limits;
 use crate::formats::input;
 use crate::formats::output::Output;
-use crate::vector::Vectors;
+use crate::runtime::{Limits, Vectors};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]

@@ -12,12 +12,12 @@ use super::predict_max::MaxOptions;
 use super::predict_whole::WholeOptions;
 use super::sequences::{self, Repeats, Sequences};
 use super::{Context, console};
-use crate::cluster::{self, Cluster};
 use crate::formats::output::Output;
 use crate::formats::record::Record;
-use crate::grammar::Alphabet;
+use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
+use crate::runtime::{self, Cluster};
 
 /// Predict the strands of each sequence and how they pair.
 #[derive(clap::Args)]
@@ -138,7 +138,7 @@ impl Predict {
 fn log_effort(cluster: &Cluster, time: Duration) {
     let mut sent = [cluster.traffic().slices, cluster.traffic().bytes];
     cluster.sums(&mut sent);
-    let peak = cluster.gather(cluster::peak_memory().unwrap_or(0)).into_iter().fold(0, u64::max);
+    let peak = cluster.gather(runtime::peak_memory().unwrap_or(0)).into_iter().fold(0, u64::max);
     let resources = cluster.resources();
     log::debug!(
         "seconds={:.6} ranks={} threads={} vectors={} slices_sent={} bytes_sent={} peak_bytes={peak} limit={}",

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::predict::Predict;
 use super::{Context, options};
 use crate::formats::record::Record;
-use crate::library::LibraryBuilder;
-use crate::parse::{Blocks, Engine, Settings};
-use crate::predict::{Max, Split, predict_all};
+use crate::grammar::library::LibraryBuilder;
+use crate::grammar::parse::{Blocks, Engine, Settings};
+use crate::grammar::{Max, Split, predict_all};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "One sheet, by the paper's MAX method")]

@@ -8,13 +8,13 @@ use indexmap::IndexMap;
 
 use super::predict::{Predict, Render};
 use super::{Context, models, options, sequences};
-use crate::cluster::SharedMemory;
-use crate::evidence::Sources;
-use crate::grammar::Alphabet;
-use crate::language::Precision;
-use crate::model::ModelError;
-use crate::predict::{WholeProtein, predict_each};
+use crate::esm::Precision;
+use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
+use crate::runtime::SharedMemory;
+use crate::sheets::WholeProtein;
+use crate::sheets::features::Sources;
+use crate::sheets::network::ModelError;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "All sheets, by a model")]
@@ -86,10 +86,9 @@ impl WholeOptions {
                 first.len() < 2 || self.contacts.as_ref().is_none_or(|path| path.is_dir()),
                 "one contact map cannot serve several sequences; put a map for each in a folder"
             );
-            predict_each(
-                cluster,
+            cluster.farm_stream(
                 first.into_iter().chain(sequences),
-                |sequence| work(&sources, sequence, render),
+                |sequence| work(&sources, &sequence, render),
                 |sequence, result: Result<_, String>| {
                     for source in result.iter().flat_map(|(_, sources)| sources) {
                         lacking

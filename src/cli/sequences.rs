@@ -8,9 +8,10 @@ use anyhow::ensure;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
-use crate::formats::labels::Ids;
-use crate::formats::{FileError, fasta, input};
-use crate::grammar::Alphabet;
+use crate::formats::sequences::fasta;
+use crate::formats::tables::labels::Ids;
+use crate::formats::{FileError, input};
+use crate::grammar::rules::Alphabet;
 use crate::protein::{Sequence, SequenceError};
 
 /// What becomes of a sequence that has the id of an earlier one.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::sweep_grid::Grid;
 use super::training::Listed;
 use super::{Context, console};
+use crate::batch::{Event, Inputs, Plan, Share, Stage, Sweep, SweepError};
 use crate::report;
-use crate::sweep::{Event, Inputs, Plan, Share, Stage, Sweep, SweepError};
 use crate::wording::some_of;
 
 #[derive(clap::Subcommand)]

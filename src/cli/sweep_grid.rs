@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::options::number_in;
 use super::training::RecipeOptions;
-use crate::sweep::Setting;
+use crate::batch::Setting;
 
 const MOST_SETTINGS: usize = 1_000;
 

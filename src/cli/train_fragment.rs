@@ -7,11 +7,11 @@ use anyhow::{Context as _, anyhow, ensure};
 
 use super::training::Training;
 use super::{Context, options};
-use crate::formats::alignment;
-use crate::formats::structure::{self, Entry};
-use crate::grammar::MAX_RANK;
+use crate::formats::sequences::alignment;
+use crate::formats::structures::{self, Entry};
+use crate::grammar::rules::MAX_RANK;
+use crate::grammar::train::{Family, Layout, largest_piece, train_fragment};
 use crate::protein::Chain;
-use crate::train::{Family, Layout, largest_piece, train_fragment};
 
 /// Build the grammar of one sheet, and train it on the protein's family.
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ pub struct TrainFragment {
 impl TrainFragment {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
         let Entry { chains, left_out } =
-            structure::read_file(&self.structure, self.chain.as_deref())?;
+            structures::read_file(&self.structure, self.chain.as_deref())?;
         for own in &left_out {
             log::warn!("{}: {own}", self.structure.display());
         }

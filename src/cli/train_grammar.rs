@@ -8,10 +8,9 @@ use serde_json::json;
 use super::sequences::{Repeats, Sequences};
 use super::{Context, options};
 use crate::formats::FileError;
-use crate::library::Stored;
-
+use crate::grammar::library::Stored;
+use crate::grammar::train::{Estimator, Example, FitError, Fitter};
 use crate::protein::Sequence;
-use crate::train::{Estimator, Example, FitError, Fitter};
 
 /// Fit the probabilities of a linear grammar that you wrote, starting from those in its file.
 #[derive(clap::Args)]

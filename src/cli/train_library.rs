@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::training::{Listed, RecipeOptions};
 use super::{Context, console};
-use crate::library::Packed;
+use crate::grammar::library::Packed;
 
 /// Train every fragment of a list of chains.
 #[derive(clap::Args)]

@@ -11,14 +11,16 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Context, console, models, options, training};
-use crate::formats::chain_list::{self, ChainId};
+use crate::esm::{Encoder, Precision};
 use crate::formats::folder::{Folder, Kind};
-use crate::formats::{FileError, alignment, input, states, structure};
-use crate::language::{Encoder, Precision};
-use crate::model::Model;
+use crate::formats::sequences::alignment;
+use crate::formats::tables::chain_list::{self, ChainId};
+use crate::formats::tables::states;
+use crate::formats::{FileError, input, structures};
 use crate::protein::Chain;
-use crate::train::model::cache::{self, Budget};
-use crate::train::model::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
+use crate::sheets::network::Model;
+use crate::sheets::train::cache::{self, Budget};
+use crate::sheets::train::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
 
 /// Without a list to hold out, one chain in this many is.
 const HELD_OUT_ONE_IN: usize = 10;
@@ -196,7 +198,7 @@ impl TrainModel {
             ids.par_iter().filter_map(read).collect::<Vec<_>>()
         });
         for path in &self.chains {
-            for chain in failures.chains_of(path, structure::read_file(path, None)?) {
+            for chain in failures.chains_of(path, structures::read_file(path, None)?) {
                 lessons.push(lesson(chain)?);
             }
         }

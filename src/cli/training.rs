@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::options::{number_in, range};
-use crate::formats::chain_list::{self, ChainId};
 use crate::formats::folder::{Folder, Kind};
 use crate::formats::input;
-use crate::grammar::MAX_RANK;
-use crate::train::{FragmentSettings, Loops, PieceFilter, Recipe};
+use crate::formats::tables::chain_list::{self, ChainId};
+use crate::grammar::rules::MAX_RANK;
+use crate::grammar::train::{FragmentSettings, Loops, PieceFilter, Recipe};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Training")]

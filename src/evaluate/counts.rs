@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::agreement::Agreement;
+use super::agreement::Agreement;
 use crate::protein::{Pairing, StrandPair};
 
 /// The counts of one chain or of many. They are floats so that trials can be averaged.

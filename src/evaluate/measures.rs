@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Counts;
-use crate::agreement::{Agreement, ratio};
+use super::agreement::{Agreement, ratio};
 use crate::numbers;
 
 /// Measures by name, in the order in which they are shown. A ratio of nothing is 0.

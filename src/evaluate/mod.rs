@@ -1,5 +1,6 @@
 //! Predictions against true sheets. `docs/evaluating.md` defines the measures.
 
+pub mod agreement;
 mod counts;
 mod measures;
 mod random;
@@ -9,7 +10,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-pub use crate::agreement::Agreement;
 use crate::formats::record::Record;
 pub use counts::Counts;
 pub use measures::Measures;
@@ -141,7 +141,7 @@ pub fn check_same_sequence(prediction: &Record, truth: &Record) -> Result<(), Ev
     is_same.then_some(()).ok_or_else(|| EvaluateError::OtherSequence(prediction.id.clone()))
 }
 
-pub(crate) fn by_id<'a>(
+pub fn by_id<'a>(
     records: &'a [Record],
     among: &'static str,
 ) -> Result<FxHashMap<&'a str, &'a Record>, EvaluateError> {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::checksum::crc;
 
 /// What a file holds.
-pub(crate) struct Kind {
+pub struct Kind {
     /// The key of the file's one entry of metadata.
     pub name: &'static str,
     /// The one that is written. Earlier ones only lack fields and tensors.
@@ -23,7 +23,7 @@ pub(crate) struct Kind {
 }
 
 /// Rows of little-endian numbers.
-pub(crate) struct Tensor<'a> {
+pub struct Tensor<'a> {
     pub name: &'a str,
     pub dtype: Dtype,
     pub width: usize,
@@ -31,13 +31,13 @@ pub(crate) struct Tensor<'a> {
 }
 
 /// A file that has passed its checks.
-pub(crate) struct Container<'a, Header> {
+pub struct Container<'a, Header> {
     pub header: Header,
     tensors: SafeTensors<'a>,
 }
 
 /// Whether some bytes begin as a safetensors file does.
-pub(crate) fn is_container(bytes: &[u8]) -> bool {
+pub fn is_container(bytes: &[u8]) -> bool {
     bytes.get(4..9) == Some(b"\0\0\0\0{")
 }
 

@@ -22,7 +22,7 @@ pub enum FormatError {
 }
 
 impl FormatError {
-    pub(super) fn at(line: usize, problem: impl Into<String>) -> Self {
+    pub fn at(line: usize, problem: impl Into<String>) -> Self {
         Self::Line { line, problem: problem.into() }
     }
 }

@@ -7,8 +7,10 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::chain_list::{ChainId, pdb_id};
-use super::{FileError, alignment, input, structure};
+use super::sequences::alignment;
+use super::structures::{self, pdb_id};
+use super::tables::chain_list::ChainId;
+use super::{FileError, input};
 use crate::protein::{Chain, Sequence};
 
 /// What a folder's files hold.
@@ -28,7 +30,7 @@ impl Kind {
     /// The endings of such files, the best first.
     pub fn endings(self) -> &'static [&'static str] {
         match self {
-            Self::Structures => structure::ENDINGS,
+            Self::Structures => structures::ENDINGS,
             Self::Alignments => &[
                 "a3m",
                 "a2m",
@@ -205,7 +207,7 @@ impl Folder {
 
 /// Reads a chain from its file and gives it the list's id.
 pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, FileError> {
-    let mut entry = structure::read_file(file, id.chain.as_deref())?;
+    let mut entry = structures::read_file(file, id.chain.as_deref())?;
     if let Some(unusable) = entry.left_out.first() {
         return Err(FileError::new(
             file,

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
-use rustix::process::{Resource, getrlimit};
 
 use super::FileError;
+use crate::runtime::memory_cap;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// The most unpacked bytes of a file that is not streamed.
@@ -37,11 +37,6 @@ fn unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
 fn as_text(bytes: impl Read + 'static) -> Reader {
     let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
     Box::new(BufReader::with_capacity(BUFFER, text))
-}
-
-/// The bytes that `ulimit` lets this process have.
-pub(crate) fn memory_cap() -> Option<u64> {
-    [Resource::As, Resource::Data].into_iter().filter_map(|kind| getrlimit(kind).current).min()
 }
 
 /// Fails where [`Read::take`] would end.

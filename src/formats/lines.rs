@@ -5,10 +5,10 @@ use std::io::BufRead;
 use super::FormatError;
 
 /// The most bytes in a line, or in a FASTA record.
-pub(super) const LONGEST: usize = 64 << 20;
+pub const LONGEST: usize = 64 << 20;
 
 /// One line, without its ending or any NUL, which database tools leave between records.
-pub(super) struct Line {
+pub struct Line {
     pub number: usize,
     pub text: String,
 }
@@ -20,7 +20,7 @@ impl Line {
 }
 
 /// The lines that are not blank. An error ends them.
-pub(super) struct Lines<R> {
+pub struct Lines<R> {
     reader: R,
     count: usize,
     /// An LF that comes next is the second half of a CRLF.

@@ -14,7 +14,7 @@ use tempfile::TempPath;
 const MOST_SYNCED_BYTES: u64 = 8 << 20;
 const PREFIX: &str = ".sheetgram-";
 
-pub(super) struct Pending {
+pub struct Pending {
     pub file: File,
     pub target: PathBuf,
     pub most_synced_bytes: u64,

@@ -259,7 +259,7 @@ impl Record {
     }
 }
 
-pub(super) fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
+pub fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
     strands.sort_unstable();
     if let Some([first, last]) = strands.iter().find(|s| s[0] == 0 || s[0] > s[1] || s[1] > length)
     {
@@ -269,7 +269,7 @@ pub(super) fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<
     overlap.map_or(Ok(()), |pair| Err(format!("two strands hold residue {}", pair[1][0])))
 }
 
-pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
     let records = if text.trim_start().starts_with('[') {
         serde_json::from_str(text)
     } else {

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
 
-pub(crate) fn pack(text: &str) -> Vec<u8> {
+pub fn pack(text: &str) -> Vec<u8> {
     let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
     packer
         .write_all(text.as_bytes())
@@ -12,7 +12,7 @@ pub(crate) fn pack(text: &str) -> Vec<u8> {
         .expect("writing to memory succeeds")
 }
 
-pub(crate) fn unpack(bytes: &[u8]) -> io::Result<String> {
+pub fn unpack(bytes: &[u8]) -> io::Result<String> {
     let mut text = String::new();
     ZlibDecoder::new(bytes).read_to_string(&mut text)?;
     Ok(text)

@@ -1,25 +1,20 @@
-//! Stochastic ranked node rewriting grammars (Abe and Mamitsuka 1997, section 2).
+//! One sheet, by the stochastic tree grammars of Abe and Mamitsuka (1997).
 //!
-//! A [`Grammar`] of any rank can be read, written and sampled. One of the linear class (section 3)
-//! compiles to a [`LinearGrammar`], which is what the parsers take.
+//! | Where | Job |
+//! |---|---|
+//! | `rules/` | Trees and rules, their files, sampling, and compiling to tables |
+//! | `parse/` | Viterbi and inside-outside, by the reference, the MPI wavefront or A* search |
+//! | `train/` | Fitting probabilities, clustering amino acids, and fragments from known sheets |
+//! | `library/` | Sets of grammars, and their file |
+//! | `max`, `significance`, `stream` | The best parse by any grammar, its E-value, and many sequences |
 
-mod alphabet;
-mod derivation;
-mod distribution;
-mod document;
-mod error;
-mod linear;
-mod linearise;
-mod model;
-mod term;
-mod tree;
-mod validate;
+pub mod library;
+mod max;
+pub mod parse;
+pub mod rules;
+mod significance;
+mod stream;
+pub mod train;
 
-pub use alphabet::{Alphabet, ForeignLetter};
-pub use derivation::{Derivation, DerivedNode, Endless};
-pub use distribution::{Distribution, LetterClass};
-pub use document::{Document, LexicalEntry, RuleEntry};
-pub use error::{GrammarError, NotLinear};
-pub use linear::{CORNERS, Corners, LinearGrammar, LinearRule, MAX_RANK, Move, Shape};
-pub use model::{Bond, Grammar, Lexical, Marks, Nonterminal, Rule};
-pub use tree::{Label, Tree};
+pub use max::{Max, PredictError};
+pub use stream::{Split, predict_all};

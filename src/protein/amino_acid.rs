@@ -26,11 +26,6 @@ const CODES: [u8; 256] = {
 };
 
 /// The code of a letter in either case.
-///
-/// ```
-/// use sheetgram::protein::amino_acid::{UNKNOWN, code};
-/// assert_eq!((code(b'C'), code(b'c'), code(b'X')), (1, 1, UNKNOWN));
-/// ```
 pub fn code(letter: u8) -> u8 {
     CODES[usize::from(letter)]
 }

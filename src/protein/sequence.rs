@@ -43,12 +43,6 @@ pub enum SequenceError {
 impl Sequence {
     /// Reads a sequence as people paste it: in either case, with spaces, position numbers, gaps
     /// and a final `*`.
-    ///
-    /// ```
-    /// # use sheetgram::protein::Sequence;
-    /// assert_eq!(Sequence::from_text("demo", "1 mkv-l 5 Xw*")?.residues, "MKVLXW");
-    /// # Ok::<(), sheetgram::protein::SequenceError>(())
-    /// ```
     pub fn from_text(id: &str, text: &str) -> Result<Self, SequenceError> {
         // gffread writes a stop as a dot, which an alignment seldom has alone.
         let has_gaps = text.contains('-')
@@ -83,7 +77,7 @@ impl Sequence {
     }
 
     /// Fails if a file has another residue at a position. Programs write X for what they do not know.
-    pub(crate) fn check_residue(&self, position: usize, letter: u8) -> Result<(), String> {
+    pub fn check_residue(&self, position: usize, letter: u8) -> Result<(), String> {
         let own = self.residues.as_bytes()[position];
         let codes = [own, letter].map(amino_acid::code);
         if codes[0] == codes[1] || codes.contains(&amino_acid::UNKNOWN) {
@@ -94,7 +88,7 @@ impl Sequence {
     }
 
     /// The same for all residues.
-    pub(crate) fn check_same(&self, residues: &str) -> Result<(), String> {
+    pub fn check_same(&self, residues: &str) -> Result<(), String> {
         let (own, other) = (self.residues.len(), residues.len());
         if own != other {
             return Err(format!("it is of a sequence with {other} residues, not {own}"));

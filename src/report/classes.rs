@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::printable;
-use crate::classify::{FamilyResult, Prediction, Settings};
-use crate::formats::table;
+use crate::formats::tables::table;
+use crate::homology::classify::{FamilyResult, Prediction, Settings};
 use crate::protein::Sequence;
 
 /// The first line of a table of [`prediction_rows`].

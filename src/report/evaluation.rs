@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::printable;
+use crate::batch::Row;
 use crate::evaluate::{Evaluation, Judgement, Measures};
-use crate::formats::table;
-use crate::sweep::Row;
+use crate::formats::tables::table;
 
 const BY_CHAIN: [&str; 7] =
     ["residues", "strands", "located", "paired", "accuracy", "strand_mcc", "bridge_f1"];

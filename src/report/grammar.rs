@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::printable;
-use crate::grammar::{Distribution, Grammar, Label, LetterClass, LinearGrammar, Tree};
+use crate::grammar::rules::{Distribution, Grammar, Label, LetterClass, LinearGrammar, Tree};
 
 /// Classes are listed down to this probability, and at least the likeliest is.
 const LEAST_SHOWN: f64 = 0.08;

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use super::list::{self, ListWriter};
 use super::{gff3, sheet_text, tsv};
-use crate::formats::fasta;
 use crate::formats::record::Record;
+use crate::formats::sequences::fasta;
 
 /// A way to write records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

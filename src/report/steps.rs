@@ -1,6 +1,6 @@
 //! A derivation as text: the tree after each rule.
 
-use crate::grammar::{Derivation, Grammar};
+use crate::grammar::rules::{Derivation, Grammar};
 
 /// Every step shows the whole tree, so the text grows as the square of the derivation.
 const MOST_BYTES: usize = 20_000_000;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::formats::record::Record;
-use crate::formats::table::line;
+use crate::formats::tables::table::line;
 
 pub(super) const RECORD_HEADER: &str =
     "id\tfeature\tfirst\tlast\torientation\tprobability\tscore_bits\te_value\tgrammar\tsettings\n";

@@ -9,7 +9,6 @@ mod kernels;
 mod libraries;
 mod manual;
 mod models;
-mod mutations;
 mod outputs;
 mod pictures;
 mod predicting;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use itertools::Itertools;
-use sheetgram::model::{Beliefs, BlockBeliefs, Thresholds};
-use sheetgram::predict::assembly;
-use sheetgram::protein::{Orientation, Pairing, SheetShape};
+use crate::sheets::network::{Beliefs, BlockBeliefs, Thresholds};
+use crate::sheets::assembly;
+use crate::protein::{Orientation, Pairing, SheetShape};
 
 /// Segments of five residues, eight apart.
 fn beliefs(

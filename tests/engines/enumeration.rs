@@ -1,7 +1,7 @@
 //! Every derivation of a string, by rewriting trees. It shares nothing with the parsers.
 
-use sheetgram::grammar::{Derivation, Grammar, Label};
-use sheetgram::protein::Pairing;
+use crate::grammar::rules::{Derivation, Grammar, Label};
+use crate::protein::Pairing;
 
 pub struct Derived {
     pub probability: f64,

@@ -1,9 +1,9 @@
 //! The formalism: files, rewriting and the linear class.
 
 use fastrand::Rng;
-use sheetgram::grammar::{Derivation, Grammar, NotLinear};
+use crate::grammar::rules::{Derivation, Grammar, NotLinear};
 
-use crate::random;
+use super::random;
 
 fn with_rules(start: &str, rules: &[(&str, f64)]) -> Result<Grammar, String> {
     let rules: Vec<_> = rules

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use sheetgram::classify::{Example, FeatureSpace};
-use sheetgram::kernel::{Gram, Kernel, ValueType};
-use sheetgram::protein::amino_acid::{BLOSUM62, UNKNOWN};
-use sheetgram::vector::Vectors;
+use crate::homology::classify::{Example, FeatureSpace};
+use crate::homology::kernel::{Gram, Kernel, ValueType};
+use crate::protein::amino_acid::{BLOSUM62, UNKNOWN};
+use crate::runtime::Vectors;
 
-use crate::{assert_close, cluster, one_thread};
+use super::{assert_close, cluster, one_thread};
 
 /// The paper's C(a1, d1, ..., at | X), by gaps and letters.
 type Features = HashMap<(Vec<usize>, Vec<u8>), i64>;

@@ -6,13 +6,12 @@ use std::ops::Range;
 use fastrand::Rng;
 use itertools::iproduct;
 use serde_json::json;
-use sheetgram::evidence::Evidence;
-use sheetgram::grammar::{Grammar, LinearGrammar};
-use sheetgram::parse::ladder::{LadderGrammar, STEPS};
-use sheetgram::parse::{Chart, Counts, LogProbabilities};
-use sheetgram::protein::{Bridge, Orientation};
+use crate::protein::{Bridge, Evidence, Orientation};
+use crate::grammar::rules::{Grammar, LinearGrammar};
+use crate::sheets::ladder::{LadderGrammar, STEPS};
+use crate::grammar::parse::{Chart, Counts, LogProbabilities};
 
-use crate::{MEMORY, assert_close};
+use super::{MEMORY, assert_close};
 
 struct Scores {
     strands: Vec<f64>,

@@ -3,13 +3,12 @@
 use std::process::Command;
 
 use fastrand::Rng;
-use sheetgram::classify::svm::Machine;
-use sheetgram::classify::{Classifier, Example, FeatureSpace, Settings};
-use sheetgram::cluster::Resources;
-use sheetgram::kernel::Kernel;
-use sheetgram::vector::Vectors;
+use crate::homology::classify::svm::Machine;
+use crate::homology::classify::{Classifier, Example, FeatureSpace, Settings};
+use crate::runtime::{Resources, Vectors};
+use crate::homology::kernel::Kernel;
 
-use crate::{assert_close, one_thread};
+use super::{assert_close, one_thread};
 
 const DOUBLES: Kernel = Kernel::Spatial { k: 1, t: 2, d: 2 };
 

@@ -1,12 +1,11 @@
 //! The best parse.
 
 use fastrand::Rng;
-use sheetgram::cluster::{Cluster, Resources};
-use sheetgram::grammar::Grammar;
-use sheetgram::parse::{Engine, ParseError, Parser, Score, Settings};
-use sheetgram::vector::Vectors;
+use crate::runtime::{Cluster, Resources, Vectors};
+use crate::grammar::rules::Grammar;
+use crate::grammar::parse::{Engine, ParseError, Parser, Score, Settings};
 
-use crate::{assert_close, cluster, enumeration, one_thread, parse_with, random};
+use super::{assert_close, cluster, enumeration, one_thread, parse_with, random};
 
 /// Checks an engine against every derivation, and counts the strings that had one.
 fn check_against_enumeration(engine: Engine, ranks: std::ops::RangeInclusive<usize>) {

@@ -3,10 +3,8 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use sheetgram::grammar::{
-    Alphabet, Bond, Derivation, Distribution, Document, Grammar, LexicalEntry, RuleEntry,
-};
-use sheetgram::protein::Orientation;
+use crate::grammar::rules::{Alphabet, Bond, Derivation, Distribution, Document, Grammar, LexicalEntry, RuleEntry};
+use crate::protein::Orientation;
 
 const LEXICALS: usize = 5;
 

@@ -1,14 +1,11 @@
 //! Sums over all parses: probabilities of strings, expected counts and posteriors.
 
 use fastrand::Rng;
-use sheetgram::cluster::{Cluster, Resources};
-use sheetgram::parse::{
-    Chart, Counts, Engine, LogProbabilities, ParseError, Parser, Settings, reference,
-};
-use sheetgram::vector::Vectors;
+use crate::runtime::{Cluster, Resources, Vectors};
+use crate::grammar::parse::{Chart, Counts, Engine, LogProbabilities, ParseError, Parser, Settings, reference};
 
-use crate::enumeration::{self, Derived};
-use crate::{MEMORY, assert_close, cluster, one_thread, parse_with, parsing, random};
+use super::enumeration::{self, Derived};
+use super::{MEMORY, assert_close, cluster, one_thread, parse_with, parsing, random};
 
 fn mass(derivations: &[Derived], has: impl Fn(&Derived) -> f64) -> f64 {
     derivations.iter().map(|derived| derived.probability * has(derived)).sum()
@@ -140,7 +137,7 @@ fn posteriors_survive_odds_beyond_single_precision() {
 #[test]
 fn a_string_too_long_for_the_chart_is_summed_on_the_wavefront() {
     let grammar =
-        sheetgram::grammar::Grammar::from_json(include_str!("../../models/three-finger.json"))
+        crate::grammar::rules::Grammar::from_json(include_str!("../../models/three-finger.json"))
             .unwrap();
     let (linear, mut rng) = (grammar.linear().unwrap(), Rng::with_seed(8));
     let codes: Vec<u8> = (0..56).map(|_| rng.u8(..=20)).collect();

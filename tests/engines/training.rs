@@ -1,11 +1,11 @@
 //! Inside-outside.
 
 use fastrand::Rng;
-use sheetgram::grammar::{Derivation, Grammar};
-use sheetgram::parse::Parser;
-use sheetgram::train::{Estimator, Example, Fitter};
+use crate::grammar::rules::{Derivation, Grammar};
+use crate::grammar::parse::Parser;
+use crate::grammar::train::{Estimator, Example, Fitter};
 
-use crate::{MEMORY, assert_close, one_thread, random};
+use super::{MEMORY, assert_close, one_thread, random};
 
 fn samples(grammar: &Grammar, count: usize, longest: usize, rng: &mut Rng) -> Vec<Example> {
     let texts = (0..count).map(|_| Derivation::sample(grammar, rng, |_, _| ()).unwrap().text());

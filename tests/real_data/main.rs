@@ -1,6 +1,5 @@
 //! Slow checks on real proteins. `SHEETGRAM_DATA` names the data folder; run with `--ignored`.
 
-mod coordinates;
 mod engines;
 mod files;
 mod fragments;

@@ -1,20 +1,21 @@
 //! Every reader, with a first use of what it has read. The tests and the fuzzer share this.
 
-use sheetgram::classify::{Classifier, Example};
-use sheetgram::cluster::{Cluster, Resources};
-use sheetgram::evidence::Clues;
-use sheetgram::formats::record::{self, Record};
-use sheetgram::formats::{
-    alignment, chain_list, contacts, fasta, hits, known_strands, labels, membership, ss2, states,
-    structure,
-};
-use sheetgram::grammar::Grammar;
-use sheetgram::library::{Archive, LibraryBuilder};
-use sheetgram::model::Model;
-use sheetgram::predict::{Max, WholeProtein};
-use sheetgram::protein::Sequence;
-use sheetgram::report::{RecordFormat, grammar::Shown, pictures};
-use sheetgram::vector::Vectors;
+use crate::homology::classify::{Classifier, Example};
+use crate::runtime::{Cluster, Resources, Vectors};
+use crate::sheets::features::Clues;
+use crate::formats::record::{Record, self};
+use crate::formats::sequences::{alignment, fasta};
+use crate::formats::tables::{chain_list, hits, labels, membership, states};
+use crate::formats::evidence::{contacts, known_strands, ss2};
+use crate::formats::structures;
+use crate::grammar::rules::Grammar;
+use crate::grammar::library::{Archive, LibraryBuilder};
+use crate::sheets::network::Model;
+use crate::grammar::Max;
+use crate::sheets::WholeProtein;
+use crate::protein::Sequence;
+use crate::report::{RecordFormat, pictures};
+use crate::report::grammar::Shown;
 
 /// Gives `None` if the bytes are refused.
 pub type Reader = fn(&[u8]) -> Option<()>;
@@ -71,11 +72,11 @@ fn sequences(bytes: &[u8]) -> Option<()> {
 }
 
 fn structure(bytes: &[u8]) -> Option<()> {
-    let chains = structure::read(bytes, "1abc").ok()?.chains;
+    let chains = structures::read(bytes, "1abc").ok()?.chains;
     for chain in &chains {
         show(&Record::new(&chain.sequence, &chain.pairing));
         chain.pairing.sheets();
-        sheetgram::train::largest_piece(chain, 1);
+        crate::grammar::train::largest_piece(chain, 1);
     }
     chains.first().map(drop)
 }
@@ -83,7 +84,7 @@ fn structure(bytes: &[u8]) -> Option<()> {
 fn records(bytes: &[u8]) -> Option<()> {
     let records = record::read(bytes).ok()?;
     records.iter().for_each(show);
-    sheetgram::evaluate::evaluate(&records, &records, 1).ok().map(drop)
+    crate::evaluate::evaluate(&records, &records, 1).ok().map(drop)
 }
 
 fn strands(bytes: &[u8]) -> Option<()> {

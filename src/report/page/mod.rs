@@ -86,17 +86,6 @@ impl Section {
 }
 
 /// Writes a page as its proteins come. Only their rows of the list stay in memory.
-///
-/// ```
-/// use sheetgram::report::{page::{Page, Section}, pictures};
-/// use sheetgram::{formats::record::Record, protein::{Pairing, Sequence}};
-///
-/// let record = Record::new(&Sequence::from_text("helix", "AEAAAKEAAAKA")?, &Pairing::default());
-/// let mut page = Page::new(Vec::new())?;
-/// page.add(Section::new(&record, None, &pictures::of_protein(&record, None)), "")?;
-/// assert!(String::from_utf8(page.finish()?)?.contains("no sheet"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub struct Page<W> {
     out: W,
     listed: Vec<(Section, String)>,

@@ -23,17 +23,6 @@ use crate::formats::record::Record;
 
 /// Every picture of a protein. Given the truth, which must have the same sequence, they mark right,
 /// wrong and missed pairs.
-///
-/// ```
-/// use sheetgram::{formats::record::Record, report::pictures};
-/// use sheetgram::protein::{Bridge, Orientation, Pairing, Sequence};
-///
-/// let hairpin = [(1, 9), (2, 8), (3, 7)].map(|(i, j)| Bridge::new(i, j, Orientation::Antiparallel));
-/// let record = Record::new(&Sequence::from_text("demo", "SWTWENGKWTWK")?, &Pairing::new([], hairpin.into()));
-/// let topology = pictures::of_protein(&record, None).into_iter().find(|picture| picture.name == "topology");
-/// assert!(topology.unwrap().file().starts_with("<svg"));
-/// # Ok::<(), sheetgram::protein::SequenceError>(())
-/// ```
 pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
     let (own, truth) = View::both(record, truth);
     let shade = match record.strand_probabilities {

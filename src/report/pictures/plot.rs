@@ -4,7 +4,7 @@ use itertools::Itertools;
 use maud::html;
 
 use super::canvas::{Block, Picture, ticks};
-use crate::classify::FamilyResult;
+use crate::homology::classify::FamilyResult;
 use crate::report::classes::means;
 
 /// The plot of a benchmark.

@@ -5,7 +5,7 @@ use maud::html;
 
 use super::canvas::{Block, Picture, rainbow};
 use super::tree::{self, Twig};
-use crate::grammar::{Derivation, Distribution, Grammar, Label, Tree};
+use crate::grammar::rules::{Derivation, Distribution, Grammar, Label, Tree};
 use crate::report::grammar::likeliest_classes;
 use crate::report::{printable, strand_name};
 

@@ -1,0 +1,179 @@
+//! Puts a sweep's parts together, if all are there.
+
+use std::fs;
+use std::io;
+
+use itertools::Itertools;
+
+use super::plan::Member;
+use super::{Gap, Stage, Sweep, SweepError};
+use crate::evaluate::{Counts, Measures, evaluate};
+use crate::formats::FileError;
+use crate::formats::output::Output;
+use crate::formats::record::Record;
+use crate::formats::tables::table;
+
+/// The pooled measures of one setting, over one fold or all.
+pub struct Row {
+    /// The setting's name.
+    pub setting: String,
+    /// The fold, from 1.
+    pub fold: Option<usize>,
+    /// The chains that were predicted.
+    pub chains: usize,
+    /// The fragments that were trained on them.
+    pub fragments: usize,
+    /// How well they were predicted.
+    pub measures: Measures,
+}
+
+/// For each setting, a row for all folds and then one for each.
+pub type Summary = Vec<Row>;
+
+impl Sweep {
+    /// Writes each setting's library, predictions and evaluation, and last of all the summary.
+    pub fn merge(&self) -> Result<Summary, SweepError> {
+        let gaps = self.gaps();
+        if !gaps.is_empty() {
+            return Err(SweepError::Incomplete(gaps));
+        }
+        let listed = Vec::from_iter(self.plan.members.iter().sorted_by_key(|member| member.place));
+        let truths = Vec::from_iter(listed.iter().map(|member| member.truth.clone()));
+        let mut summary = Vec::new();
+        for setting in 0..self.plan.settings.len() {
+            summary.extend(self.merge_setting(setting, &listed, &truths)?);
+        }
+        self.write("truth.jsonl", lines(&truths))?;
+        self.write("chains.tsv", self.chain_table())?;
+        self.write("summary.tsv", self.summary_table(&summary))?;
+        Ok(summary)
+    }
+
+    fn gaps(&self) -> Vec<Gap> {
+        let shards = [Stage::Train, Stage::Predict].map(|stage| self.plan.shards(stage)).concat();
+        let all = (0..self.plan.settings.len()).cartesian_product(&shards);
+        let mut gaps: Vec<Gap> = Vec::new();
+        for (setting, shard) in all.filter(|&(setting, shard)| !self.is_done(setting, shard)) {
+            let gap = self.gap(setting, shard);
+            match gaps.last_mut() {
+                Some(last)
+                    if (&last.setting, last.stage, &last.failure, last.shards[1] + 1)
+                        == (&gap.setting, gap.stage, &gap.failure, shard.number) =>
+                {
+                    last.shards[1] = shard.number;
+                    last.chains.extend(gap.chains);
+                }
+                _ => gaps.push(gap),
+            }
+        }
+        gaps
+    }
+
+    fn merge_setting(
+        &self,
+        setting: usize,
+        listed: &[&Member],
+        truths: &[Record],
+    ) -> Result<Vec<Row>, SweepError> {
+        let (name, recipe) =
+            (&self.plan.settings[setting].name, &self.plan.settings[setting].recipe);
+        let lost = |shard| SweepError::Incomplete(vec![self.gap(setting, shard)]);
+        let [training, predicting] =
+            [Stage::Train, Stage::Predict].map(|stage| self.plan.shards(stage));
+        let (mut fragments, mut chains, mut by_fold) = (Vec::new(), 0, vec![0; self.plan.folds]);
+        for shard in &training {
+            let part = self.fragments(setting, shard).ok_or_else(|| lost(shard))?;
+            chains += part.notes["chains"].as_u64().unwrap_or(0) as usize;
+            by_fold[shard.fold] += part.size();
+            fragments.extend(part.into_packed());
+        }
+        let mut placed = Vec::new();
+        for shard in &predicting {
+            let part = self.predictions(setting, shard).ok_or_else(|| lost(shard))?;
+            placed.extend(self.members(shard).iter().map(|member| member.place).zip(part));
+        }
+        let found = Vec::from_iter(placed.into_iter().sorted_by_key(|own| own.0).map(|own| own.1));
+        let evaluation = evaluate(&found, truths, self.plan.seed)?;
+
+        let folder = self.folder.join(name);
+        fs::create_dir_all(&folder).map_err(|error| FileError::new(&folder, error))?;
+        self.write(&format!("{name}/library.sgl"), recipe.library(&fragments, chains))?;
+        self.write(&format!("{name}/predictions.jsonl"), lines(&found))?;
+        self.write(&format!("{name}/evaluation.json"), evaluation.to_json())?;
+
+        let row = |fold: Option<usize>| {
+            let own = listed
+                .iter()
+                .zip(&found)
+                .filter(|(member, _)| fold.is_none_or(|fold| member.fold == fold));
+            let counts = own.clone().map(|(member, found)| {
+                Counts::new(&found.pairing(), &member.truth.pairing(), found.length())
+            });
+            Row {
+                setting: name.clone(),
+                fold: fold.map(|fold| fold + 1),
+                chains: own.count(),
+                fragments: fold.map_or(fragments.len(), |fold| by_fold[fold]),
+                measures: Measures::new(&counts.sum()),
+            }
+        };
+        Ok(std::iter::once(None).chain((0..self.plan.folds).map(Some)).map(row).collect())
+    }
+
+    fn chain_table(&self) -> String {
+        let members = self.plan.members.iter().map(|member| {
+            (
+                member.place,
+                table::line([
+                    &member.id.id,
+                    "used",
+                    &(member.fold + 1).to_string(),
+                    &member.homologs.to_string(),
+                    "",
+                ]),
+            )
+        });
+        let left_out = self.plan.left_out.iter().map(|own| {
+            let status = if own.fault.is_some() { "unusable" } else { "no_file" };
+            (own.place, table::line([&own.id, status, "", "", own.fault.as_deref().unwrap_or("")]))
+        });
+        let rows = members.chain(left_out).sorted().map(|(_, row)| row);
+        std::iter::once(table::line(["id", "status", "fold", "homologs", "reason"]))
+            .chain(rows)
+            .collect()
+    }
+
+    fn summary_table(&self, summary: &[Row]) -> String {
+        let left_out = self.plan.left_out.len();
+        let unusable = self.plan.left_out.iter().filter(|own| own.fault.is_some()).count();
+        let names = summary.iter().take(1).flat_map(|row| row.measures.0.keys().copied());
+        let header = ["setting", "fold", "listed", "no_file", "unusable", "chains", "fragments"];
+        let line = |row: &Row| {
+            let labels =
+                [row.setting.clone(), row.fold.map_or("all".into(), |fold| fold.to_string())];
+            let counts = [
+                self.plan.chains() + left_out,
+                left_out - unusable,
+                unusable,
+                row.chains,
+                row.fragments,
+            ];
+            let numbers = counts
+                .iter()
+                .map(usize::to_string)
+                .chain(row.measures.0.values().map(f64::to_string));
+            table::line(labels.into_iter().chain(numbers))
+        };
+        std::iter::once(table::line(header.into_iter().chain(names)))
+            .chain(summary.iter().map(line))
+            .collect()
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> io::Result<()> {
+        Output::create(Some(&self.folder.join(name)))?.finish_with(content)
+    }
+}
+
+fn lines(records: &[Record]) -> String {
+    records.iter().map(|record| record.to_json() + "\n").collect()
+}

@@ -1,0 +1,208 @@
+//! What a sweep will do, and to exactly which inputs.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use fastrand::Rng;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::SweepError;
+use crate::formats::folder::{self, Folder};
+use crate::formats::record::Record;
+use crate::formats::sequences::alignment;
+use crate::formats::tables::chain_list::ChainId;
+use crate::formats::{FileError, checksum};
+use crate::grammar::parse::{LONGEST_SEQUENCE, ParseError};
+use crate::grammar::train::Recipe;
+use crate::wording::some_of;
+
+/// One point of the grid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setting {
+    /// Names its row of the summary and its folder, so it must be fit for a file's name.
+    pub name: String,
+    /// How its library is trained.
+    pub recipe: Recipe,
+    /// See [`Max::most_e_value`](crate::grammar::Max::most_e_value).
+    pub most_e_value: Option<f64>,
+}
+
+/// The chains of a sweep, and where their files are.
+pub struct Inputs<'a> {
+    /// The list.
+    pub ids: &'a [ChainId],
+    /// The structures.
+    pub structures: &'a Folder,
+    /// The alignments, if there are any.
+    pub alignments: Option<&'a Folder>,
+}
+
+/// A file as it was when the sweep was planned.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Pinned {
+    path: PathBuf,
+    sha256: String,
+}
+
+impl Pinned {
+    fn new(path: &Path) -> Result<Self, FileError> {
+        let pin = || -> std::io::Result<Self> {
+            Ok(Self {
+                path: std::path::absolute(path)?,
+                sha256: checksum::sha256(File::open(path)?)?,
+            })
+        };
+        let pinned = pin().map_err(|error| FileError::new(path, error))?;
+        pinned.path.to_str().ok_or_else(|| FileError::new(path, "its path is not UTF-8"))?;
+        Ok(pinned)
+    }
+
+    pub fn unchanged(&self) -> Result<&Path, FileError> {
+        match Self::new(&self.path)?.sha256 == self.sha256 {
+            true => Ok(&self.path),
+            false => Err(FileError::new(&self.path, "it has changed since the sweep was planned")),
+        }
+    }
+}
+
+/// A chain that is trained on and predicted.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Member {
+    pub id: ChainId,
+    /// Its row among those of the list.
+    pub place: usize,
+    pub fold: usize,
+    pub structure: Pinned,
+    pub alignment: Option<Pinned>,
+    pub homologs: usize,
+    pub truth: Record,
+}
+
+/// A listed chain that takes no part.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// Its id.
+    pub id: String,
+    pub(super) place: usize,
+    /// What is wrong with its files, or `None` if it has no structure.
+    pub fault: Option<String>,
+}
+
+/// The chains in their folds, and the settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub(super) sheetgram: String,
+    pub(super) seed: u64,
+    /// The number of folds.
+    pub folds: usize,
+    /// The grid.
+    pub settings: Vec<Setting>,
+    /// In the order of the list.
+    pub left_out: Vec<LeftOut>,
+    /// By fold, and then in the order of the list.
+    pub(super) members: Vec<Member>,
+}
+
+impl Plan {
+    /// Reads every input on the current rayon pool. The chains of one entry share a fold.
+    pub fn new(
+        inputs: &Inputs,
+        settings: Vec<Setting>,
+        folds: usize,
+        seed: u64,
+    ) -> Result<Self, SweepError> {
+        let read = |(place, id): (usize, &ChainId)| {
+            let left_out = |fault| LeftOut { id: id.id.clone(), place, fault };
+            let structure = inputs.structures.file_of(id).ok_or_else(|| left_out(None))?;
+            Member::new(id, place, structure, inputs.alignments)
+                .map_err(|error| left_out(Some(error.to_string())))
+        };
+        let all: Vec<_> = inputs.ids.par_iter().enumerate().map(read).collect();
+        let (mut members, left_out): (Vec<Member>, Vec<LeftOut>) =
+            all.into_iter().partition_result();
+        let mut entries =
+            Vec::from_iter(members.iter().map(|member| member.id.entry.clone()).sorted().dedup());
+        Rng::with_seed(seed).shuffle(&mut entries);
+        let fold_of: FxHashMap<String, usize> =
+            entries.into_iter().zip((0..folds).cycle()).collect();
+        if fold_of.len() < folds.max(1) {
+            let reason = |own: &LeftOut| {
+                own.fault.clone().unwrap_or_else(|| format!("{} has no file", own.id))
+            };
+            let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));
+            return Err(SweepError::TooFew { folds, entries: fold_of.len(), reasons });
+        }
+        for member in &mut members {
+            member.fold = fold_of[&member.id.entry];
+        }
+        members.sort_by_key(|member| member.fold);
+        Ok(Self { sheetgram: crate::VERSION.into(), seed, folds, settings, left_out, members })
+    }
+
+    /// The number of chains that take part.
+    pub fn chains(&self) -> usize {
+        self.members.len()
+    }
+
+    /// The number of those that have homologs.
+    pub fn chains_with_homologs(&self) -> usize {
+        self.members.iter().filter(|member| member.homologs > 0).count()
+    }
+
+    /// All that bears on the results, by what users would call it. Where the files lie does not.
+    pub(super) fn essentials(&self) -> [(&'static str, Value); 6] {
+        let each = |part: fn(&Member) -> Value| Value::from_iter(self.members.iter().map(part));
+        let left_out = self.left_out.iter().map(|own| json!([own.id, own.fault.is_some()]));
+        [
+            ("another version of sheetgram", json!(self.sheetgram)),
+            ("other folds or another seed", json!([self.folds, self.seed])),
+            ("other settings", json!(self.settings)),
+            (
+                "other chains",
+                json!([each(|own| json!([own.id.id, own.place])), Value::from_iter(left_out)]),
+            ),
+            ("other structures", each(|own| json!(own.structure.sha256))),
+            (
+                "other alignments",
+                each(|own| json!(own.alignment.as_ref().map(|file| &file.sha256))),
+            ),
+        ]
+    }
+}
+
+impl Member {
+    fn new(
+        id: &ChainId,
+        place: usize,
+        structure: &Path,
+        alignments: Option<&Folder>,
+    ) -> Result<Self, FileError> {
+        let chain = folder::listed_chain(structure, id)?;
+        let alignment = alignments.and_then(|folder| folder.alignment_of(&chain.sequence));
+        if chain.sequence.residues.len() > LONGEST_SEQUENCE {
+            return Err(FileError::new(
+                structure,
+                ParseError::TooLong(chain.sequence.residues.len()),
+            ));
+        }
+        if chain.alignment.is_some()
+            && chain.pairing.strands.is_empty()
+            && chain.in_helices.is_empty()
+        {
+            return Err(FileError::new(structure, "it gives no secondary structure"));
+        }
+        Ok(Self {
+            id: id.clone(),
+            place,
+            fold: 0,
+            structure: Pinned::new(structure)?,
+            alignment: alignment.map(Pinned::new).transpose()?,
+            homologs: alignment::homologs(&chain, alignment)?.len(),
+            truth: Record::new(&chain.sequence, &chain.pairing),
+        })
+    }
+}

@@ -1,0 +1,268 @@
+//! From the atoms of a PDB or mmCIF file to chains with their sheets.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::entry::{ChainNames, Entry, LeftOut, check_size};
+use super::residue_table::{self, Residue};
+use crate::formats::FormatError;
+use crate::protein::{Backbone, Point, UnitCell, amino_acid, assign, distance, is_peptide_bond};
+
+/// Programs that name chains by one letter start again after so many.
+const LETTERS: usize = 26;
+/// No bond is this long, and the coordinates that stand for a missing atom are further off still.
+const ACROSS_A_BOX: std::ops::Range<f32> = 10.0..1_000.0;
+
+/// One atom of a file's first model.
+pub struct Atom<'a> {
+    pub name: &'a str,
+    pub is_alternate: bool,
+    /// Whether it is a HETATM, as those of ligands and modified residues are.
+    pub is_hetero: bool,
+    pub compound: &'a str,
+    pub chain: &'a str,
+    /// The segment of a PDB file, or the label chain of an mmCIF file.
+    pub segment: &'a str,
+    /// The residue's number and its insertion code.
+    pub number: [&'a str; 2],
+    pub position: [&'a str; 3],
+}
+
+/// What has been seen of one residue.
+pub struct AtomGroup {
+    pub chain: String,
+    pub compound: String,
+    segment: String,
+    number: [String; 2],
+    is_hetero: bool,
+    /// N, Cα, C and O.
+    atoms: [Option<Point>; 4],
+    has_terminal_oxygen: bool,
+    /// How many times the file had marked the end of a chain before it.
+    ends_before: usize,
+}
+
+/// Collects backbones. Of an atom's alternate locations the first counts, as in DSSP.
+#[derive(Default)]
+pub struct Atoms {
+    /// In the order of the file.
+    pub residues: Vec<AtomGroup>,
+    pub cell: Option<UnitCell>,
+    pub has_more_models: bool,
+    /// Some programs write a whole stretch in one location, and then again in the other.
+    alternates: FxHashMap<(usize, String, [String; 2]), usize>,
+    nucleic_acids: indexmap::IndexSet<String>,
+    ends: usize,
+}
+
+impl Atoms {
+    /// Notes a TER record, or the end of a label chain.
+    pub fn end_chain(&mut self) {
+        self.ends += 1;
+    }
+
+    /// The error says what is wrong with the atom.
+    pub fn add(&mut self, atom: &Atom) -> Result<(), String> {
+        let place = match atom.name {
+            _ if ["HOH", "WAT", "DOD"].contains(&atom.compound) => return Ok(()),
+            "N" => 0,
+            "CA" => 1,
+            "C" => 2,
+            // Force fields have their own names for the two oxygens that end a chain.
+            "O" | "O1" | "OC1" | "OT1" => 3,
+            "OXT" | "O2" | "OC2" | "OT2" => {
+                if let Some(last) = self.residues.last_mut().filter(|last| last.holds(atom)) {
+                    last.has_terminal_oxygen = true;
+                }
+                return Ok(());
+            }
+            "C4'" | "C4*" if !atom.is_hetero => {
+                self.nucleic_acids.insert(atom.chain.to_owned());
+                return Ok(());
+            }
+            _ => return Ok(()),
+        };
+        let coordinate = |text: &str| text.parse().ok().filter(|x: &f32| x.is_finite());
+        let [Some(x), Some(y), Some(z)] = atom.position.map(coordinate) else {
+            return Err(format!("expected three coordinates, and found {:?}", atom.position));
+        };
+        self.residue_of(atom).atoms[place].get_or_insert([x, y, z]);
+        check_size(self.residues.len())
+    }
+
+    fn residue_of(&mut self, atom: &Atom) -> &mut AtomGroup {
+        let (number, count) = (|| atom.number.map(str::to_owned), self.residues.len());
+        let mut index =
+            count - usize::from(self.residues.last().is_some_and(|last| last.holds(atom)));
+        if atom.is_alternate {
+            let residue = (self.ends, atom.chain.to_owned(), number());
+            index = *self.alternates.entry(residue).or_insert(index);
+        }
+        if index == count {
+            self.residues.push(AtomGroup {
+                chain: atom.chain.to_owned(),
+                compound: atom.compound.to_owned(),
+                segment: atom.segment.to_owned(),
+                number: number(),
+                is_hetero: atom.is_hetero,
+                atoms: [None; 4],
+                has_terminal_oxygen: false,
+                ends_before: self.ends,
+            });
+        }
+        &mut self.residues[index]
+    }
+
+    /// Assigns the sheets. Chains' ids are `entry` followed by their names.
+    pub fn into_entry(mut self, entry: &str) -> Result<Entry, FormatError> {
+        self.undo_periodic_box()?;
+        let (mut rows, mut backbones) = (Vec::new(), Vec::new());
+        let mut left_out = Vec::from_iter(self.has_more_models.then_some(LeftOut::Models));
+        let chains = self.chains();
+        for (name, residues) in &chains {
+            let whole = residues.iter().filter_map(|own| Some((own.letter(), own.backbone()?)));
+            let partial = residues.iter().filter(|residue| residue.backbone().is_none());
+            let (whole, partial) = (Vec::from_iter(whole), Vec::from_iter(partial));
+            let name = name.clone();
+            if whole.len() < partial.len() {
+                let (residues, whole) = (residues.len(), whole.len());
+                left_out.push(LeftOut::NoBackbone { name, residues, whole });
+                continue;
+            }
+            for run in whole.chunk_by(|(_, one), (_, next)| one.leads_to(next)) {
+                rows.extend(run.iter().map(|&(letter, backbone)| Residue {
+                    chain: name.clone(),
+                    letter: Some(letter),
+                    position: Some(backbone.alpha_carbon),
+                    ..Residue::default()
+                }));
+                backbones.extend(run.iter().map(|&(_, backbone)| Some(backbone)));
+                rows.push(Residue::default());
+                backbones.push(None);
+            }
+            if !partial.is_empty() {
+                let numbers = partial.iter().map(|residue| residue.number.concat()).collect();
+                left_out.push(LeftOut::Residues { name, numbers });
+            }
+        }
+        let nucleic_acids = self.nucleic_acids.iter().filter(|name| !chains.contains_key(*name));
+        left_out.extend(nucleic_acids.map(|name| LeftOut::NucleicAcid { name: name.clone() }));
+        let assignments =
+            assign(&backbones).map_err(|error| FormatError::Content(error.to_string()))?;
+        rows.iter_mut().zip(&assignments).for_each(|(row, own)| row.state = own.state);
+        let partners = Vec::from_iter(assignments.into_iter().map(|own| own.partners));
+        let chains = residue_table::chains_with(entry, &rows, &partners);
+        Ok(Entry { chains: chains.into_iter().map(|(chain, _)| chain).collect(), left_out })
+    }
+
+    /// A simulation puts each atom back into its box, which cuts the bonds that cross a wall.
+    fn undo_periodic_box(&mut self) -> Result<(), FormatError> {
+        let mut previous = None;
+        for residue in &mut self.residues {
+            for (place, atom) in residue.atoms.iter_mut().enumerate() {
+                if let (Some(cell), Some(atom), Some(previous)) = (self.cell, &mut *atom, previous)
+                {
+                    *atom = cell.image_bonded_to(previous, *atom).unwrap_or(*atom);
+                }
+                // The next residue's N is bonded to C, not to O.
+                previous = if place < 3 { *atom } else { previous };
+            }
+            let mut bonds = residue.atoms.iter().flatten().tuple_windows();
+            if residue.letter() != b'X'
+                && bonds.any(|(&one, &other)| ACROSS_A_BOX.contains(&distance(one, other)))
+            {
+                return Err(FormatError::Content(format!(
+                    "residue {} {} is torn apart, as by a periodic box that the file does not \
+                     describe; make the molecules whole first",
+                    residue.compound,
+                    residue.number.concat()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The amino acids of each chain, by a name that no other chain has.
+    fn chains(&self) -> IndexMap<String, Vec<&AtomGroup>> {
+        let is_linked = |at: usize| {
+            let bonded = |pair: &[AtomGroup]| pair[0].leads_to(&pair[1]);
+            self.residues[at.saturating_sub(1)..self.residues.len().min(at + 2)]
+                .windows(2)
+                .any(bonded)
+        };
+        let mut names = ChainNames::new(self.residues.iter().map(|residue| &*residue.chain));
+        let mut chains: IndexMap<String, Vec<&AtomGroup>> = IndexMap::new();
+        // By its name in the file, each open chain's place among `chains` and its residue numbers.
+        let mut open: FxHashMap<&str, (usize, FxHashSet<&[String; 2]>)> = FxHashMap::default();
+        let mut last_chain = 0;
+        for (at, residue) in self.residues.iter().enumerate() {
+            if residue.atoms[1].is_none() || (residue.may_be_ligand() && !is_linked(at)) {
+                continue;
+            }
+            let goes_on = open.get(&*residue.chain).is_some_and(|(chain, numbers)| {
+                let returns = *chain != last_chain;
+                let previous = chains[*chain][chains[*chain].len() - 1];
+                !((returns && open.len() >= LETTERS && !residue.is_hetero)
+                    || residue.starts_chain(previous, returns, numbers.contains(&residue.number)))
+            });
+            if !goes_on {
+                let chain = chains.insert_full(names.next(&residue.chain), Vec::new()).0;
+                open.insert(&residue.chain, (chain, FxHashSet::default()));
+            }
+            if let Some((chain, numbers)) = open.get_mut(&*residue.chain) {
+                numbers.insert(&residue.number);
+                chains[*chain].push(residue);
+                last_chain = *chain;
+            }
+        }
+        chains
+    }
+}
+
+impl AtomGroup {
+    fn holds(&self, atom: &Atom) -> bool {
+        self.number == atom.number
+            && (self.chain == atom.chain && self.segment == atom.segment)
+            && (atom.is_alternate || self.compound == atom.compound)
+    }
+
+    fn letter(&self) -> u8 {
+        amino_acid::letter_of_compound(&self.compound)
+    }
+
+    /// Simulation programs write ligands and ions as ATOM records.
+    fn may_be_ligand(&self) -> bool {
+        self.is_hetero || (self.letter() == b'X' && self.compound != "UNK")
+    }
+
+    fn backbone(&self) -> Option<Backbone> {
+        let (nitrogen, alpha_carbon, carbon, oxygen) =
+            self.atoms.into_iter().flatten().collect_tuple()?;
+        Some(Backbone { nitrogen, alpha_carbon, carbon, oxygen, is_proline: self.letter() == b'P' })
+    }
+
+    fn leads_to(&self, next: &Self) -> bool {
+        self.atoms[2].zip(next.atoms[0]).is_some_and(|(c, n)| is_peptide_bond(c, n))
+    }
+
+    /// Whether it starts another chain than that of the last residue with its chain's name. No one
+    /// sign suffices: real chains have gaps, TER records at their gaps, and numbers that jump back.
+    fn starts_chain(&self, previous: &Self, returns: bool, repeats_number: bool) -> bool {
+        let [before, number] =
+            [previous, self].map(|residue| residue.number[0].parse::<i64>().ok());
+        let restarts = before.zip(number).is_some_and(|(before, number)| number < before);
+        let (follows_end, is_bonded) =
+            (self.ends_before > previous.ends_before, previous.leads_to(self));
+        let follows_terminus = previous.has_terminal_oxygen && !is_bonded;
+        let has_other_segment = self.segment != previous.segment
+            && !self.segment.is_empty()
+            && !previous.segment.is_empty();
+        if has_other_segment {
+            return follows_end || restarts || !is_bonded;
+        }
+        // Where chains have no names, their ends are all that tells them apart.
+        (follows_end || follows_terminus) && (restarts || self.chain.is_empty())
+            || (restarts && (returns || (repeats_number && !is_bonded)))
+    }
+}

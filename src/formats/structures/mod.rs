@@ -1,0 +1,117 @@
+//! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files, told apart by their content.
+
+mod atoms;
+mod betasheet;
+mod dssp;
+mod entry;
+pub mod hssp;
+mod mmcif;
+mod pdb;
+pub mod residue_table;
+
+use std::io::BufRead;
+use std::path::Path;
+
+use itertools::Itertools;
+use log::Level;
+
+use super::lines::Lines;
+use super::{FileError, FormatError, input};
+pub use entry::{Entry, LeftOut};
+
+/// The endings of such files. Those with assigned sheets come first.
+pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pdb1"];
+
+/// mmCIF allows so many characters in a chain's name.
+pub const LONGEST_CHAIN_NAME: usize = 4;
+
+/// Reads every chain. Where the format names no entry, ids are `entry` followed by the chain's name.
+pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
+    let (mut lines, mut has_comments) = (Lines::new(reader), false);
+    while let Some(line) = lines.next_if(|line| line.starts_with('#') && !dssp::is_telling(line))? {
+        if line.text.starts_with("#=GF RI") {
+            return Err(line.error(
+                "it is HSSP 3, which is not read; `hsspconv` converts it to the classic format",
+            ));
+        }
+        has_comments = true;
+    }
+    let first = lines.peek()?.map_or("", |line| line.text.trim());
+    let is_word = !first.contains(char::is_whitespace);
+    if first.starts_with("HSSP") {
+        return hssp::read(lines, entry).map(Entry::from);
+    }
+    if first.to_lowercase().starts_with("data_") {
+        return mmcif::read(lines)?.into_entry(entry);
+    }
+    if is_word && (has_comments || first.starts_with(|c: char| c.is_ascii_digit())) {
+        return betasheet::read(lines).map(Entry::from);
+    }
+    // PDB and DSSP files may both start with a HEADER.
+    while lines.next_if(|line| !pdb::is_telling(line) && !dssp::is_telling(line))?.is_some() {}
+    match lines.peek()? {
+        Some(line) if pdb::is_telling(&line.text) => pdb::read(lines)?.into_entry(entry),
+        Some(_) => dssp::read(lines, entry).map(Entry::from),
+        None => {
+            Err(FormatError::Content("it is no PDB, mmCIF, DSSP, HSSP or BetaSheet file".into()))
+        }
+    }
+}
+
+/// The entry and the chain of an id of the PDB.
+pub fn pdb_id(id: &str) -> Option<(&str, &str)> {
+    let short = ["pdb_0000", "PDB_0000", "pdb"].iter().find_map(|start| id.strip_prefix(start));
+    let (entry, rest) = short.unwrap_or(id).split_at_checked(4)?;
+    let chain = rest.strip_prefix(['_', '.', '-']).unwrap_or(rest);
+    let is_id = entry.starts_with(|c: char| c.is_ascii_digit())
+        && chain.len() <= LONGEST_CHAIN_NAME
+        && entry.chars().chain(chain.chars()).all(|c| c.is_ascii_alphanumeric());
+    is_id.then_some((entry, chain))
+}
+
+/// The entry that a file's name gives: `1fas` for `1fas.old.dssp.gz` and for `pdb1fas.ent`, and
+/// `run.2` for `run.2.pdb`.
+fn entry_name(path: &Path) -> String {
+    let stem = input::stem(path);
+    match pdb_id(&stem) {
+        Some((entry, "")) => entry.to_owned(),
+        Some(_) => stem,
+        None => input::name_and_ending(path).0,
+    }
+}
+
+/// Reads the chains of a file, or only those named `chain`. There is at least one. Proteins without
+/// a backbone stay in [`Entry::left_out`], and whatever else was left out is logged.
+pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
+    let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
+    let mut entry = input::read(path, |reader| read(reader, &name))?;
+    // A file such as 1fasA.pdb names its chain already.
+    let named = pdb_id(&name).map(|(_, chain)| chain);
+    for chain in entry.chains.iter_mut().filter(|chain| Some(&*chain.name) == named) {
+        chain.sequence.id.clone_from(&name);
+    }
+    let mut problem = "it has no protein chain".to_owned();
+    if let Some(wanted) = chain {
+        let names = entry.chains.iter().map(|chain| chain.name.as_str());
+        let names = names
+            .chain(entry.left_out.iter().filter_map(LeftOut::chain))
+            .sorted()
+            .dedup()
+            .join(", ");
+        problem = format!("it has no chain {wanted}, only {names}");
+        // Old entries leave their only chain unnamed; the PDB now calls it A, and lists call it _.
+        let is_wanted =
+            |name: &str| name == wanted || (name.is_empty() && matches!(wanted, "A" | "_"));
+        entry.chains.retain(|chain| is_wanted(&chain.name) || chain.sequence.id == wanted);
+        entry.left_out.retain(|part| part.chain().is_none_or(is_wanted));
+    }
+    if entry.chains.is_empty() {
+        let reasons = entry.left_out.iter().filter(|part| part.chain().is_some()).join("; ");
+        return Err(FileError::new(path, if reasons.is_empty() { problem } else { reasons }));
+    }
+    for part in entry.left_out.extract_if(.., |part| !matches!(part, LeftOut::NoBackbone { .. })) {
+        let is_loss = matches!(part, LeftOut::Residues { .. } | LeftOut::Models);
+        log::log!(if is_loss { Level::Warn } else { Level::Info }, "{}: {part}", path.display());
+    }
+    Ok(entry)
+}

@@ -1,0 +1,73 @@
+//! The remote-homology benchmark: detect a held-out family from the rest of its superfamily.
+
+use serde::Serialize;
+
+use super::classifier::check_both_kinds;
+use super::fit::Training;
+use super::{ClassifyError, Example, Settings, roc_area};
+use crate::formats::tables::membership::Task;
+use crate::runtime::Resources;
+
+/// How well one family was detected.
+#[derive(Clone, Debug, Serialize)]
+pub struct FamilyResult {
+    /// The family.
+    pub family: String,
+    /// Its members among the test sequences.
+    pub positives: usize,
+    /// The area under the whole curve.
+    pub roc: f64,
+    /// The area up to the 50th false positive.
+    pub roc50: f64,
+    /// The score of each test sequence, in the order of [`Task::test`].
+    #[serde(skip)]
+    pub scores: Vec<f32>,
+}
+
+/// Trains and scores every task, on the current rayon pool.
+pub fn benchmark(
+    examples: &[Example],
+    tasks: &[Task],
+    settings: Settings,
+    resources: Resources,
+) -> Result<Vec<FamilyResult>, ClassifyError> {
+    let mut labels = Vec::new();
+    for Task { name, train, test } in tasks {
+        check_both_kinds(
+            name,
+            train.iter().map(|member| member.1),
+            ["positives to train on", "negatives to train on"],
+        )?;
+        check_both_kinds(
+            name,
+            test.iter().map(|member| member.1),
+            ["positives to test on", "negatives to test on"],
+        )?;
+        let mut own = vec![0.0; examples.len()];
+        for &(example, is_positive) in train {
+            own[example] = if is_positive { 1.0 } else { -1.0 }
+        }
+        labels.push(own);
+    }
+    let is_trained_on = |&at: &usize| labels.iter().any(|own| own[at] != 0.0);
+    let space = settings
+        .space((0..examples.len()).filter(is_trained_on).map(|at| &examples[at]), resources)?;
+    let examples = &Vec::from_iter(examples);
+    let (machines, _) = Training { space: &space, examples, settings, resources }.run(labels, 0)?;
+    let results = tasks.iter().zip(machines).map(|(task, machine)| {
+        let bias = machine.bias(settings.cost);
+        let scored: Vec<(f32, bool)> = task
+            .test
+            .iter()
+            .map(|&(example, is_positive)| (machine.sums[example] + bias, is_positive))
+            .collect();
+        FamilyResult {
+            family: task.name.clone(),
+            positives: scored.iter().filter(|score| score.1).count(),
+            roc: roc_area(&scored, usize::MAX),
+            roc50: roc_area(&scored, 50),
+            scores: scored.into_iter().map(|score| score.0).collect(),
+        }
+    });
+    Ok(results.collect())
+}

@@ -1,0 +1,269 @@
+//! A classifier for one class or many: one machine for each class against all other sequences.
+
+use fastrand::Rng;
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::calibration::fit_curves;
+use super::decoys::decoys;
+use super::embedding::Standard;
+use super::features::WeightGroup;
+use super::fit::Training;
+use super::smoothing::LANES;
+use super::svm::Machine;
+use super::{ClassifyError, Example, FeatureSpace, NeighbourSettings};
+use crate::esm::Size;
+use crate::homology::kernel::Kernel;
+use crate::nn::logistic::Curve;
+use crate::numbers;
+use crate::runtime::Resources;
+
+const FOLDS: usize = 4;
+/// Embedding all decoys would take longer than embedding a small training set.
+const ONE_EMBEDDED_DECOY_IN: usize = 4;
+
+/// How examples are compared, and how hard the machines try to fit them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// The kernel.
+    pub kernel: Kernel,
+    /// See [`FeatureSpace::new`].
+    pub smoothing: f64,
+    /// LIBSVM's C.
+    pub cost: f32,
+    /// How the examples were given neighbours, if they were. New ones must be given them alike.
+    pub neighbours: Option<NeighbourSettings>,
+    /// The language model that embedded the examples, if one did. It must embed new ones too.
+    #[serde(default)]
+    pub language: Option<Size>,
+    /// Seeds the made-up negatives, and the folds that calibrate probabilities.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Spatial { k: 1, t: 3, d: 5 },
+            smoothing: 0.7,
+            cost: 3.0,
+            neighbours: None,
+            language: None,
+            seed: 1,
+        }
+    }
+}
+
+impl Settings {
+    /// One of the paper's kernels, without smoothing. Alone it does best with a hard margin.
+    pub fn exact(kernel: Kernel, neighbours: Option<NeighbourSettings>) -> Self {
+        let tuned =
+            neighbours.map_or(Self { cost: 1000.0, ..Self::default() }, Self::with_neighbours);
+        Self { kernel, smoothing: 0.0, ..tuned }
+    }
+
+    /// The defaults for examples with neighbours.
+    pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
+        Self { smoothing: 1.0, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
+    }
+
+    /// The same with embeddings, which separate classes so well that a harder margin pays.
+    pub fn with_language(self, size: Size) -> Self {
+        Self { cost: self.cost.max(10.0), language: Some(size), ..self }
+    }
+
+    /// Embeddings are standardised over `examples`.
+    pub(super) fn space<'a>(
+        &self,
+        examples: impl Iterator<Item = &'a Example>,
+        resources: Resources,
+    ) -> Result<FeatureSpace, ClassifyError> {
+        let mut space = FeatureSpace::new(self.kernel, self.smoothing, resources.vectors)?;
+        space.standard = self.language.map(|size| Standard::of(examples, size.summary_width()));
+        Ok(space)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Class {
+    name: String,
+    members: usize,
+    bias: f32,
+    curve: Curve,
+}
+
+/// Weights over words, for each class.
+pub struct Classifier {
+    /// How it was trained.
+    pub settings: Settings,
+    pub(super) space: FeatureSpace,
+    pub(super) classes: Vec<Class>,
+    pub(super) weights: Vec<WeightGroup>,
+}
+
+/// How well a sequence fits one class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassScore {
+    /// The class.
+    pub class: String,
+    /// The machine's score; the margins are at 1 and -1.
+    pub score: f64,
+    /// The chance that the sequence belongs to it, among sequences like those of the training.
+    pub probability: f64,
+}
+
+/// The classes of one sequence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    /// The likeliest class, unless none of them is likelier.
+    pub class: Option<String>,
+    /// The chance that it belongs to no class.
+    pub none_probability: f64,
+    /// The likeliest classes, in order.
+    pub ranking: Vec<ClassScore>,
+}
+
+impl Classifier {
+    /// Trains on the current rayon pool. Each class lists its members, as indices of examples.
+    pub fn train(
+        examples: &[Example],
+        classes: &IndexMap<String, Vec<usize>>,
+        settings: Settings,
+        resources: Resources,
+    ) -> Result<Self, ClassifyError> {
+        Self::train_embedded(examples, classes, settings, resources, |_| ())
+    }
+
+    /// Fails as training would for a class without members or without anything else.
+    pub fn check_classes(
+        examples: usize,
+        classes: &IndexMap<String, Vec<usize>>,
+    ) -> Result<(), ClassifyError> {
+        classes.iter().try_for_each(|(name, members)| {
+            let members = FxHashSet::from_iter(members);
+            let kinds = [
+                "positives: no sequence has that label",
+                "negatives; add some sequences that are not in it",
+            ];
+            check_both_kinds(
+                &format!("class {name:?}"),
+                (0..examples).map(|at| members.contains(&at)),
+                kinds,
+            )
+        })
+    }
+
+    /// The same with a language model. `embed` must do to made-up negatives what was done to `examples`.
+    ///
+    /// # Panics
+    /// If an example lacks the embedding that `settings` names.
+    pub fn train_embedded(
+        examples: &[Example],
+        classes: &IndexMap<String, Vec<usize>>,
+        settings: Settings,
+        resources: Resources,
+        embed: impl FnOnce(&mut [Example]),
+    ) -> Result<Self, ClassifyError> {
+        Self::check_classes(examples.len(), classes)?;
+        let mut rng = Rng::with_seed(settings.seed);
+        let step = settings.language.map_or(1, |_| ONE_EMBEDDED_DECOY_IN);
+        let mut decoys = Vec::from_iter(decoys(examples, &mut rng).into_iter().step_by(step));
+        embed(&mut decoys);
+        let examples = &Vec::from_iter(examples.iter().chain(&decoys));
+        let space = settings.space(examples.iter().copied(), resources)?;
+        let mut labels = vec![vec![-1.0; examples.len()]; classes.len()];
+        for (labels, members) in labels.iter_mut().zip(classes.values()) {
+            for &member in members {
+                labels[member] = 1.0;
+            }
+        }
+        let mut order: Vec<usize> = (0..examples.len()).collect();
+        rng.shuffle(&mut order);
+        let held_out: Vec<Vec<f32>> =
+            labels.iter().flat_map(|labels| folds(labels, &order)).collect();
+        labels.extend(held_out);
+        let (machines, mut weights) =
+            Training { space: &space, examples, settings, resources }.run(labels, classes.len())?;
+        weights.truncate(classes.len().div_ceil(LANES));
+
+        let (whole, folds) = machines.split_at(classes.len());
+        let held_out_scores = |(whole, folds): (&Machine, &[Machine])| {
+            let mut scores = Vec::new();
+            for fold in folds.iter().filter(|fold| fold.labels.contains(&1.0)) {
+                let (bias, held_out) = (
+                    fold.bias(settings.cost),
+                    (0..examples.len()).filter(|&at| fold.labels[at] == 0.0),
+                );
+                scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
+            }
+            scores
+        };
+        let curves =
+            fit_curves(&Vec::from_iter(whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores)));
+        let classes =
+            itertools::izip!(classes.keys(), whole, curves).map(|(name, whole, curve)| {
+                let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
+                Class { name: name.clone(), members, bias: whole.bias(settings.cost), curve }
+            });
+        Ok(Self { settings, classes: classes.collect(), space, weights })
+    }
+
+    /// Ranks up to `most_ranked` classes for each example. One without a sample fits no class.
+    ///
+    /// # Panics
+    /// If an example lacks the embedding that the settings name.
+    pub fn predict(&self, examples: &[Example], most_ranked: usize) -> Vec<Prediction> {
+        let prepared = self.space.prepare(&Vec::from_iter(examples));
+        let scales = prepared.scales();
+        let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
+            let scored = self
+                .classes
+                .iter()
+                .zip(sums)
+                .filter(|_| scale > 0.0)
+                .map(|(class, sum)| (class, sum + class.bias));
+            let mut ranking: Vec<_> = scored
+                .map(|(class, score)| (class, score, class.curve.probability(score)))
+                .collect();
+            ranking.sort_by(|one, other| other.2.total_cmp(&one.2));
+            let none: f64 = ranking.iter().map(|(_, _, probability)| 1.0 - probability).product();
+            let shown = |&(class, score, probability): &(&Class, f32, f64)| ClassScore {
+                class: class.name.clone(),
+                score: numbers::decimals(score.into(), 4),
+                probability: numbers::decimals(probability, 4),
+            };
+            Prediction {
+                class: ranking.first().filter(|best| best.2 > none).map(|best| best.0.name.clone()),
+                none_probability: numbers::decimals(none, 4),
+                ranking: ranking.iter().take(most_ranked).map(shown).collect(),
+            }
+        };
+        prepared.products(&self.weights, &scales).into_iter().zip(&scales).map(prediction).collect()
+    }
+}
+
+pub(super) fn check_both_kinds(
+    name: &str,
+    are_positive: impl Iterator<Item = bool> + Clone,
+    kinds: [&'static str; 2],
+) -> Result<(), ClassifyError> {
+    match [true, false]
+        .into_iter()
+        .zip(kinds)
+        .find(|&(kind, _)| !are_positive.clone().any(|own| own == kind))
+    {
+        Some((_, lacking)) => Err(ClassifyError::Lacking { name: name.to_owned(), lacking }),
+        None => Ok(()),
+    }
+}
+
+/// The labels with each fold in turn held out. Positives and negatives are dealt apart.
+fn folds(labels: &[f32], order: &[usize]) -> Vec<Vec<f32>> {
+    let (mut folds, mut dealt) = (vec![labels.to_vec(); FOLDS], [0, 0]);
+    for &example in order {
+        let dealt = &mut dealt[usize::from(labels[example] > 0.0)];
+        folds[*dealt % FOLDS][example] = 0.0;
+        *dealt += 1;
+    }
+    folds
+}

@@ -1,0 +1,327 @@
+//! Examples as vectors over the words of a kernel's patterns, and the products of those vectors.
+//!
+//! Every product is of a sparse vector with a dense table of sixteen smoothed vectors, one pattern
+//! at a time so that the table stays in cache. Sums are made in one order, on any machine.
+//! An embedding counts as one more pattern, which is not smoothed and weighs as much as the rest.
+
+use fearless_simd::{Simd, SimdBase, dispatch, f32x16};
+use rayon::prelude::*;
+
+use super::ClassifyError;
+use super::embedding::Standard;
+use super::smoothing::{LANES, Lanes, Smoothing};
+use super::svm::Matrix;
+use crate::homology::kernel::{Kernel, Pattern};
+use crate::protein::Sequence;
+use crate::runtime::Vectors;
+
+const MOST_LETTERS: usize = 5;
+const MOST_SMOOTHED_LETTERS: usize = 4;
+
+/// A protein as the classifier sees it: the mean of its parts' vectors, each of length 1.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Example {
+    /// The codes of the protein, and of any neighbours.
+    pub parts: Vec<Vec<u8>>,
+    /// What [`embed`](super::embed) gave it, if anything.
+    pub embedding: Vec<f32>,
+}
+
+impl From<&Sequence> for Example {
+    fn from(sequence: &Sequence) -> Self {
+        sequence.codes().into()
+    }
+}
+
+impl From<Vec<u8>> for Example {
+    fn from(codes: Vec<u8>) -> Self {
+        Self { parts: vec![codes], embedding: Vec::new() }
+    }
+}
+
+/// Words with their amounts.
+type Sparse = Vec<(u32, f32)>;
+
+/// The weights of sixteen machines: by pattern, then by word.
+pub(super) type WeightGroup = Vec<Vec<Lanes>>;
+
+/// A kernel's patterns, with the smoothing of their letters.
+pub struct FeatureSpace {
+    patterns: Vec<Pattern>,
+    smoothing: Option<Smoothing>,
+    pub(super) standard: Option<Standard>,
+    vectors: Vectors,
+}
+
+/// Examples whose parts have been weighed.
+pub(super) struct Prepared<'a> {
+    space: &'a FeatureSpace,
+    examples: Vec<(&'a Example, Vec<f32>)>,
+    /// Empty without a language model.
+    embeddings: Vec<Sparse>,
+}
+
+impl FeatureSpace {
+    /// `smoothing` is the power of BLOSUM62's odds in half bits; 0 gives the exact kernel.
+    pub fn new(kernel: Kernel, smoothing: f64, vectors: Vectors) -> Result<Self, ClassifyError> {
+        let patterns = kernel.patterns()?;
+        let most = if smoothing > 0.0 { MOST_SMOOTHED_LETTERS } else { MOST_LETTERS };
+        if patterns.iter().any(|pattern| pattern.offsets.len() > most) {
+            return Err(ClassifyError::TooManyWords(MOST_LETTERS, MOST_SMOOTHED_LETTERS));
+        }
+        Ok(Self {
+            patterns,
+            smoothing: (smoothing > 0.0).then(|| Smoothing::new(smoothing)),
+            standard: None,
+            vectors,
+        })
+    }
+
+    /// The number of words of each pattern.
+    pub(super) fn sizes(&self) -> impl Iterator<Item = usize> {
+        self.patterns
+            .iter()
+            .map(|pattern| pattern.words() as usize)
+            .chain(self.standard.as_ref().map(|own| own.0.len()))
+    }
+
+    /// The normalised kernel of every pair, on the current rayon pool.
+    pub fn gram(&self, examples: &[&Example]) -> Matrix {
+        self.prepare(examples).gram().0
+    }
+
+    pub(super) fn prepare<'a>(&'a self, examples: &[&'a Example]) -> Prepared<'a> {
+        let weigh = |tally: &mut Tally, &example: &&'a Example| {
+            let mut weight = |codes: &[u8]| {
+                let squares = self
+                    .patterns
+                    .iter()
+                    .flat_map(|pattern| tally.count(pattern, [(codes, 1.0)]))
+                    .map(|(_, amount)| amount * amount);
+                reciprocal_length(squares.sum())
+            };
+            (
+                example,
+                if example.parts.len() == 1 {
+                    vec![1.0]
+                } else {
+                    example.parts.iter().map(|codes| weight(codes)).collect()
+                },
+            )
+        };
+        let examples = examples.par_iter().map_init(Tally::default, weigh).collect();
+        let mut prepared = Prepared { space: self, examples, embeddings: Vec::new() };
+        if let Some(standard) = &self.standard {
+            let embedding = |((example, _), scale): (&(&Example, _), f32)| {
+                let scores = || standard.z_scores(example);
+                let factor = reciprocal_length(scores().map(|z| (z * scale).powi(2)).sum());
+                (0..).zip(scores().map(|z| z * factor)).collect()
+            };
+            prepared.embeddings =
+                prepared.examples.iter().zip(prepared.scales()).map(embedding).collect();
+        }
+        prepared
+    }
+
+    /// Tells whether it changed the table.
+    fn smooth(&self, pattern: usize, table: &mut [Lanes]) -> bool {
+        let smoothing = self.smoothing.as_ref().filter(|_| pattern < self.patterns.len());
+        smoothing
+            .inspect(|own| dispatch!(self.vectors.level, simd => own.apply(simd, table)))
+            .is_some()
+    }
+
+    fn dot(&self, vector: &Sparse, table: &[Lanes]) -> Lanes {
+        dispatch!(self.vectors.level, simd => dot(simd, vector, table))
+    }
+
+    /// Lets `read` see up to sixteen vectors smoothed in a table, which is zero before and after.
+    fn with_table<R>(
+        &self,
+        table: &mut Vec<Lanes>,
+        (pattern, size): (usize, usize),
+        vectors: &[Sparse],
+        read: impl FnOnce(&[Lanes]) -> R,
+    ) -> R {
+        table.resize(size, [0.0; LANES]);
+        let entries = || {
+            vectors.iter().enumerate().flat_map(|(lane, vector)| {
+                vector.iter().map(move |&(word, amount)| (word as usize, lane, amount))
+            })
+        };
+        entries().for_each(|(word, lane, amount)| table[word][lane] = amount);
+        let is_smoothed = self.smooth(pattern, table);
+        let result = read(table);
+        match is_smoothed {
+            true => table.fill([0.0; LANES]),
+            false => entries().for_each(|(word, lane, _)| table[word][lane] = 0.0),
+        }
+        result
+    }
+}
+
+fn reciprocal_length(square: f32) -> f32 {
+    if square > 0.0 { square.sqrt().recip() } else { 0.0 }
+}
+
+/// Two running sums hide the latency of addition.
+#[inline(always)]
+fn dot<S: Simd>(simd: S, vector: &Sparse, table: &[Lanes]) -> Lanes {
+    let mut sums = [f32x16::splat(simd, 0.0); 2];
+    let (pairs, last) = vector.as_chunks::<2>();
+    for pair in pairs {
+        for (sum, &(word, amount)) in sums.iter_mut().zip(pair) {
+            *sum += f32x16::load_array_ref(simd, &table[word as usize]) * amount;
+        }
+    }
+    for &(word, amount) in last {
+        sums[0] += f32x16::load_array_ref(simd, &table[word as usize]) * amount;
+    }
+    (sums[0] + sums[1]).to_array()
+}
+
+/// Scratch space for counting words.
+#[derive(Default)]
+struct Tally {
+    amounts: Vec<f32>,
+    words: Vec<u32>,
+}
+
+impl Tally {
+    fn count<'a>(
+        &mut self,
+        pattern: &Pattern,
+        parts: impl IntoIterator<Item = (&'a [u8], f32)>,
+    ) -> Sparse {
+        if self.amounts.len() < pattern.words() as usize {
+            self.amounts = vec![0.0; pattern.words() as usize];
+        }
+        self.words.clear();
+        for (codes, weight) in parts {
+            let first = self.words.len();
+            pattern.sample(codes, &mut self.words);
+            self.words[first..].iter().for_each(|&word| self.amounts[word as usize] += weight);
+        }
+        let scale = (pattern.weight as f32).sqrt();
+        let taken = self
+            .words
+            .iter()
+            .map(|&word| (word, scale * std::mem::take(&mut self.amounts[word as usize])));
+        taken.filter(|&(_, amount)| amount > 0.0).collect()
+    }
+}
+
+impl Prepared<'_> {
+    fn vectors(&self, pattern: usize) -> Vec<Sparse> {
+        let Some(pattern) = self.space.patterns.get(pattern) else {
+            return self.embeddings.clone();
+        };
+        let count = |tally: &mut Tally, (example, weights): &(&Example, Vec<f32>)| {
+            tally.count(
+                pattern,
+                example.parts.iter().map(Vec::as_slice).zip(weights.iter().copied()),
+            )
+        };
+        self.examples.par_iter().map_init(Tally::default, count).collect()
+    }
+
+    /// The normalised Gram matrix, and the factor that brings each example to length 1.
+    pub fn gram(&self) -> (Matrix, Vec<f32>) {
+        let (space, size) = (self.space, self.examples.len());
+        let mut matrix = Matrix::new(size);
+        let stride = matrix.stride().max(1);
+        let values = matrix.values_mut();
+        for (pattern, words) in space.sizes().enumerate() {
+            let vectors = self.vectors(pattern);
+            values
+                .par_chunks_mut(LANES * stride)
+                .zip(vectors.par_chunks(LANES))
+                .enumerate()
+                .for_each_init(Vec::new, |table, (tile, (rows, own))| {
+                    space.with_table(table, (pattern, words), own, |table| {
+                        for (column, other) in vectors.iter().enumerate().skip(tile * LANES) {
+                            rows.chunks_mut(stride)
+                                .zip(space.dot(other, table))
+                                .for_each(|(row, product)| row[column] += product);
+                        }
+                    });
+                });
+        }
+        let scales: Vec<f32> =
+            (0..size).map(|at| reciprocal_length(values[at * stride + at])).collect();
+        for (row, column) in (0..size).flat_map(|row| (row..size).map(move |column| (row, column)))
+        {
+            values[row * stride + column] *= scales[row] * scales[column];
+            values[column * stride + row] = values[row * stride + column];
+        }
+        (matrix, scales)
+    }
+
+    /// The factor that brings each example to length 1, without the rest of the matrix.
+    pub fn scales(&self) -> Vec<f32> {
+        let (space, mut squares) = (self.space, vec![0.0; self.examples.len()]);
+        for (pattern, words) in space.sizes().enumerate() {
+            squares
+                .par_chunks_mut(LANES)
+                .zip(self.vectors(pattern).par_chunks(LANES))
+                .for_each_init(Vec::new, |table, (squares, own)| {
+                    space.with_table(table, (pattern, words), own, |table| {
+                        squares.iter_mut().enumerate().for_each(|(lane, square)| {
+                            *square += space.dot(&own[lane], table)[lane]
+                        });
+                    });
+                });
+        }
+        squares.into_iter().map(reciprocal_length).collect()
+    }
+
+    /// For each example, its product with each machine's weights.
+    pub fn products(&self, weights: &[WeightGroup], scales: &[f32]) -> Vec<Vec<f32>> {
+        let mut products = vec![vec![0.0; weights.len() * LANES]; self.examples.len()];
+        for index in 0..self.space.sizes().count() {
+            let vectors = self.vectors(index);
+            for (group, weights) in weights.iter().enumerate() {
+                products.par_iter_mut().zip(&vectors).zip(scales).for_each(
+                    |((products, vector), scale)| {
+                        let parts = self.space.dot(vector, &weights[index]);
+                        products[group * LANES..]
+                            .iter_mut()
+                            .zip(parts)
+                            .for_each(|(product, part)| *product += part * scale);
+                    },
+                );
+            }
+        }
+        products
+    }
+
+    /// Adds each example to each machine's weights, times `amounts[machine][example]`.
+    pub fn add_to(&self, weights: &mut [WeightGroup], scales: &[f32], amounts: &[Vec<f32>]) {
+        for index in 0..self.space.sizes().count() {
+            let vectors = self.vectors(index);
+            weights.par_iter_mut().zip(amounts.par_chunks(LANES)).for_each(|(weights, amounts)| {
+                let mut table = vec![[0.0; LANES]; weights[index].len()];
+                for (example, (vector, scale)) in vectors.iter().zip(scales).enumerate() {
+                    let amounts: Lanes = std::array::from_fn(|lane| {
+                        amounts.get(lane).map_or(0.0, |amounts| amounts[example] * scale)
+                    });
+                    if amounts == [0.0; LANES] {
+                        continue;
+                    }
+                    for &(word, count) in vector {
+                        table[word as usize]
+                            .iter_mut()
+                            .zip(amounts)
+                            .for_each(|(weight, amount)| *weight += amount * count);
+                    }
+                }
+                self.space.smooth(index, &mut table);
+                weights[index]
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(table.as_flattened())
+                    .for_each(|(weight, added)| *weight += added);
+            });
+        }
+    }
+}

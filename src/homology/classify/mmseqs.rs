@@ -1,0 +1,103 @@
+//! Finds neighbours with MMseqs2 (Steinegger and Söding 2017).
+
+use std::io::{BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::ClassifyError;
+use crate::formats::sequences::fasta;
+use crate::formats::tables::table;
+use crate::formats::{FileError, input};
+use crate::protein::Sequence;
+use crate::runtime::Resources;
+
+/// Profiles over three rounds, at its highest sensitivity: the nearest that it comes to PSI-BLAST.
+const SEARCH: [&str; 10] =
+    ["--num-iterations", "3", "-s", "7.5", "--dbtype", "1", "--format-mode", "0", "-v", "1"];
+
+/// Searches a FASTA file for each sequence, working in `folder`, and returns the table of hits.
+pub fn search(
+    sequences: &[Sequence],
+    unlabelled: &Path,
+    most_e_value: f64,
+    folder: &Path,
+    resources: Resources,
+) -> Result<PathBuf, ClassifyError> {
+    let run = |arguments: &[&str]| {
+        let output = Command::new("mmseqs").args(arguments).current_dir(folder).output().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => "MMseqs2 is not on PATH; install it (Debian: mmseqs2), or give a table with --hits".to_owned(),
+            _ => format!("MMseqs2 could not be started: {error}"),
+        })?;
+        let said = String::from_utf8_lossy(if output.stderr.is_empty() {
+            &output.stdout
+        } else {
+            &output.stderr
+        })
+        .into_owned();
+        output
+            .status
+            .success()
+            .then_some(())
+            .ok_or_else(|| format!("MMseqs2 failed: {}", said.trim().replace('\n', "; ")))
+    };
+    run(&["version"]).map_err(ClassifyError::Search)?;
+
+    // It gets numbers for ids and bare letters, since it reads both in ways of its own.
+    let mut ids = [sequences.iter().map(|sequence| sequence.id.clone()).collect(), Vec::new()];
+    write_numbered(
+        &folder.join("queries"),
+        sequences.iter().map(|sequence| Ok(sequence.residues.clone())),
+    )?;
+    let targets = fasta::Reader::new(input::open(unlabelled)?).map(|record| {
+        let mut record = record.map_err(|error| FileError::new(unlabelled, error))?;
+        ids[1].push(record.id);
+        record.text.retain(|letter| letter.is_ascii_alphabetic());
+        Ok(record.text.to_ascii_uppercase())
+    });
+    write_numbered(&folder.join("targets"), targets)?;
+    if ids[1].is_empty() {
+        return Err(FileError::new(unlabelled, "it has no sequences").into());
+    }
+    let (threads, e_value) = (resources.threads.to_string(), most_e_value.to_string());
+    let job = [
+        "easy-search",
+        "queries",
+        "targets",
+        "numbered",
+        "scratch",
+        "--threads",
+        &threads,
+        "-e",
+        &e_value,
+    ];
+    run(&[&job[..], &SEARCH].concat()).map_err(ClassifyError::Search)?;
+
+    let (numbered, named) = (folder.join("numbered"), folder.join("hits"));
+    let rename = |line: &str| {
+        let id = |(column, field): (usize, &str)| {
+            ids.get(column)
+                .and_then(|ids| ids.get(field.parse::<usize>().ok()?))
+                .map_or(field.to_owned(), String::clone)
+        };
+        table::line(line.split('\t').enumerate().map(id))
+    };
+    let text =
+        std::fs::read_to_string(&numbered).map_err(|error| FileError::new(&numbered, error))?;
+    std::fs::write(&named, String::from_iter(text.lines().map(rename)))
+        .map_err(|error| FileError::new(&named, error))?;
+    Ok(named)
+}
+
+fn write_numbered(
+    path: &Path,
+    texts: impl Iterator<Item = Result<String, FileError>>,
+) -> Result<(), FileError> {
+    let fault = |error| FileError::new(path, error);
+    let mut file = BufWriter::new(std::fs::File::create(path).map_err(fault)?);
+    for (number, text) in texts.enumerate() {
+        if let Some(text) = Some(text?).filter(|text| !text.is_empty()) {
+            file.write_all(fasta::entry(&number.to_string(), &text).as_bytes()).map_err(fault)?;
+        }
+    }
+    file.flush().map_err(fault)
+}

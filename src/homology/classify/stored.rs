@@ -1,0 +1,76 @@
+//! The classifier file. `docs/formats.md` describes it.
+
+use safetensors::Dtype;
+use serde::{Deserialize, Serialize};
+
+use super::classifier::Class;
+use super::embedding::Standard;
+use super::smoothing::LANES;
+use super::{Classifier, ClassifyError, FeatureSpace, Settings};
+use crate::formats::container::{Container, Kind, Tensor};
+use crate::runtime::Vectors;
+
+const KIND: Kind = Kind { name: "sheetgram-classifier", version: 3, first_wholly_checked: 3 };
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    sheetgram: String,
+    settings: Settings,
+    classes: Vec<Class>,
+}
+
+impl Classifier {
+    /// The bytes of a classifier file.
+    pub fn encode(&self) -> Vec<u8> {
+        let of_class = |class: usize| {
+            self.weights[class / LANES].iter().flatten().map(move |lanes| lanes[class % LANES])
+        };
+        let weights: Vec<f32> = (0..self.classes.len()).flat_map(of_class).collect();
+        let header = Header {
+            sheetgram: crate::VERSION.into(),
+            settings: self.settings,
+            classes: self.classes.clone(),
+        };
+        let tensor = |name, width, bytes| Tensor { name, dtype: Dtype::F32, width, bytes };
+        let mut tensors =
+            vec![tensor("weights", self.space.sizes().sum(), bytemuck::cast_slice(&weights))];
+        tensors.extend(
+            self.space
+                .standard
+                .iter()
+                .map(|own| tensor("standard", 2, bytemuck::cast_slice(&own.0))),
+        );
+        KIND.encode(&header, &tensors)
+    }
+
+    /// Checks the bytes of a classifier file.
+    pub fn decode(bytes: &[u8], vectors: Vectors) -> Result<Self, ClassifyError> {
+        let container: Container<Header> = KIND.decode(bytes).map_err(ClassifyError::Stored)?;
+        let stored = container.tensor("weights").map_err(ClassifyError::Stored)?.as_chunks::<4>().0;
+        let settings = container.header.settings;
+        let mut space = FeatureSpace::new(settings.kernel, settings.smoothing, vectors)?;
+        if let Some(size) = settings.language {
+            let standard = container.tensor("standard").map_err(ClassifyError::Stored)?;
+            if standard.len() != size.summary_width() * size_of::<[f32; 2]>() {
+                return Err(ClassifyError::Stored("it does not fit its language model".into()));
+            }
+            space.standard = Some(Standard(bytemuck::pod_collect_to_vec(standard)));
+        }
+        let classes = container.header.classes;
+        let words: usize = space.sizes().sum();
+        if stored.len() != classes.len() * words {
+            return Err(ClassifyError::Stored("its weights do not fit its kernel".into()));
+        }
+        let group = |stored: &[[u8; 4]]| {
+            let lanes = |word: usize| {
+                std::array::from_fn(|lane| {
+                    stored.get(lane * words + word).map_or(0.0, |&bytes| f32::from_le_bytes(bytes))
+                })
+            };
+            let mut all = (0..words).map(lanes);
+            space.sizes().map(|size| all.by_ref().take(size).collect()).collect()
+        };
+        let weights = stored.chunks(LANES * words).map(group).collect();
+        Ok(Self { settings, space, classes, weights })
+    }
+}

@@ -1,0 +1,68 @@
+//! Ranks and threads compute stripes of a matrix, and rank 0 passes them on in order.
+
+use super::{Gram, Value};
+use crate::runtime::{Cluster, Raw};
+
+/// A stripe has at most this many rows, and fewer if that keeps it under [`STRIPE_BYTES`].
+const STRIPE_ROWS: usize = 256;
+const STRIPE_BYTES: u64 = 16 << 20;
+/// A square matrix is computed once and mirrored, if its upper half takes no more than this.
+const MOST_MIRRORED_BYTES: u64 = 1 << 30;
+
+/// Gives `take` all rows of the matrix, some whole rows at a time, on rank 0. Collective.
+///
+/// After an error from `take`, the caller must [abort the other ranks](Cluster::abort_others).
+pub fn stream_rows<V: Value, E>(
+    gram: &Gram,
+    cluster: &Cluster,
+    mut take: impl FnMut(&[V]) -> Result<(), E>,
+) -> Result<(), E> {
+    let ([rows, columns], memory) = (gram.shape(), cluster.resources().memory);
+    let row_bytes = (columns * size_of::<V>()).max(1) as u64;
+    let height = ((STRIPE_BYTES.min(memory / 32) / row_bytes) as usize).clamp(1, STRIPE_ROWS);
+    let mirrors =
+        gram.is_square() && row_bytes * rows as u64 / 2 <= MOST_MIRRORED_BYTES.min(memory / 4);
+    let stripe = |first: usize| {
+        Raw(gram.stripe::<V>(first..(first + height).min(rows), if mirrors { first } else { 0 }))
+    };
+    let (mut earlier, mut whole) = (Vec::<Vec<V>>::new(), Vec::new());
+    cluster.farm((0..rows).step_by(height), stripe, |Raw(upper)| {
+        if !mirrors {
+            return take(&upper);
+        }
+        let first = earlier.len() * height;
+        whole.resize(upper.len() / (columns - first) * columns, V::zeroed());
+        for (row, upper) in whole.chunks_mut(columns).zip(upper.chunks(columns - first)) {
+            row[first..].copy_from_slice(upper);
+        }
+        for (stripe, above) in earlier.iter().enumerate() {
+            let start = stripe * height;
+            transpose(
+                &above[first - start..],
+                columns - start,
+                &mut whole,
+                columns,
+                start..start + height,
+            );
+        }
+        earlier.push(upper);
+        take(&whole)
+    })
+}
+
+/// Fills some columns of every row of `target` from as many rows of `source`.
+fn transpose<V: Copy>(
+    source: &[V],
+    source_width: usize,
+    target: &mut [V],
+    target_width: usize,
+    columns: std::ops::Range<usize>,
+) {
+    for (row, target) in target.chunks_mut(target_width).enumerate() {
+        for (value, source) in
+            target[columns.clone()].iter_mut().zip(source[row..].iter().step_by(source_width))
+        {
+            *value = *source;
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Remote homologs, by the spatial sample kernel of Kuksa, Huang and Pavlovic.
+//!
+//! | Where | Job |
+//! |---|---|
+//! | `kernel/` | Exact Gram matrices |
+//! | `classify/` | Support vector machines on that kernel, with neighbours and embeddings |
+
+pub mod classify;
+pub mod kernel;

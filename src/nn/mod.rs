@@ -1,0 +1,20 @@
+//! Small neural networks over sparse sets of sites, with their gradients.
+//!
+//! A value is a matrix with a row for each site, such as a residue or a pair of residues. A
+//! convolution finds each site's neighbours in a table, so a set of sites can have any shape and
+//! costs only what it holds. General tensor libraries convolve whole rectangles.
+
+pub mod logistic;
+mod matrix;
+mod optimiser;
+mod parameters;
+mod product;
+mod tape;
+mod wiring;
+
+pub use matrix::{Matrix, add_scaled, dot};
+pub use optimiser::Optimiser;
+pub use parameters::{Layer, Parameters, Role};
+pub use product::{LANES, Rows, add_product};
+pub use tape::{Tape, Value};
+pub use wiring::{Mix, Taps};

@@ -1,0 +1,20 @@
+//! MPI ranks, threads, vector instructions and memory. Only this folder names MPI.
+
+mod batches;
+mod cluster;
+mod collective;
+mod farm;
+mod launcher;
+mod memory;
+mod raw;
+mod resources;
+pub mod vectors;
+#[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
+mod world;
+
+pub use cluster::{Cluster, Limits, Neighbour};
+pub use launcher::{Launch, LaunchError};
+pub use memory::{SharedMemory, memory_cap};
+pub use raw::Raw;
+pub use resources::{Resources, cores, peak_memory};
+pub use vectors::Vectors;

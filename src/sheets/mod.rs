@@ -1,0 +1,18 @@
+//! Every sheet of a whole protein, by a neural network and a ladder grammar.
+//!
+//! | Where | Job |
+//! |---|---|
+//! | `features/` | A query with its evidence, as the network's inputs |
+//! | `network/` | From features to the probabilities of strands, ladders and bridges |
+//! | `ladder` | The grammar that pairs two stretches of the chain |
+//! | `assembly` | From probabilities to sheets that could exist |
+//! | `train/` | Fitting and calibrating a model |
+
+pub mod assembly;
+pub mod features;
+pub mod ladder;
+pub mod network;
+mod predictor;
+pub mod train;
+
+pub use predictor::WholeProtein;

@@ -1,0 +1,75 @@
+//! Corrects a model's probabilities by what they proved to be worth on held-out chains.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Beliefs, Thresholds};
+use crate::nn::logistic::{Curve, log_odds};
+use crate::sheets::features::Clues;
+
+/// Curves from raw log-odds to probabilities.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Calibration {
+    pub strand: Curve,
+    pub ladder: Curve,
+    pub bridge: Curve,
+    pub thresholds: Thresholds,
+}
+
+impl Default for Calibration {
+    fn default() -> Self {
+        let same = Curve { slope: 1.0, intercept: 0.0 };
+        Self { strand: same, ladder: same, bridge: same, thresholds: Thresholds::default() }
+    }
+}
+
+/// By whether strands are known, then by whether there are homologs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Calibrations(pub [[Calibration; 2]; 2]);
+
+/// Models learn from simulated contact maps, whose errors are easier to see than real ones. This
+/// further correction was fitted to ESM-2 35M's own contact predictions for the valid chains.
+const WITH_CONTACTS: Curve = Curve { slope: 0.72, intercept: -0.45 };
+
+impl Calibrations {
+    pub fn of(&self, clues: &Clues) -> Calibration {
+        let mut own = self.0[usize::from(clues.known_strands().is_some())]
+            [usize::from(clues.profile.is_some())];
+        if clues.contacts.is_some() {
+            for curve in [&mut own.ladder, &mut own.bridge] {
+                let Curve { slope, intercept } = WITH_CONTACTS;
+                *curve = Curve {
+                    slope: slope * curve.slope,
+                    intercept: slope * curve.intercept + intercept,
+                };
+            }
+        }
+        own
+    }
+}
+
+/// Correcting the many probabilities below this would take time and change no result.
+const NEGLIGIBLE: f32 = 1e-4;
+
+impl Calibration {
+    pub fn apply(&self, mut beliefs: Beliefs) -> Beliefs {
+        let correct = |curve: Curve, probabilities: &mut [f32]| {
+            for probability in
+                probabilities.iter_mut().filter(|probability| **probability >= NEGLIGIBLE)
+            {
+                *probability = curve.probability(log_odds(*probability)) as f32;
+            }
+        };
+        correct(self.strand, &mut beliefs.strands);
+        if let Some(known) = &beliefs.known {
+            beliefs.strands.fill(0.0);
+            for strand in known {
+                beliefs.strands[strand.clone()].fill(1.0);
+            }
+        }
+        for block in &mut beliefs.blocks {
+            correct(self.ladder, &mut block.ladder);
+            correct(self.bridge, block.bridges.as_flattened_mut());
+        }
+        Beliefs { thresholds: self.thresholds, ..beliefs }
+    }
+}

@@ -1,0 +1,123 @@
+//! Blocks and their sites, and how the network's rows are wired between them.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use crate::nn::{Mix, Taps};
+
+/// Segments that are further apart are never paired. Under one bridge in 1,000 spans half of it.
+const REACH: usize = 1_000;
+
+/// Two segments.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub segments: [usize; 2],
+    pub stretches: [Range<usize>; 2],
+    first_site: usize,
+}
+
+impl Block {
+    /// Its rows among the sites.
+    pub fn sites(&self) -> Range<usize> {
+        self.first_site..self.first_site + self.stretches[0].len() * self.stretches[1].len()
+    }
+
+    /// The pairs of residues, in the order of the sites.
+    pub fn pairs(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        pairs_of(&self.stretches)
+    }
+
+    /// The row of a pair of residues, if it is in the block.
+    pub fn site(&self, [i, j]: [usize; 2]) -> Option<usize> {
+        let [first, second] = &self.stretches;
+        (first.contains(&i) && second.contains(&j))
+            .then(|| self.first_site + (i - first.start) * second.len() + j - second.start)
+    }
+}
+
+pub(super) fn pairs_of(
+    [first, second]: &[Range<usize>; 2],
+) -> impl Iterator<Item = [usize; 2]> + use<> {
+    let second = second.clone();
+    first.clone().flat_map(move |i| second.clone().map(move |j| [i, j]))
+}
+
+/// Blocks in order of their segments.
+pub struct Grid {
+    pub blocks: Vec<Block>,
+}
+
+impl Grid {
+    fn new(blocks: impl Iterator<Item = Block>) -> Self {
+        let placed = blocks.scan(0, |sites, block| {
+            let block = Block { first_site: *sites, ..block };
+            *sites = block.sites().end;
+            Some(block)
+        });
+        Self { blocks: placed.collect() }
+    }
+
+    /// Every two segments within reach.
+    pub(super) fn all(segments: &[Range<usize>]) -> Self {
+        Self::new(segments.iter().enumerate().flat_map(|(first, own)| {
+            let later = segments.iter().enumerate().skip(first + 1);
+            later.take_while(|(_, other)| other.start < own.end + REACH).map(
+                move |(second, other)| Block {
+                    segments: [first, second],
+                    stretches: [own.clone(), other.clone()],
+                    first_site: 0,
+                },
+            )
+        }))
+    }
+
+    pub(super) fn only(&self, kept: &[usize]) -> Self {
+        Self::new(kept.iter().map(|&block| self.blocks[block].clone()))
+    }
+
+    pub fn site_count(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.sites().end)
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.blocks.iter().flat_map(Block::pairs)
+    }
+
+    /// Gives each site the row that `source` names for its pair of residues.
+    pub(super) fn to_sites(&self, source: impl Fn([usize; 2]) -> usize) -> Rc<Mix> {
+        Mix::new(
+            self.site_count(),
+            self.pairs().enumerate().map(|(site, pair)| (site, source(pair), 1.0)),
+        )
+    }
+
+    /// Gives each site the row of its block.
+    pub(super) fn spread(&self) -> Rc<Mix> {
+        let blocks = self.blocks.iter().enumerate();
+        let terms =
+            blocks.flat_map(|(index, block)| block.sites().map(move |site| (site, index, 1.0)));
+        Mix::new(self.site_count(), terms)
+    }
+
+    /// Sums each block's sites over the square root of their number, which is about how many of
+    /// them one ladder holds.
+    pub(super) fn pool(&self) -> Rc<Mix> {
+        let terms = self.blocks.iter().enumerate().flat_map(|(index, block)| {
+            let weight = 0.25 / (block.sites().len() as f32).sqrt();
+            block.sites().map(move |site| (index, site, weight))
+        });
+        Mix::new(self.blocks.len(), terms)
+    }
+
+    /// The neighbours of each site within its block.
+    pub(super) fn taps<const COUNT: usize>(&self, offsets: [[isize; 2]; COUNT]) -> Rc<Taps> {
+        let neighbours = self.blocks.iter().flat_map(|block| {
+            block.pairs().flat_map(move |[i, j]| {
+                offsets.map(|[di, dj]| {
+                    block.site([i.wrapping_add_signed(di), j.wrapping_add_signed(dj)])
+                })
+            })
+        });
+        Taps::new(COUNT, neighbours)
+    }
+}

@@ -1,0 +1,235 @@
+//! Models of whole proteins: networks that weigh clues into evidence, and grammars that pair it.
+//!
+//! 1. A convolutional network reads the chain and gives each residue's chance of being in a strand.
+//! 2. The likely residues are cut into *segments*, each of which may hold one strand.
+//! 3. Two segments make a *block*. The likeliest blocks go on, and each of their pairs of residues
+//!    is a *site*.
+//! 4. A second network scores the sites, and the [ladder grammar](crate::sheets::ladder) turns each
+//!    block's scores into probabilities. This is done in three *rounds*, and each sees what the one
+//!    before believed of the other blocks, so that strands compete for partners.
+
+mod calibration;
+mod context;
+mod feedback;
+mod grid;
+mod head;
+mod pairs;
+mod probabilities;
+mod residues;
+mod rounds;
+mod segments;
+mod stored;
+
+use std::sync::{Arc, LazyLock};
+
+pub use calibration::{Calibration, Calibrations};
+pub use grid::{Block, Grid};
+use head::Head;
+pub use head::Heard;
+pub use pairs::Shortlist;
+pub use probabilities::{Beliefs, BlockBeliefs, Thresholds};
+pub use rounds::{DIRECT_COLUMNS, Round};
+
+use super::features::{Clues, Language};
+use crate::esm::{Encoder, Size};
+use crate::nn::{Parameters, Tape, Value};
+use crate::runtime::Resources;
+use pairs::PairNetwork;
+use residues::ResidueNetwork;
+
+/// The greatest length of a chain, which is above titin's.
+pub const LONGEST_CHAIN: usize = 40_000;
+
+/// Why a chain cannot be predicted.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// It is longer than [`LONGEST_CHAIN`].
+    #[error("it has {0} residues, and the limit is {LONGEST_CHAIN}; split it into its domains")]
+    TooLong(usize),
+    /// The model reads this language model, and has not been given it.
+    #[error("the model needs the weights of {}", .0.name())]
+    NeedsLanguage(Size),
+    /// It needs more memory than is allowed.
+    #[error(
+        "it needs about {}, and the limit is {}; split it into its domains",
+        bytesize::ByteSize(*needed).display().si_short(),
+        bytesize::ByteSize(*limit).display().si_short()
+    )]
+    Memory {
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        limit: u64,
+    },
+}
+
+fn check_memory(needed: usize, limit: u64) -> Result<(), ModelError> {
+    let needed = needed as u64;
+    if needed > limit { Err(ModelError::Memory { needed, limit }) } else { Ok(()) }
+}
+
+/// A trained model.
+#[derive(Clone)]
+pub struct Model {
+    /// What records call it.
+    pub name: String,
+    /// How it was trained.
+    pub notes: serde_json::Value,
+    pub parameters: Parameters,
+    pub calibrations: Calibrations,
+    pub residues: ResidueNetwork,
+    pairs: PairNetwork,
+    head: Option<Head>,
+    encoder: Option<Arc<Encoder>>,
+}
+
+/// What one run of the networks gave, with all that training needs.
+pub struct Pass<'a> {
+    /// For each residue, the log-odds of helix and of strand against coil, from the chain alone.
+    pub states: Value<'a>,
+    pub segments: Vec<std::ops::Range<usize>>,
+    pub shortlist: Shortlist<'a>,
+    pub rounds: Vec<Round<'a>>,
+    /// For each residue, the log-odds of strand once pairing is taken into account.
+    pub strands: Value<'a>,
+}
+
+impl Model {
+    /// The embedded model, which needs nothing but a sequence.
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Model> = LazyLock::new(|| {
+            Model::decode(include_bytes!("../../../models/builtin.sgm")).expect("it is whole")
+        });
+        &BUILTIN
+    }
+
+    /// The embedded model that reads a language model.
+    pub fn of_language(encoder: Encoder) -> Self {
+        let bytes: &[u8] = match encoder.size() {
+            Size::M8 => include_bytes!("../../../models/esm2-8m.sgm"),
+            Size::M35 => include_bytes!("../../../models/esm2-35m.sgm"),
+            Size::M150 => include_bytes!("../../../models/esm2-150m.sgm"),
+            Size::M650 => include_bytes!("../../../models/esm2-650m.sgm"),
+        };
+        Self { encoder: Some(Arc::new(encoder)), ..Self::decode(bytes).expect("it is whole") }
+    }
+
+    /// The language model that it reads, if any.
+    pub fn language(&self) -> Option<Size> {
+        self.head.map(|head| head.size)
+    }
+
+    /// The language model that it has been given.
+    pub fn encoder(&self) -> Option<&Encoder> {
+        self.encoder.as_deref()
+    }
+
+    /// Gives it its language model. One that has read none so far can then be trained to.
+    pub fn with_encoder(mut self, encoder: Encoder) -> Result<Self, ModelError> {
+        match self.language() {
+            None => self.add_head(encoder.size()),
+            Some(size) if size != encoder.size() => return Err(ModelError::NeedsLanguage(size)),
+            Some(_) => {}
+        }
+        Ok(Self { encoder: Some(Arc::new(encoder)), ..self })
+    }
+
+    fn add_head(&mut self, size: Size) {
+        self.head = Some(Head::new(&mut self.parameters, size));
+    }
+
+    pub fn heard<'a>(&'a self, language: Option<&'a Language>) -> Option<Heard<'a>> {
+        Some(Heard(self.head.as_ref()?, language?))
+    }
+
+    /// Checks a chain's length, and runs the language model if there is one.
+    fn prepare(&self, clues: &Clues, resources: Resources) -> Result<Option<Language>, ModelError> {
+        if clues.codes.len() > LONGEST_CHAIN {
+            return Err(ModelError::TooLong(clues.codes.len()));
+        }
+        let read = |head: Head| {
+            let encoder = self.encoder().ok_or(ModelError::NeedsLanguage(head.size))?;
+            head.read(&self.parameters, encoder, &clues.codes, resources)
+        };
+        self.head.map(read).transpose()
+    }
+
+    /// A model with all weights zero.
+    pub fn blank(name: &str) -> Self {
+        let mut parameters = Parameters::default();
+        let (residues, pairs) =
+            (ResidueNetwork::new(&mut parameters), PairNetwork::new(&mut parameters));
+        let (notes, calibrations) = Default::default();
+        Self {
+            name: name.to_owned(),
+            notes,
+            parameters,
+            calibrations,
+            residues,
+            pairs,
+            head: None,
+            encoder: None,
+        }
+    }
+
+    /// The calibrated probabilities of a chain's strand residues, ladders and bridges.
+    pub fn beliefs(&self, clues: &Clues, resources: Resources) -> Result<Beliefs, ModelError> {
+        let language = self.prepare(clues, resources)?;
+        Ok(self.calibrations.of(clues).apply(self.raw_beliefs(
+            clues,
+            language.as_ref(),
+            resources,
+        )?))
+    }
+
+    pub fn raw_beliefs(
+        &self,
+        clues: &Clues,
+        language: Option<&Language>,
+        resources: Resources,
+    ) -> Result<Beliefs, ModelError> {
+        let tape = Tape::forgetful(&self.parameters, resources.vectors);
+        let Pass { segments, mut rounds, strands, .. } =
+            self.pass(&tape, clues, language, resources.memory)?;
+        Ok(Beliefs {
+            strands: strands.iter().map(|row| crate::nn::logistic::shares::<1>(row)[0]).collect(),
+            segments,
+            blocks: rounds.pop().map(|round| round.beliefs).unwrap_or_default(),
+            known: clues.known_strands().map(Vec::from),
+            thresholds: Thresholds::default(),
+        })
+    }
+
+    /// For each round, the bridges' probabilities without the grammar and with it, uncalibrated.
+    /// The first come from a logistic output of the same network, which judges each pair alone.
+    pub fn rounds(
+        &self,
+        clues: &Clues,
+        resources: Resources,
+    ) -> Result<Vec<[Vec<BlockBeliefs>; 2]>, ModelError> {
+        let tape = Tape::forgetful(&self.parameters, resources.vectors);
+        let language = self.prepare(clues, resources)?;
+        let Pass { shortlist, rounds, .. } =
+            self.pass(&tape, clues, language.as_ref(), resources.memory)?;
+        Ok(rounds.into_iter().map(|round| [round.direct(&shortlist.kept), round.beliefs]).collect())
+    }
+
+    pub fn pass<'a>(
+        &self,
+        tape: &'a Tape,
+        clues: &Clues,
+        language: Option<&Language>,
+        memory: u64,
+    ) -> Result<Pass<'a>, ModelError> {
+        check_memory(clues.codes.len() * residues::BYTES_A_RESIDUE, memory)?;
+        let heard = self.heard(language);
+        let reading = self.residues.read(tape, clues, heard);
+        let view = self.residues.view(&reading, clues);
+        let segments = segments::of(clues, heard.is_some(), &view.states);
+        let shortlist = self.pairs.shortlist(&view, clues, heard, &segments, memory)?;
+        let rounds = self.pairs.rounds(&view, &segments, &shortlist);
+        let last = rounds.last().map_or(&[][..], |round| &round.beliefs);
+        let strands = self.residues.reconsider(&view, &segments, last);
+        Ok(Pass { states: reading.states, segments, shortlist, rounds, strands })
+    }
+}

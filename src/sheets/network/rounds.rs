@@ -1,0 +1,220 @@
+//! The rounds in which the network gives evidence and the ladder grammar weighs it.
+
+use super::grid::{Block, Grid};
+use super::residues::{Branch, VIEW_WIDTH};
+use super::{BlockBeliefs, feedback};
+use crate::nn::logistic::shares;
+use crate::nn::{LANES, Layer, Matrix, Parameters, Role, Value};
+use crate::protein::{Bridge, Evidence, Orientation};
+use crate::sheets::ladder::{LadderGrammar, LadderSums, STEPS};
+
+pub(super) const SITE_WIDTH: usize = 32;
+pub(super) const BLOCK_WIDTH: usize = 64;
+const ROUNDS: usize = 3;
+/// The next rung in either orientation.
+const DIAGONALS: [[isize; 2]; 5] = [[-1, -1], [-1, 1], [0, 0], [1, -1], [1, 1]];
+/// The neighbouring registers.
+const CROSS: [[isize; 2]; 5] = [[-1, 0], [0, -1], [0, 0], [0, 1], [1, 0]];
+/// The columns of a site's scores that judge it without the grammar.
+pub const DIRECT_COLUMNS: std::ops::Range<usize> = 2..4;
+
+/// Log-odds from which learning starts.
+const OPENING: f32 = -4.0;
+const BULGE: f32 = -4.0;
+/// With these bounds on log-odds, no ladder between two segments overflows.
+const MOST_OPENING: f32 = 30.0;
+const MOST_STEP: f32 = 2.0;
+const MOST_BRIDGE: f32 = 13.0;
+const MOST_STRAND: f32 = 2.0;
+/// Smaller probabilities become 0, since subnormal numbers are slow.
+const NEGLIGIBLE: f64 = 1e-9;
+
+#[derive(Clone)]
+struct RoundLayers {
+    /// They read the last round's beliefs into blocks and into sites.
+    feedback: Option<[Layer; 2]>,
+    spread: Layer,
+    diagonals: Layer,
+    cross: Layer,
+    pool: Layer,
+    block: Branch,
+    bridges: Layer,
+    openings: Layer,
+}
+
+#[derive(Clone)]
+pub(super) struct Rounds {
+    strands: Layer,
+    steps: Layer,
+    rounds: Vec<RoundLayers>,
+}
+
+/// One round's log-odds, and what the grammar made of them.
+pub struct Round<'a> {
+    /// By residue, in the first column.
+    pub strands: Value<'a>,
+    /// By site and orientation.
+    pub bridges: Value<'a>,
+    /// By block and orientation.
+    pub openings: Value<'a>,
+    /// By orientation and step.
+    pub steps: Value<'a>,
+    /// By block. They are kept only for training.
+    pub sums: Vec<LadderSums>,
+    pub beliefs: Vec<BlockBeliefs>,
+}
+
+impl Rounds {
+    pub fn new(parameters: &mut Parameters) -> Self {
+        let round = |round: usize| {
+            let name = |layer: &str| format!("round{round}.{layer}");
+            let convolution = [DIAGONALS.len(), SITE_WIDTH, SITE_WIDTH];
+            RoundLayers {
+                feedback: (round > 0).then(|| {
+                    [
+                        parameters.linear(
+                            name("blocks"),
+                            Role::Extra,
+                            [feedback::BLOCK_FEATURES, BLOCK_WIDTH],
+                        ),
+                        parameters.linear(
+                            name("sites"),
+                            Role::Extra,
+                            [feedback::SITE_FEATURES, SITE_WIDTH],
+                        ),
+                    ]
+                }),
+                spread: parameters.linear(
+                    name("spread"),
+                    Role::Residual,
+                    [BLOCK_WIDTH, SITE_WIDTH],
+                ),
+                diagonals: parameters.convolution(name("diagonals"), Role::Hidden, convolution),
+                cross: parameters.convolution(name("cross"), Role::Residual, convolution),
+                pool: parameters.linear(name("pool"), Role::Residual, [SITE_WIDTH, BLOCK_WIDTH]),
+                block: Branch::new(parameters, &name("block"), 1, BLOCK_WIDTH),
+                bridges: parameters.linear(name("bridges"), Role::Output, [SITE_WIDTH, LANES]),
+                openings: parameters.linear(name("openings"), Role::Output, [BLOCK_WIDTH, LANES]),
+            }
+        };
+        Self {
+            rounds: (0..ROUNDS).map(round).collect(),
+            strands: parameters.linear("grammar.strands", Role::Output, [VIEW_WIDTH, LANES]),
+            steps: parameters.linear("grammar.steps", Role::Output, [4, STEPS.len()]),
+        }
+    }
+
+    pub fn run<'a>(
+        &self,
+        residues: &Value<'a>,
+        segments: usize,
+        grid: &Grid,
+        mut blocks: Value<'a>,
+        mut sites: Value<'a>,
+    ) -> Vec<Round<'a>> {
+        let (diagonals, cross, spread, pool) =
+            (grid.taps(DIAGONALS), grid.taps(CROSS), grid.spread(), grid.pool());
+        let (strands, steps) = (residues.linear(self.strands), residues.table(self.steps));
+        let mut rounds: Vec<Round> = Vec::new();
+        for layers in &self.rounds {
+            if let (Some([of_blocks, of_sites]), Some(Round { beliefs, .. })) =
+                (layers.feedback, rounds.last())
+            {
+                blocks = blocks.plus(
+                    &residues.beside(feedback::of_blocks(segments, beliefs)).linear(of_blocks),
+                );
+                sites = sites.plus(
+                    &residues.beside(feedback::of_sites(residues.rows(), beliefs)).linear(of_sites),
+                );
+            }
+            sites = sites.plus_mixed(&blocks.normalised().linear(layers.spread), &spread);
+            let seen = sites.normalised().convolved(layers.diagonals, &diagonals).rectified();
+            sites = sites.plus(&seen.convolved(layers.cross, &cross));
+            let normalised = sites.normalised();
+            blocks = blocks.plus(&normalised.mixed(&pool).linear(layers.pool));
+            blocks = layers.block.apply(blocks, 1);
+            let mut round = Round {
+                strands: strands.clone(),
+                bridges: normalised.linear(layers.bridges),
+                openings: blocks.normalised().linear(layers.openings),
+                steps: steps.clone(),
+                sums: Vec::new(),
+                beliefs: Vec::new(),
+            };
+            round.parse(grid);
+            rounds.push(round);
+        }
+        rounds
+    }
+}
+
+/// A round's scores within one block.
+pub struct BlockEvidence<'a> {
+    block: &'a Block,
+    strands: &'a Matrix,
+    bridges: &'a Matrix,
+}
+
+impl Evidence for BlockEvidence<'_> {
+    fn strand(&self, position: usize) -> f64 {
+        self.strands[position][0].clamp(-MOST_STRAND, MOST_STRAND).into()
+    }
+
+    #[inline]
+    fn bridge(&self, Bridge { i, j, orientation }: Bridge) -> f64 {
+        let site = self.block.site([i, j]).filter(|_| j - i >= Bridge::LEAST_SEPARATION);
+        site.map_or(f64::NEG_INFINITY, |site| {
+            self.bridges[site][orientation as usize].min(MOST_BRIDGE).into()
+        })
+    }
+}
+
+impl Round<'_> {
+    pub fn evidence<'a>(&'a self, block: &'a Block) -> BlockEvidence<'a> {
+        BlockEvidence { block, strands: &self.strands, bridges: &self.bridges }
+    }
+
+    /// The grammar of each block.
+    pub fn grammars(&self) -> impl Iterator<Item = LadderGrammar> {
+        let steps = [0, 1].map(|orientation| {
+            std::array::from_fn(|step| {
+                let usual = if STEPS[step] == [1, 1] { 0.0 } else { BULGE };
+                f64::from((usual + self.steps[orientation][step]).min(MOST_STEP)).exp()
+            })
+        });
+        self.openings.iter().map(move |openings| LadderGrammar {
+            opening: [0, 1].map(|orientation| {
+                f64::from((OPENING + openings[orientation]).min(MOST_OPENING)).exp()
+            }),
+            steps,
+        })
+    }
+
+    fn parse(&mut self, grid: &Grid) {
+        let (mut beliefs, mut kept) = (Vec::new(), Vec::new());
+        let rounded =
+            |probability: f64| if probability < NEGLIGIBLE { 0.0 } else { probability as f32 };
+        for (block, grammar) in grid.blocks.iter().zip(self.grammars()) {
+            let sums = grammar.sums(&block.stretches, &self.evidence(block));
+            let ladder = Orientation::BOTH.map(|orientation| rounded(sums.ladder(orientation)));
+            beliefs.push(BlockBeliefs::new(block, ladder, |[i, j]| {
+                Orientation::BOTH
+                    .map(|orientation| rounded(sums.bridge(Bridge { i, j, orientation })))
+            }));
+            kept.extend(self.bridges.is_recorded().then_some(sums));
+        }
+        (self.beliefs, self.sums) = (beliefs, kept);
+    }
+
+    /// What the network believes of each site without the grammar.
+    pub(super) fn direct(&self, grid: &Grid) -> Vec<BlockBeliefs> {
+        let of_block = |block: &Block| {
+            BlockBeliefs::new(block, [0.0; 2], |pair| {
+                block
+                    .site(pair)
+                    .map_or([0.0; 2], |site| shares(&self.bridges[site][DIRECT_COLUMNS]))
+            })
+        };
+        grid.blocks.iter().map(of_block).collect()
+    }
+}

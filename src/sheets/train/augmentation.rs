@@ -1,0 +1,95 @@
+//! Variations on a lesson. One model serves every mix of clues, so each exercise draws its own.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+
+use super::{Lesson, simulated};
+use crate::protein::amino_acid::{COUNT, UNKNOWN, substitution_share};
+use crate::sheets::features::{Clues, GivenStrands};
+
+const WITH_PROFILE: f32 = 0.45;
+/// Without a profile, a homolog may stand in for the sequence, since it has the same fold.
+const AS_HOMOLOG: f32 = 0.6;
+const LEAST_STAND_IN_IDENTITY: f64 = 0.3;
+/// Up to this share of its residues, and the share of dropout, are replaced by likely substitutes.
+const MOST_SUBSTITUTED: f32 = 0.12;
+const WITH_KNOWN_STRANDS: f32 = 0.27;
+const WITH_OBSERVED_STRANDS: f32 = 0.1;
+const WITH_CONTACTS: f32 = 0.12;
+
+/// What all exercises of a stage of training share.
+#[derive(Clone, Copy)]
+pub(super) struct Stage {
+    pub with_pairing: bool,
+    pub dropout: f32,
+}
+
+pub(super) struct Exercise<'a> {
+    pub lesson: &'a Lesson,
+    pub clues: Clues,
+    pub with_pairing: bool,
+    /// The share of a network's numbers that are dropped, and the seed that chooses them.
+    pub dropout: (f32, u64),
+}
+
+impl<'a> Exercise<'a> {
+    /// The sequence alone, as it is.
+    pub fn plain(lesson: &'a Lesson, with_pairing: bool) -> Self {
+        Self { lesson, clues: lesson.clues(), with_pairing, dropout: (0.0, 0) }
+    }
+
+    pub fn draw(lesson: &'a Lesson, Stage { with_pairing, dropout }: Stage, rng: &mut Rng) -> Self {
+        let mut clues = lesson.clues();
+        if rng.f32() < WITH_PROFILE {
+            let all = lesson.homologs.len();
+            clues.profile = lesson.profile(rng.usize(all / 2..=2 * all));
+        }
+        if clues.profile.is_none() {
+            vary(&mut clues.codes, lesson, MOST_SUBSTITUTED + dropout, rng);
+        }
+        if let Some(pairing) = lesson.pairing.as_ref().filter(|_| with_pairing) {
+            clues.strands = match rng.f32() {
+                draw if draw < WITH_KNOWN_STRANDS => {
+                    Some(GivenStrands::Known(pairing.strands.clone()))
+                }
+                draw if 1.0 - draw < WITH_OBSERVED_STRANDS => Some(simulated::strands(lesson, rng)),
+                _ => None,
+            };
+            clues.contacts =
+                (rng.f32() < WITH_CONTACTS).then(|| simulated::contacts(lesson, pairing, rng));
+        }
+        Self { lesson, clues, with_pairing, dropout: (dropout, rng.u64(..)) }
+    }
+}
+
+fn vary(codes: &mut [u8], lesson: &Lesson, most_substituted: f32, rng: &mut Rng) {
+    let close = Vec::from_iter(
+        lesson.homologs.iter().filter(|homolog| homolog.identity >= LEAST_STAND_IN_IDENTITY),
+    );
+    if let Some(homolog) = rng.choice(close).filter(|_| rng.f32() < AS_HOMOLOG) {
+        let aligned = codes.iter_mut().zip(&homolog.codes).filter(|(_, other)| **other != UNKNOWN);
+        aligned.for_each(|(code, &other)| *code = other);
+    }
+    let share = rng.f32() * most_substituted;
+    for code in codes.iter_mut().filter(|code| **code != UNKNOWN) {
+        if rng.f32() < share {
+            *code = substitute(*code, rng);
+        }
+    }
+}
+
+/// Draws by BLOSUM62's odds, and now and then an unknown residue.
+fn substitute(code: u8, rng: &mut Rng) -> u8 {
+    static POOLS: LazyLock<[Vec<u8>; COUNT]> = LazyLock::new(|| {
+        std::array::from_fn(|original| {
+            let copies = |code: usize| 300.0 * substitution_share(original, code);
+            (0..COUNT)
+                .flat_map(|code| vec![code as u8; copies(code) as usize])
+                .chain([UNKNOWN; 6])
+                .collect()
+        })
+    });
+    let pool = &POOLS[usize::from(code)];
+    pool[rng.usize(..pool.len())]
+}

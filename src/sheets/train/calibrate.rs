@@ -1,0 +1,153 @@
+//! Fits a model's curves and thresholds to held-out chains.
+
+use rayon::prelude::*;
+
+use super::Lesson;
+use super::example::State;
+use super::loss::true_ladder;
+use crate::evaluate::agreement::Agreement;
+use crate::formats::FileError;
+use crate::nn::logistic::{Curve, log_odds};
+use crate::numbers::decimals;
+use crate::protein::{Orientation, Pairing};
+use crate::runtime::Resources;
+use crate::sheets::features::{Clues, GivenStrands};
+use crate::sheets::network::{Calibration, Model, ModelError, Thresholds};
+
+/// Less likely things would outnumber the rest, and decide the curves.
+const LEAST_FITTED: f32 = 0.04;
+/// Less likely pairs are seldom reported.
+const LEAST_REPORTED: f32 = 0.12;
+/// The precision of the belief that no correction is needed, which decides for few chains.
+const TRUST: f64 = 20.0;
+const LEAST_SLOPE: f64 = 0.2;
+/// On fewer true bridges, a fit would be worse than the calibration that a model came with.
+const FEWEST_BRIDGES: usize = 500;
+/// Finer thresholds would only fit the noise of a few hundred chains.
+const THRESHOLDS: std::ops::RangeInclusive<u8> = 2..=25;
+const THRESHOLD_STEP: f32 = 0.02;
+
+/// How well a model's probabilities do on the held-out chains, at its thresholds and before
+/// sheets are assembled.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    /// Whether it was told the strands.
+    pub has_strands: bool,
+    /// Whether it was given the homologs.
+    pub has_homologs: bool,
+    /// Matthews' correlation of strand residues.
+    pub strand_mcc: f64,
+    /// The F1 of bridges.
+    pub bridge_f1: f64,
+}
+
+/// Why a held-out chain could not be predicted.
+#[derive(Debug, thiserror::Error)]
+pub enum CalibrationError {
+    /// Its cached reading is lost.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// It does not fit.
+    #[error("a held-out chain cannot be predicted: {0}")]
+    Model(#[from] ModelError),
+}
+
+/// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
+type Trials = [Vec<(f32, bool)>; 3];
+
+/// Calibrates a model for each mix of known strands and homologs. A mix for which too little is
+/// held out is left as it was, and has no standing.
+pub fn calibrate(
+    model: &mut Model,
+    held_out: &[Lesson],
+    resources: Resources,
+) -> Result<Vec<Standing>, CalibrationError> {
+    let mut standings = Vec::new();
+    for (has_strands, has_homologs) in itertools::iproduct!([false, true], [false, true]) {
+        let fitting = held_out.iter().filter(|lesson| !has_homologs || !lesson.homologs.is_empty());
+        let known =
+            Vec::from_iter(fitting.filter_map(|lesson| Some((lesson, lesson.pairing.as_ref()?))));
+        let true_bridges: usize = known.iter().map(|(_, truth)| truth.bridges.len()).sum();
+        if true_bridges < FEWEST_BRIDGES {
+            continue;
+        }
+        let of_lesson =
+            |&(lesson, truth)| trials(model, lesson, truth, [has_strands, has_homologs], resources);
+        let all: Vec<Trials> = known.par_iter().map(of_lesson).collect::<Result<_, _>>()?;
+        let [strands, ladders, bridges] =
+            [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
+        let [strand, ladder, bridge] =
+            [(&strands, LEAST_FITTED), (&ladders, LEAST_REPORTED), (&bridges, LEAST_REPORTED)]
+                .map(|(trials, least)| curve(trials, least));
+        let mut calibration = Calibration { strand, ladder, bridge, ..Calibration::default() };
+        let in_strands = strands.iter().filter(|trial| trial.1).count();
+        let mcc = |taken, right| Agreement::new(taken, in_strands, right).mcc(strands.len() as f64);
+        let f1 = |taken, right| Agreement::new(taken, true_bridges, right).f1();
+        let (strand, strand_mcc) = best_threshold(&strands, calibration.strand, mcc);
+        let (_, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
+        // F1 peaks at a threshold of half its own value (Lipton et al. 2014), which is steadier than the peak that was found.
+        let bridge = decimals(bridge_f1 / 2.0, 2).max(LEAST_FITTED.into()) as f32;
+        calibration.thresholds = Thresholds { strand, bridge };
+        model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
+        standings.push(Standing { has_strands, has_homologs, strand_mcc, bridge_f1 });
+    }
+    Ok(standings)
+}
+
+fn trials(
+    model: &Model,
+    lesson: &Lesson,
+    truth: &Pairing,
+    [has_strands, has_homologs]: [bool; 2],
+    resources: Resources,
+) -> Result<Trials, CalibrationError> {
+    let clues = Clues {
+        profile: lesson.profile(if has_homologs { usize::MAX } else { 0 }),
+        strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
+        ..lesson.clues()
+    };
+    let beliefs = model.raw_beliefs(&clues, lesson.language()?.as_ref(), resources)?;
+    let strands =
+        beliefs.strands.iter().zip(&lesson.states).map(|(&p, &state)| (p, state == State::Strand));
+    let ladders = beliefs.blocks.iter().flat_map(|block| {
+        let right = true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation);
+        Orientation::BOTH.map(|way| (block.ladder[way as usize], right == Some(way)))
+    });
+    let bridges = beliefs
+        .blocks
+        .iter()
+        .flat_map(|block| block.all_bridges())
+        .filter(|&(_, p)| p >= LEAST_FITTED);
+    Ok([
+        strands.collect(),
+        ladders.collect(),
+        bridges.map(|(bridge, p)| (p, truth.joins(&bridge))).collect(),
+    ])
+}
+
+fn curve(trials: &[(f32, bool)], least: f32) -> Curve {
+    let fitted = trials
+        .iter()
+        .filter(|trial| trial.0 >= least)
+        .map(|&(p, is_right)| (log_odds(p), is_right));
+    let Curve { slope, intercept } =
+        Calibration::default().bridge.refit(&Vec::from_iter(fitted), TRUST, LEAST_SLOPE);
+    Curve { slope: decimals(slope, 3), intercept: decimals(intercept, 3) }
+}
+
+/// `measure` takes the numbers of trials that pass and of those that are right.
+fn best_threshold(
+    trials: &[(f32, bool)],
+    curve: Curve,
+    measure: impl Fn(usize, usize) -> f64,
+) -> (f32, f64) {
+    let corrected = Vec::from_iter(
+        trials.iter().map(|&(p, is_right)| (curve.probability(log_odds(p)) as f32, is_right)),
+    );
+    let measured = THRESHOLDS.map(|step| {
+        let threshold = f32::from(step) * THRESHOLD_STEP;
+        let taken = corrected.iter().filter(|trial| trial.0 >= threshold);
+        (threshold, measure(taken.clone().count(), taken.filter(|trial| trial.1).count()))
+    });
+    measured.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
+}

@@ -1,0 +1,237 @@
+//! How unlikely a model finds the truth, and the slopes of that.
+
+use std::ops::Range;
+
+use super::augmentation::Exercise;
+use super::example::State;
+use crate::formats::FileError;
+use crate::nn::logistic::shares;
+use crate::nn::{Matrix, Tape, Value};
+use crate::protein::{Bridge, Evidence, Orientation, Pairing};
+use crate::runtime::Resources;
+use crate::sheets::ladder::{LadderGrammar, STEPS};
+use crate::sheets::network::{Block, DIRECT_COLUMNS, Grid, Model, Pass, Round};
+
+/// The weights of the losses beside those of the states and of the last round's ladders.
+const EARLIER_ROUND: f32 = 0.3;
+const SHORTLIST: f32 = 0.4;
+const DIRECT: f32 = 0.1;
+const RECONSIDERED: f32 = 0.4;
+
+/// Negative log-likelihoods in nats, with the numbers of things that they are of.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Losses {
+    states: [f64; 2],
+    ladders: [f64; 2],
+}
+
+impl std::ops::Add for Losses {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let sum = |one: [f64; 2], other: [f64; 2]| [one[0] + other[0], one[1] + other[1]];
+        Self { states: sum(self.states, other.states), ladders: sum(self.ladders, other.ladders) }
+    }
+}
+
+impl std::fmt::Display for Losses {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:.4} a residue", self.states[0] / self.states[1])?;
+        if self.ladders[1] > 0.0 {
+            write!(out, ", {:.3} a ladder", self.ladders[0] / self.ladders[1])?;
+        }
+        Ok(())
+    }
+}
+
+/// A value with the loss's slope at each of its numbers.
+type Slope<'a> = (Value<'a>, Matrix);
+
+fn flat<'a>(value: &Value<'a>) -> Slope<'a> {
+    (value.clone(), Matrix::zeros(value.rows(), value.columns))
+}
+
+/// Adds the slopes for log-odds of N choices against one more, which is right if `right` is
+/// `None`. Returns the probability of the right one.
+fn choice<const N: usize>(
+    odds: &[f32],
+    right: Option<usize>,
+    weight: f32,
+    slopes: &mut [f32],
+) -> f32 {
+    let shares = shares::<N>(odds);
+    for (index, (slope, share)) in slopes.iter_mut().zip(shares).enumerate() {
+        *slope += weight * (share - f32::from(right == Some(index)));
+    }
+    right.map_or(1.0 - shares.iter().sum::<f32>(), |right| shares[right])
+}
+
+/// The losses of an exercise. `learning` is the model's reversed weights, and a gradient to add to.
+pub(super) fn measure(
+    model: &Model,
+    Exercise { lesson, clues, with_pairing, dropout }: &Exercise,
+    resources: Resources,
+    learning: Option<(&[f32], &mut [f32])>,
+) -> Result<Losses, FileError> {
+    let language = lesson.language()?;
+    let tape =
+        Tape::recording(&model.parameters, resources.vectors).with_dropout(dropout.0, dropout.1);
+    let (mut losses, mut slopes) = (Losses::default(), Vec::new());
+    let known = || lesson.states.iter().enumerate().filter(|(_, state)| **state != State::Unknown);
+    let truth = lesson.pairing.as_ref().filter(|_| *with_pairing);
+    let states = match truth.and_then(|truth| {
+        Some((truth, model.pass(&tape, clues, language.as_ref(), u64::MAX).ok()?))
+    }) {
+        None => model.residues.read(&tape, clues, model.heard(language.as_ref())).states,
+        Some((truth, pass)) => {
+            losses.ladders = of_ladders(&pass, truth, &mut slopes);
+            if clues.known_strands().is_none() {
+                let (odds, mut slope) = flat(&pass.strands);
+                for (at, &state) in known() {
+                    choice::<1>(
+                        &odds[at],
+                        (state == State::Strand).then_some(0),
+                        RECONSIDERED,
+                        &mut slope[at],
+                    );
+                }
+                slopes.push((odds, slope));
+            }
+            pass.states
+        }
+    };
+    let (odds, mut slope) = flat(&states);
+    for (at, state) in known() {
+        losses.states[0] -=
+            f64::from(choice::<2>(&odds[at], state.column(), 1.0, &mut slope[at]).max(1e-7).ln());
+        losses.states[1] += 1.0;
+    }
+    slopes.push((odds, slope));
+    if let Some((reversed, gradient)) = learning {
+        tape.backward(slopes, reversed, gradient);
+    }
+    Ok(losses)
+}
+
+/// The last round's loss and the number of true ladders. It adds the slopes of the shortlist and of
+/// every round.
+fn of_ladders<'a>(pass: &Pass<'a>, truth: &Pairing, slopes: &mut Vec<Slope<'a>>) -> [f64; 2] {
+    let (odds, mut slope) = flat(&pass.shortlist.odds);
+    for (index, block) in pass.shortlist.all.blocks.iter().enumerate() {
+        let right =
+            true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation as usize);
+        choice::<2>(&odds[index], right, SHORTLIST, &mut slope[index]);
+    }
+    slopes.push((odds, slope));
+    let grid = &pass.shortlist.kept;
+    let ladders =
+        Vec::from_iter(grid.blocks.iter().map(|block| true_ladder(truth, &block.stretches)));
+    let mut loss = 0.0;
+    for (index, round) in pass.rounds.iter().enumerate() {
+        let weight = if index + 1 < pass.rounds.len() { EARLIER_ROUND } else { 1.0 };
+        loss = of_round(round, grid, &ladders, weight, slopes);
+    }
+    [loss, ladders.iter().filter(|ladder| !ladder.is_empty()).count() as f64]
+}
+
+/// Allows the true bridges and no others.
+struct Only<'a>(&'a [Bridge]);
+
+impl Evidence for Only<'_> {
+    fn strand(&self, _: usize) -> f64 {
+        0.0
+    }
+
+    fn bridge(&self, bridge: Bridge) -> f64 {
+        let is_true = bridge.j - bridge.i >= Bridge::LEAST_SEPARATION && self.0.contains(&bridge);
+        if is_true { 1.0 } else { f64::NEG_INFINITY }
+    }
+}
+
+/// The most true bridges between two stretches that the grammar can derive, which is nearly
+/// always all of them.
+pub(super) fn true_ladder(
+    truth: &Pairing,
+    stretches @ [first, second]: &[Range<usize>; 2],
+) -> Vec<Bridge> {
+    let from = |position: usize| truth.bridges.partition_point(|bridge| bridge.i < position);
+    let near = &truth.bridges[from(first.start)..from(first.end)];
+    if !near.iter().any(|bridge| second.contains(&bridge.j)) {
+        return Vec::new();
+    }
+    let any = LadderGrammar { opening: [1.0; 2], steps: [[1.0; STEPS.len()]; 2] };
+    any.best(stretches, &Only(near)).map(|(ladder, _)| ladder).unwrap_or_default()
+}
+
+/// The slope at each log-odds is how often the grammar expects it to be used, less how often the
+/// true ladders use it.
+fn of_round<'a>(
+    round: &Round<'a>,
+    grid: &Grid,
+    ladders: &[Vec<Bridge>],
+    weight: f32,
+    slopes: &mut Vec<Slope<'a>>,
+) -> f64 {
+    let mut own = [&round.strands, &round.bridges, &round.openings, &round.steps].map(flat);
+    let [strands, bridges, openings, steps] = own.each_mut().map(|slope| &mut slope.1);
+    let mut loss = 0.0;
+    for (index, (block, grammar)) in grid.blocks.iter().zip(round.grammars()).enumerate() {
+        let (sums, beliefs, ladder) = (&round.sums[index], &round.beliefs[index], &ladders[index]);
+        loss += sums.log_total();
+        sums.for_strand_residues(|position, expected| {
+            strands[position][0] += weight * expected as f32
+        });
+        for orientation in
+            Orientation::BOTH.into_iter().filter(|&way| beliefs.ladder[way as usize] > 0.0)
+        {
+            let way = orientation as usize;
+            openings[index][way] += weight * beliefs.ladder[way];
+            steps[way]
+                .iter_mut()
+                .zip(sums.steps(orientation))
+                .for_each(|(slope, expected)| *slope += weight * expected as f32);
+            block
+                .sites()
+                .zip(&beliefs.bridges)
+                .for_each(|(site, expected)| bridges[site][way] += weight * expected[way]);
+        }
+        direct(block, ladder, &round.bridges, bridges);
+        let (Some(first), Some(last)) = (ladder.first(), ladder.last()) else { continue };
+        let (way, evidence) = (first.orientation as usize, round.evidence(block));
+        openings[index][way] -= weight;
+        loss -= grammar.opening[way].ln();
+        for position in (first.i..=last.i).chain(first.j.min(last.j)..=first.j.max(last.j)) {
+            strands[position][0] -= weight;
+            loss -= evidence.strand(position);
+        }
+        for &bridge in ladder {
+            block
+                .site([bridge.i, bridge.j])
+                .into_iter()
+                .for_each(|site| bridges[site][way] -= weight);
+            loss -= evidence.bridge(bridge);
+        }
+        let step = |rungs: &[Bridge]| {
+            STEPS.iter().position(|&step| {
+                step == [rungs[1].i - rungs[0].i, rungs[1].j.abs_diff(rungs[0].j)]
+            })
+        };
+        for step in ladder.windows(2).filter_map(step) {
+            steps[way][step] -= weight;
+            loss -= grammar.steps[way][step].ln();
+        }
+    }
+    slopes.extend(own);
+    loss
+}
+
+/// Judges each site alone, which speeds learning and shows what the grammar adds.
+fn direct(block: &Block, ladder: &[Bridge], odds: &Matrix, slopes: &mut Matrix) {
+    for (site, pair) in block.sites().zip(block.pairs()) {
+        let right = ladder
+            .iter()
+            .find(|bridge| [bridge.i, bridge.j] == pair)
+            .map(|bridge| bridge.orientation as usize);
+        choice::<2>(&odds[site][DIRECT_COLUMNS], right, DIRECT, &mut slopes[site][DIRECT_COLUMNS]);
+    }
+}

@@ -1,0 +1,293 @@
+//! PDB and mmCIF files, against the first columns of what `mkdssp` 4.2.2 makes of a real toxin.
+
+use crate::formats::structures;
+use crate::protein::{Chain, Pairing};
+
+use super::support::Scratch;
+
+const ATOMS: &str = include_str!("../../examples/1tii.pdb");
+
+fn chains(text: &str) -> Vec<Chain> {
+    structures::read(text.as_bytes(), "1tii").unwrap().chains
+}
+
+/// Each atom's line, written anew from the line and its residue's number.
+fn rewritten(write: impl Fn(&str, usize) -> String) -> String {
+    ATOMS.lines().map(|line| write(line, line[22..26].trim().parse().unwrap()) + "\n").collect()
+}
+
+fn with(line: &str, column: usize, text: &str) -> String {
+    format!("{}{text}{}", &line[..column], &line[column + text.len()..])
+}
+
+fn displaced(line: &str) -> String {
+    with(line, 30, &format!("{:8.3}", line[30..38].trim().parse::<f32>().unwrap() + 300.0))
+}
+
+fn mmcif(chain: impl Fn(&str) -> String) -> String {
+    let columns = "id label_atom_id label_comp_id label_asym_id auth_asym_id label_seq_id Cartn_x Cartn_y Cartn_z pdbx_PDB_model_num";
+    let heading: String = columns.split(' ').map(|name| format!("_atom_site.{name}\n")).collect();
+    let model = |model: usize| {
+        rewritten(|line, number| {
+            let (name, compound, chain) =
+                (line[12..16].trim(), &line[17..20], chain(&line[21..22]));
+            let wrap = if number == 30 { "\n" } else { " " };
+            format!(
+                "1 \"{name}\" {compound} Z{} {chain}{wrap}{number} {} {model}",
+                &line[21..22],
+                &line[30..54]
+            )
+        })
+    };
+    let decoy = "_struct.title\n;A title that mentions\n_atom_site.id\n;\n";
+    format!(
+        "#\\#CIF_2.0\ndata_1TII\n{decoy}loop_\n{heading}{}{}#\n_cell.length_a 1\n",
+        model(1),
+        model(2)
+    )
+}
+
+#[test]
+fn sheets_and_helices_are_those_of_dssp() {
+    let expected = chains(include_str!("1tii.dssp"));
+    assert!(
+        expected
+            .iter()
+            .all(|chain| chain.pairing.bridges.len() > 15 && !chain.bonded_outside.is_empty())
+    );
+    assert_eq!(
+        Vec::from_iter(chains(ATOMS).into_iter().map(|chain| Chain { trace: None, ..chain })),
+        expected
+    );
+}
+
+#[test]
+fn the_ways_of_writing_one_structure_agree() {
+    let ligands = "HETATM    1 CA    CA D 201       1.000   1.000   1.000\nHETATM    2  O   HOH W 202       5.000   1.000   1.000\n";
+    let free_glycine: String =
+        ATOMS.lines().take(4).map(|line| with(&displaced(line), 0, "HETATM") + "\n").collect();
+    let alternate =
+        |line: &str| format!("{}\n{}", with(line, 16, "A"), with(&displaced(line), 16, "BTRP"));
+    let (d, e) = ATOMS.split_at(ATOMS.find(" E   1").unwrap() - 20);
+    for (name, text) in [
+        ("mmCIF", mmcif(str::to_owned)),
+        (
+            "models",
+            format!("HEADER\nMODEL        1\n{ATOMS}ENDMDL\nMODEL        2\n{ATOMS}ENDMDL\n"),
+        ),
+        ("frames", format!("{ATOMS}END\n{ATOMS}END\n").replace('\n', "\r\n")),
+        ("joined", format!("{d}END\n{e}END\n")),
+        ("ligands", format!("{ATOMS}TER\n{ligands}{free_glycine}")),
+        (
+            "alternates",
+            rewritten(|line, number| if number % 3 == 0 { alternate(line) } else { line.into() }),
+        ),
+        (
+            "insertions",
+            rewritten(|line, number| {
+                with(line, 22, &format!("{:4}{}", number / 2, [" ", "A"][number % 2]))
+            }),
+        ),
+        (
+            "modified",
+            rewritten(|line, _| {
+                if line.contains("MET") {
+                    with(&with(line, 17, "MSE"), 0, "HETATM")
+                } else {
+                    line.into()
+                }
+            }),
+        ),
+        (
+            "force field",
+            rewritten(|line, number| match (number, &line[17..20]) {
+                (1, name) => with(line, 17, &format!("N{name}")),
+                (_, "LYS" | "ASP" | "CYS") => with(line, 20, "H"),
+                _ => line.into(),
+            }),
+        ),
+        ("ion", format!("{ATOMS}TER\nATOM      1 CA    CA Z   1       1.000   1.000   1.000\n")),
+        (
+            "segments",
+            rewritten(|line, _| {
+                format!("{:72}{}", with(line, 21, " ").replace("HIS", "HSD"), &line[21..22])
+            }),
+        ),
+    ] {
+        assert!(chains(&text) == chains(ATOMS), "{name}");
+    }
+    let unnamed = [d, e]
+        .map(|chain| chain.lines().map(|line| with(line, 21, " ") + "\n").collect::<String>());
+    assert_eq!(chains(&unnamed.join("TER\n"))[1].pairing, chains(ATOMS)[1].pairing);
+    let long = chains(&mmcif(|name| format!("{name}aa")));
+    assert_eq!((&*long[1].sequence.id, &long[1].pairing), ("1tiiEaa", &chains(ATOMS)[1].pairing));
+}
+
+fn sheets(text: &str) -> Vec<(String, Pairing)> {
+    chains(text).into_iter().map(|chain| (chain.name, chain.pairing)).collect()
+}
+
+#[test]
+fn chains_that_share_a_name_are_told_apart() {
+    let named = |names: [&str; 2]| {
+        Vec::from_iter(
+            names.map(str::to_owned).into_iter().zip(sheets(ATOMS).into_iter().map(|own| own.1)),
+        )
+    };
+    let ended = |line: &str, number: usize| match number == 98 && line.contains(" O ") {
+        true => format!("{}\n{}", with(line, 13, "O1"), with(line, 13, "O2")),
+        false => line.to_owned(),
+    };
+    let counted_on = |line: &str, number: usize| {
+        with(line, 21, &format!(" {:4}", number + if &line[21..22] == "E" { 98 } else { 0 }))
+    };
+    for (text, names) in [
+        (rewritten(|line, _| with(line, 21, "P")), ["P", "P2"]),
+        (
+            rewritten(|line, number| {
+                format!("{:72}PRO{}", with(&counted_on(line, number), 21, "P"), &line[21..22])
+            }),
+            ["P", "P2"],
+        ),
+        (rewritten(|line, number| ended(&counted_on(line, number), number)), ["", "2"]),
+        (mmcif(|_| "P".into()), ["P", "P2"]),
+        (rewritten(|line, _| with(line, 20, "H")), ["HD", "HE"]),
+    ] {
+        assert!(sheets(&text) == named(names), "{}", &text[..400]);
+    }
+    let fused = rewritten(|line, number| match number {
+        40 => String::new(),
+        41..60 => with(line, 22, &format!("{:4}", 1000 + number)),
+        60 => String::new(),
+        _ => line.into(),
+    });
+    assert_eq!(chains(&fused).len(), 2, "numbers that jump back after an insert end no chain");
+    let glycines = ('A'..='Z').chain(['A']).zip(0..).flat_map(|(name, copy)| {
+        let line = move |line| {
+            with(
+                &with(line, 21, &format!("{name}{copy:4}")),
+                30,
+                &format!("{:8.3}", 20.0 * copy as f32),
+            )
+        };
+        ATOMS.lines().take(4).map(move |own| line(own) + "\n")
+    });
+    assert_eq!(chains(&String::from_iter(glycines))[26].name, "A2");
+}
+
+#[test]
+fn a_periodic_box_is_undone_or_named() {
+    // The box's second edge is (45, 77.942, 0).
+    let wrapped = rewritten(|line, _| {
+        let [x, y] = [30, 38].map(|start| line[start..start + 8].trim().parse::<f32>().unwrap());
+        if y < -11.0 {
+            with(line, 30, &format!("{:8.3}{:8.3}", x + 45.0, y + 77.942))
+        } else {
+            line.into()
+        }
+    });
+    let cell = "CRYST1   90.000   90.000   90.000  90.00  90.00  60.00 P 1\n";
+    assert!(sheets(&format!("{cell}{wrapped}")) == sheets(ATOMS));
+    let error = structures::read(wrapped.as_bytes(), "").unwrap_err();
+    assert!(error.to_string().contains("periodic box"), "{error}");
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    let scratch = Scratch::new();
+    let lacking = rewritten(|line, number| {
+        if number == 7 && line.contains(" O ") { "" } else { line }.into()
+    });
+    scratch.write("two.pdb", format!("MODEL 1\n{lacking}ENDMDL\nMODEL 2\n{lacking}"));
+    let run = scratch.run("annotate two.pdb --chain E");
+    for message in ["chain E: 1 residue left out for lack of N, C or O: 7", "further models"] {
+        assert!(run.status == 0 && run.stderr.contains(message), "{}", run.stderr);
+    }
+    assert!(!run.stderr.contains("chain D"));
+}
+
+#[test]
+fn bridges_between_chains_stand_apart_in_every_format() {
+    let scratch = Scratch::with_examples();
+    let annotate =
+        |format: &str| scratch.run(&format!("annotate examples/1tii.pdb --format {format}"));
+    let [d, e] = annotate("jsonl").records().try_into().unwrap();
+    let (count, first) = (d.interchain_bridges.len(), &d.interchain_bridges[0]);
+    assert!(
+        e.interchain_bridges
+            .iter()
+            .any(|back| (back.i, &*back.chain, back.j) == (first.j, "D", first.i))
+    );
+    assert!(
+        annotate("text").ok().contains(&format!("within the chain and {count} to other chains"))
+    );
+    assert_eq!(annotate("tsv").ok().matches("\tchain=E\n").count(), count);
+    assert_eq!(annotate("gff3").ok().matches(";partner=E:").count(), count);
+}
+
+#[test]
+fn a_missing_residue_breaks_its_strand() {
+    let (whole, broken) = (
+        chains(ATOMS),
+        chains(&rewritten(|line, number| if number == 38 { "" } else { line }.into())),
+    );
+    assert_eq!(broken[0].sequence.residues.len() + 1, whole[0].sequence.residues.len());
+    let crosses = |chain: &Chain| {
+        chain.pairing.strands.iter().any(|own| own.contains(&36) && own.contains(&37))
+    };
+    assert!(crosses(&whole[0]) && !crosses(&broken[0]));
+}
+
+#[test]
+fn what_cannot_be_assigned_is_named() {
+    let scratch = Scratch::new();
+    let traced = rewritten(|line, _| {
+        if &line[21..22] == "D" || line.contains(" CA ") { line } else { "" }.into()
+    });
+    scratch
+        .write("traced.pdb", traced + "ATOM      1  C4'  DA X   1       1.000   1.000   1.000\n");
+    let run = scratch.run("annotate traced.pdb --format jsonl");
+    assert_eq!((run.status, run.stdout.lines().count()), (1, 1));
+    assert!(run.stderr.contains("chain E has no backbone: 0 of its 98 residues"), "{}", run.stderr);
+    assert!(run.stderr.contains("chain X is a nucleic acid"));
+    scratch.run("annotate traced.pdb --chain D").ok();
+    scratch.write("list", "traced.pdb");
+    assert!(scratch.run("annotate . --list list").stderr.contains("list it as traced.pdb:CHAIN"));
+    let cif = mmcif(str::to_owned);
+    for (text, message) in [
+        (&ATOMS[..100], "line 2: this atom's record is cut short"),
+        (&format!("SEQRES\n{ATOMS}"), "it is cut short"),
+        (&cif[..cif.find("\"CA\"").unwrap()], "this atom's row is cut short"),
+        (
+            &cif[..cif.find("1 \"CA\"").unwrap()].replace("loop_", "#\n#\n#\n#\n#\nloop_"),
+            "no # follows its atoms",
+        ),
+        (&ATOMS.replace(" D ", " DEF "), "line 1: its columns are shifted"),
+        ("# STOCKHOLM 1.0\n#=GF RI 1 1 A T\n", "HSSP 3"),
+        (&ATOMS.replace("42.704", "42,704"), "line 2: expected three coordinates"),
+        (
+            &rewritten(|line, _| with(line, 30, &"   0.000".repeat(3))).repeat(2),
+            "on top of each other",
+        ),
+    ] {
+        scratch.write("bad", text);
+        let run = scratch.run("annotate bad");
+        assert!(run.status == 1 && run.stderr.contains(message), "{message}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn coordinates_serve_wherever_dssp_does() {
+    let scratch = Scratch::new();
+    scratch.write("dssp/1tii.dssp", include_str!("1tii.dssp"));
+    scratch.write("mirror/ti/pdb1tii.ent", ATOMS);
+    scratch.write("list", "1TIID\n1TIIE\n");
+    for command in ["annotate --list list {}", "train library --list list --structures {}"] {
+        let [from_dssp, from_atoms] =
+            ["dssp", "mirror"].map(|folder| scratch.run(&command.replace("{}", folder)).ok());
+        assert!(from_dssp == from_atoms, "{command}");
+    }
+    let fragment =
+        |file: &str| scratch.run(&format!("train fragment --chain E --structure {file}")).ok();
+    assert_eq!(fragment("mirror/ti/pdb1tii.ent"), fragment("dssp/1tii.dssp"));
+}

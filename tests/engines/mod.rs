@@ -1,0 +1,37 @@
+//! Enumeration checks the reference, and the reference checks the fast engines.
+
+mod assembly;
+mod enumeration;
+mod grammars;
+mod kernels;
+mod ladders;
+mod machines;
+mod parsing;
+mod random;
+mod sums;
+mod training;
+
+use crate::runtime::{Cluster, Resources, Vectors};
+use crate::grammar::parse::{Engine, Parse, Parser, Settings};
+
+const MEMORY: u64 = 1 << 30;
+
+fn cluster(threads: usize, vectors: Vectors) -> Cluster {
+    Cluster::alone(Resources { threads, memory: MEMORY, vectors })
+}
+
+fn one_thread() -> Cluster {
+    cluster(1, Vectors::widest())
+}
+
+fn parse_with(engine: Engine, parser: &Parser, codes: &[u8]) -> Option<Parse> {
+    parser.best_parse(codes, &Settings { engine, ..Settings::default() }, &one_thread()).unwrap()
+}
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64, tolerance: f64) {
+    assert!(
+        found == expected || (found - expected).abs() <= tolerance,
+        "{found} is not {expected}"
+    );
+}
