@@ -8,10 +8,10 @@ use crate::formats::input;
 use crate::formats::record::{self, Record};
 use crate::grammar::parse::{Chart, LogProbabilities};
 use crate::grammar::rules::{Grammar, LinearGrammar};
-use crate::protein::{Bridge, Evidence, Orientation, Sequence};
+use crate::protein::{Bridge, LogOdds, Orientation, Sequence};
 use crate::runtime::Cluster;
 use crate::sheets::features::Sources;
-use crate::sheets::network::{BlockBeliefs, Model};
+use crate::sheets::network::{BlockProbabilities, Model};
 use clap::Parser;
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -37,9 +37,9 @@ struct Options {
 
 type Scores = BTreeMap<Bridge, f64>;
 
-fn log_odds(blocks: &[BlockBeliefs]) -> Scores {
+fn log_odds(blocks: &[BlockProbabilities]) -> Scores {
     let likely =
-        blocks.iter().flat_map(BlockBeliefs::all_bridges).filter(|&(_, p)| p >= LEAST_BRIDGE);
+        blocks.iter().flat_map(BlockProbabilities::all_bridges).filter(|&(_, p)| p >= LEAST_BRIDGE);
     likely.map(|(bridge, p)| (bridge, f64::from(p / (1.001 - p)).ln())).collect()
 }
 
@@ -79,7 +79,7 @@ impl Joined<'_> {
     }
 }
 
-impl Evidence for Joined<'_> {
+impl LogOdds for Joined<'_> {
     fn strand(&self, _: usize) -> f64 {
         0.0
     }
@@ -90,7 +90,7 @@ impl Evidence for Joined<'_> {
 }
 
 /// Each bridge's best probability in any run of likely hairpins under the meander's grammar.
-fn in_meanders(grammar: &LinearGrammar, strands: usize, blocks: &[BlockBeliefs]) -> Scores {
+fn in_meanders(grammar: &LinearGrammar, strands: usize, blocks: &[BlockProbabilities]) -> Scores {
     let (scores, mut found) = (log_odds(blocks), Scores::new());
     let likely = || blocks.iter().filter(|block| block.ladder[0] >= LEAST_LADDER);
     let mut runs = Vec::from_iter(likely().map(|block| block.stretches.to_vec()));
@@ -104,7 +104,7 @@ fn in_meanders(grammar: &LinearGrammar, strands: usize, blocks: &[BlockBeliefs])
     for run in runs {
         let joined = Joined(&scores, run.iter().cloned().flatten().collect());
         let (length, split) = (joined.1.len(), run[0].len() + run[1].len());
-        let weights = LogProbabilities::new(grammar).with_evidence(&joined);
+        let weights = LogProbabilities::new(grammar).with_log_odds(&joined);
         let Ok(chart) = Chart::new(&weights, &vec![0; length], Some(&[split]), 1 << 30) else {
             continue;
         };
@@ -148,7 +148,7 @@ fn main() -> anyhow::Result<()> {
             residues: truth.sequence.clone(),
             ..Sequence::default()
         };
-        anyhow::Ok(Model::builtin().rounds(&sources.clues(&sequence)?.0, resources)?)
+        anyhow::Ok(Model::builtin().rounds(&sources.features(&sequence)?.0, resources)?)
     };
     let chains: Vec<_> = truths.par_iter().map(rounds_of).collect::<Result<_, _>>()?;
     let (last, mut figures) = (chains[0].len() - 1, IndexMap::new());

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::formats::sequences::alignment;
 use crate::formats::structures;
-use crate::grammar::parse::{Chart, Counts, LogProbabilities, reference};
+use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities, reference};
 use crate::grammar::train::{Family, beta_rules, largest_piece};
 use anyhow::{Context, ensure};
 
@@ -19,7 +19,7 @@ fn main() -> anyhow::Result<()> {
     let layout = largest_piece(&chain, 1).context("the chain has no sheet")?;
     let examples = family.bracket(&layout).examples();
     let grammar = beta_rules("benchmark", &layout, 2, &mut fastrand::Rng::with_seed(1)).linear()?;
-    let (mut sparse, mut dense) = (Counts::new(&grammar), Counts::new(&grammar));
+    let (mut sparse, mut dense) = (ExpectedCounts::new(&grammar), ExpectedCounts::new(&grammar));
 
     let start = Instant::now();
     let weights = LogProbabilities::new(&grammar);

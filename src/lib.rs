@@ -2,14 +2,14 @@
 //!
 //! # Predicting
 //!
-//! [`predict::WholeProtein`] finds all sheets of a protein, and [`report::pictures`] draws them.
+//! [`predict::Predictor`] finds all sheets of a protein, and [`report::pictures`] draws them.
 //!
 //! ```
 //! use sheetgram::{cluster::Cluster, evidence::Clues, model::Model};
-//! use sheetgram::{predict::WholeProtein, protein::Sequence};
+//! use sheetgram::{predict::Predictor, protein::Sequence};
 //!
 //! let protein = Sequence::from_text("GB1", "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE")?;
-//! let predictor = WholeProtein::new(Model::builtin());
+//! let predictor = Predictor::new(Model::builtin());
 //! let record = predictor.predict(&protein, &Clues::new(&protein), Cluster::local().resources())?;
 //! assert_eq!(record.strands.len(), 4);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -17,13 +17,13 @@
 //!
 //! # Training
 //!
-//! [`train::train_fragment`] makes the grammar of a known sheet, and [`predict::Max`] searches with
+//! [`train::train_fragment`] makes the grammar of a known sheet, and [`predict::GrammarPredictor`] searches with
 //! it. [`grammar::Grammar`] shows how to write one by hand.
 //!
 //! ```
 //! use sheetgram::train::{Family, FragmentSettings, largest_piece, train_fragment};
 //! use sheetgram::{cluster::Cluster, formats::structure, library::LibraryBuilder};
-//! use sheetgram::{predict::Max, protein::Sequence};
+//! use sheetgram::{predict::GrammarPredictor, protein::Sequence};
 //!
 //! let chain = structure::read_file("examples/1tii.pdb".as_ref(), Some("D"))?.chains.remove(0);
 //! let layout = largest_piece(&chain, 1).ok_or("it has no sheet")?;
@@ -33,7 +33,7 @@
 //! library.add(&train_fragment(&family, &layout, &FragmentSettings::default()))?;
 //!
 //! let tagged = Sequence::from_text("tagged", &format!("MHHHHHH{}", chain.sequence.residues))?;
-//! let record = Max::new(&library.build()).predict(&tagged, &Cluster::local())?;
+//! let record = GrammarPredictor::new(&library.build()).predict(&tagged, &Cluster::local())?;
 //! assert_eq!(record.pairing().strands[0].start, layout.pairing.strands[0].start + 7);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -14,7 +14,7 @@ use crate::formats::record::Record;
 use crate::formats::tables::table;
 
 /// The pooled measures of one setting, over one fold or all.
-pub struct Row {
+pub struct SummaryRow {
     /// The setting's name.
     pub setting: String,
     /// The fold, from 1.
@@ -28,7 +28,7 @@ pub struct Row {
 }
 
 /// For each setting, a row for all folds and then one for each.
-pub type Summary = Vec<Row>;
+pub type Summary = Vec<SummaryRow>;
 
 impl Sweep {
     /// Writes each setting's library, predictions and evaluation, and last of all the summary.
@@ -74,7 +74,7 @@ impl Sweep {
         setting: usize,
         listed: &[&Member],
         truths: &[Record],
-    ) -> Result<Vec<Row>, SweepError> {
+    ) -> Result<Vec<SummaryRow>, SweepError> {
         let (name, recipe) =
             (&self.plan.settings[setting].name, &self.plan.settings[setting].recipe);
         let lost = |shard| SweepError::Incomplete(vec![self.gap(setting, shard)]);
@@ -109,7 +109,7 @@ impl Sweep {
             let counts = own.clone().map(|(member, found)| {
                 Counts::new(&found.pairing(), &member.truth.pairing(), found.length())
             });
-            Row {
+            SummaryRow {
                 setting: name.clone(),
                 fold: fold.map(|fold| fold + 1),
                 chains: own.count(),
@@ -143,12 +143,12 @@ impl Sweep {
             .collect()
     }
 
-    fn summary_table(&self, summary: &[Row]) -> String {
+    fn summary_table(&self, summary: &[SummaryRow]) -> String {
         let left_out = self.plan.left_out.len();
         let unusable = self.plan.left_out.iter().filter(|own| own.fault.is_some()).count();
         let names = summary.iter().take(1).flat_map(|row| row.measures.0.keys().copied());
         let header = ["setting", "fold", "listed", "no_file", "unusable", "chains", "fragments"];
-        let line = |row: &Row| {
+        let line = |row: &SummaryRow| {
             let labels =
                 [row.setting.clone(), row.fold.map_or("all".into(), |fold| fold.to_string())];
             let counts = [

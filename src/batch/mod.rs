@@ -13,8 +13,8 @@ mod shards;
 mod work;
 
 pub use error::SweepError;
-pub use merge::{Row, Summary};
+pub use merge::{Summary, SummaryRow};
 pub use parts::{Gap, Sweep};
-pub use plan::{Inputs, LeftOut, Plan, Setting};
+pub use plan::{GridPoint, Inputs, Plan, SkippedChain};
 pub use shards::{Share, Stage};
 pub use work::Event;

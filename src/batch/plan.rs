@@ -22,12 +22,12 @@ use crate::wording::some_of;
 
 /// One point of the grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Setting {
+pub struct GridPoint {
     /// Names its row of the summary and its folder, so it must be fit for a file's name.
     pub name: String,
     /// How its library is trained.
     pub recipe: Recipe,
-    /// See [`Max::most_e_value`](crate::grammar::Max::most_e_value).
+    /// See [`GrammarPredictor::most_e_value`](crate::grammar::GrammarPredictor::most_e_value).
     pub most_e_value: Option<f64>,
 }
 
@@ -84,7 +84,7 @@ pub(super) struct Member {
 
 /// A listed chain that takes no part.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LeftOut {
+pub struct SkippedChain {
     /// Its id.
     pub id: String,
     pub(super) place: usize,
@@ -100,9 +100,9 @@ pub struct Plan {
     /// The number of folds.
     pub folds: usize,
     /// The grid.
-    pub settings: Vec<Setting>,
+    pub settings: Vec<GridPoint>,
     /// In the order of the list.
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<SkippedChain>,
     /// By fold, and then in the order of the list.
     pub(super) members: Vec<Member>,
 }
@@ -111,18 +111,18 @@ impl Plan {
     /// Reads every input on the current rayon pool. The chains of one entry share a fold.
     pub fn new(
         inputs: &Inputs,
-        settings: Vec<Setting>,
+        settings: Vec<GridPoint>,
         folds: usize,
         seed: u64,
     ) -> Result<Self, SweepError> {
         let read = |(place, id): (usize, &ChainId)| {
-            let left_out = |fault| LeftOut { id: id.id.clone(), place, fault };
+            let left_out = |fault| SkippedChain { id: id.id.clone(), place, fault };
             let structure = inputs.structures.file_of(id).ok_or_else(|| left_out(None))?;
             Member::new(id, place, structure, inputs.alignments)
                 .map_err(|error| left_out(Some(error.to_string())))
         };
         let all: Vec<_> = inputs.ids.par_iter().enumerate().map(read).collect();
-        let (mut members, left_out): (Vec<Member>, Vec<LeftOut>) =
+        let (mut members, left_out): (Vec<Member>, Vec<SkippedChain>) =
             all.into_iter().partition_result();
         let mut entries =
             Vec::from_iter(members.iter().map(|member| member.id.entry.clone()).sorted().dedup());
@@ -130,7 +130,7 @@ impl Plan {
         let fold_of: FxHashMap<String, usize> =
             entries.into_iter().zip((0..folds).cycle()).collect();
         if fold_of.len() < folds.max(1) {
-            let reason = |own: &LeftOut| {
+            let reason = |own: &SkippedChain| {
                 own.fault.clone().unwrap_or_else(|| format!("{} has no file", own.id))
             };
             let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));

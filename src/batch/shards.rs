@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plan::{Member, Plan};
 
 /// On average. Small shards lose little to a kill, and can be dealt evenly to any number of tasks.
-const CHAINS_A_SHARD: usize = 12;
+const CHAINS_PER_SHARD: usize = 12;
 
 /// What is done to every chain. All training comes before any prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Plan {
         for members in self.members.chunk_by(|one, other| one.fold == other.fold) {
             let costs = Vec::from_iter(members.iter().map(|member| stage.cost(member)));
             let dealt =
-                Vec::from_iter(runs(&costs, costs.len().div_ceil(CHAINS_A_SHARD)).zip(&costs));
+                Vec::from_iter(runs(&costs, costs.len().div_ceil(CHAINS_PER_SHARD)).zip(&costs));
             for run in dealt.chunk_by(|one, other| one.0 == other.0) {
                 let (number, fold, cost) =
                     (shards.len() + 1, members[0].fold, run.iter().map(|own| own.1).sum());

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::plan::Member;
 use super::shards::Shard;
-use super::{Gap, Setting, Share, Stage, Sweep, SweepError};
+use super::{Gap, GridPoint, Share, Stage, Sweep, SweepError};
 use crate::formats::{FileError, folder};
 use crate::grammar::library::{Library, LibraryBuilder};
-use crate::grammar::{Max, Split, predict_all};
+use crate::grammar::{GrammarPredictor, Split, predict_all};
 use crate::protein::Sequence;
 use crate::runtime::Cluster;
 
@@ -108,7 +108,7 @@ impl Sweep {
         cluster: &Cluster,
         see: Observer,
     ) -> io::Result<()> {
-        let Setting { name, most_e_value, .. } = self.plan.settings[setting].clone();
+        let GridPoint { name, most_e_value, .. } = self.plan.settings[setting].clone();
         for shards in shards.chunk_by(|one, other| one.fold == other.fold) {
             let library = self.library_for(setting, shards[0].fold);
             let is_everywhere = cluster.least(library.is_some().into()) == 1;
@@ -116,7 +116,11 @@ impl Sweep {
                 see(Event::Untrained(name));
                 break;
             };
-            let max = Max { most_e_value, seed: self.plan.seed, ..Max::new(&library) };
+            let max = GrammarPredictor {
+                most_e_value,
+                seed: self.plan.seed,
+                ..GrammarPredictor::new(&library)
+            };
             self.predict_fold(setting, shards, max, cluster, see)?;
         }
         Ok(())
@@ -127,7 +131,7 @@ impl Sweep {
         &self,
         setting: usize,
         mut shards: &[&Shard],
-        max: Max,
+        max: GrammarPredictor,
         cluster: &Cluster,
         see: Observer,
     ) -> io::Result<()> {

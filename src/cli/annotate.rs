@@ -15,7 +15,7 @@ use crate::formats::{FileError, input};
 use crate::report::RecordFormat;
 
 /// Files are read side by side, and this many wait to be written in order.
-const FILES_A_BATCH: usize = 256;
+const FILES_PER_BATCH: usize = 256;
 
 /// Write the true sheets of known structures as records.
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ impl Annotate {
                 bail!("with --list, name one folder of structures")
             };
             let folder = Folder::open(path, Kind::Structures)?;
-            for ids in input::read(list, chain_list::read)?.chunks(FILES_A_BATCH) {
+            for ids in input::read(list, chain_list::read)?.chunks(FILES_PER_BATCH) {
                 let chains: Vec<_> = ids.par_iter().map(|id| folder.structure_of(id)).collect();
                 chains
                     .into_iter()
@@ -74,7 +74,7 @@ impl Annotate {
         } else {
             let files = self.structures.iter().map(|path| input::files_at(path));
             let files = files.collect::<Result<Vec<_>, _>>()?.concat();
-            for files in files.chunks(FILES_A_BATCH) {
+            for files in files.chunks(FILES_PER_BATCH) {
                 let entries: Vec<_> = files
                     .par_iter()
                     .map(|file| structures::read_file(file, self.chain.as_deref()))

@@ -50,11 +50,11 @@ impl Benchmark {
             membership::read(reader, &sequences::by_id(&sequences))
         })?;
         let sequences = keep_used(sequences, &mut tasks);
-        let mut examples =
-            self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
-        embedder.embed(&mut examples);
+        let mut instances =
+            self.options.unlabelled.instances(context, &sequences, settings.neighbours)?;
+        embedder.embed(&mut instances);
         embedder.finish();
-        let families = benchmark(&examples, &tasks, settings, context.cluster.resources())?;
+        let families = benchmark(&instances, &tasks, settings, context.cluster.resources())?;
 
         // One output that fails must not cost the user the others.
         let write = |path: &Option<PathBuf>, text: String| {

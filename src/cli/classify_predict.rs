@@ -13,13 +13,13 @@ use super::{Context, console};
 use crate::esm::Size;
 use crate::formats::{FileError, input};
 use crate::grammar::rules::Alphabet;
-use crate::homology::classify::{Classifier, Example};
+use crate::homology::classify::{Classifier, Instance};
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes};
 
 /// A search for neighbours has a fixed cost of minutes, so batches are large.
-const SEQUENCES_A_BATCH: usize = 20_000;
-const SEQUENCES_A_JOB: usize = 64;
+const SEQUENCES_PER_BATCH: usize = 20_000;
+const SEQUENCES_PER_JOB: usize = 64;
 
 /// Rank the classes of each sequence, with probabilities and "none of these".
 #[derive(clap::Args)]
@@ -80,13 +80,13 @@ impl Predict {
         let format = common.format(self.format).unwrap_or_default();
         let mut writer = format.writer(common.output()?, classes::PREDICTION_HEADER);
         let progress = common.output_path().map(|_| console::progress(common, "sequences", None));
-        for batch in &sequences.by_ref().chunks(SEQUENCES_A_BATCH) {
+        for batch in &sequences.by_ref().chunks(SEQUENCES_PER_BATCH) {
             let batch: Vec<Sequence> = batch.collect();
-            let mut examples: Vec<Example> =
-                self.unlabelled.examples(context, &batch, neighbours)?;
-            embedder.embed(&mut examples);
-            let predictions: Vec<_> = examples
-                .par_chunks(SEQUENCES_A_JOB)
+            let mut instances: Vec<Instance> =
+                self.unlabelled.instances(context, &batch, neighbours)?;
+            embedder.embed(&mut instances);
+            let predictions: Vec<_> = instances
+                .par_chunks(SEQUENCES_PER_JOB)
                 .flat_map_iter(|job| classifier.predict(job, self.top as usize))
                 .collect();
             for (sequence @ Sequence { id, .. }, prediction) in batch.iter().zip(&predictions) {

@@ -76,17 +76,17 @@ impl Train {
         ensure!(!classes.is_empty(), "no sequence has a class");
         // Before any long search for neighbours.
         Classifier::check_classes(sequences.len(), &classes)?;
-        let mut examples =
-            self.options.unlabelled.examples(context, &sequences, settings.neighbours)?;
-        embedder.embed(&mut examples);
-        log::info!("training for {} classes on {} sequences", classes.len(), examples.len());
+        let mut instances =
+            self.options.unlabelled.instances(context, &sequences, settings.neighbours)?;
+        embedder.embed(&mut instances);
+        log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
         let embed = |decoys: &mut [_]| {
             embedder.embed(decoys);
             embedder.finish();
         };
         let resources = context.cluster.resources();
         Ok(output.finish_with(
-            Classifier::train_embedded(&examples, &classes, settings, resources, embed)?.encode(),
+            Classifier::train_embedded(&instances, &classes, settings, resources, embed)?.encode(),
         )?)
     }
 

@@ -10,7 +10,7 @@ use super::pictures::PictureOptions;
 use crate::formats::{input, record};
 
 /// Pictures are drawn side by side, and those of this many proteins wait to be written in order.
-const RECORDS_A_BATCH: usize = 256;
+const RECORDS_PER_BATCH: usize = 256;
 
 /// Draw stored records, true or predicted, as a page or as SVG files.
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ impl Draw {
         ensure!(!records.is_empty(), "{}: it has no records", self.records.display());
         let (painter, mut gallery) =
             (self.pictures.painter()?, self.pictures.gallery(false, failures)?);
-        for batch in records.chunks(RECORDS_A_BATCH) {
+        for batch in records.chunks(RECORDS_PER_BATCH) {
             let drawn: Vec<_> = batch.par_iter().map(|record| painter.draw(record)).collect();
             for (record, drawn) in batch.iter().zip(drawn) {
                 gallery.add([&record.id, &record.description], drawn);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Context, console, models};
 use crate::esm::{Encoder, Precision, Size};
-use crate::homology::classify::{Example, embed};
+use crate::homology::classify::{Instance, embed};
 
 /// Rank 0's side. Until it is finished, the other ranks wait in [`serve`].
 pub struct Embedder<'a> {
@@ -14,10 +14,10 @@ pub struct Embedder<'a> {
 }
 
 impl<'a> Embedder<'a> {
-    /// Without a model it leaves examples as they are, and the other ranks end at once.
+    /// Without a model it leaves instances as they are, and the other ranks end at once.
     pub fn new(name: Option<&Path>, context: &'a Context) -> anyhow::Result<Self> {
         let open = |name: &Path| {
-            anyhow::Ok((name.into(), models::language(name, Precision::Bytes, context)?))
+            anyhow::Ok((name.into(), models::language(name, Precision::Int8, context)?))
         };
         let embedder = Self { context, model: name.map(open).transpose()? };
         if name.is_none() {
@@ -30,12 +30,12 @@ impl<'a> Embedder<'a> {
         self.model.as_ref().map(|(_, encoder)| encoder.size())
     }
 
-    pub fn embed(&self, examples: &mut [Example]) {
+    pub fn embed(&self, instances: &mut [Instance]) {
         let Context { cluster, common, .. } = self.context;
         if let Some((name, encoder)) = &self.model {
             cluster.wait_for_root(Some(name.clone()));
-            let progress = console::progress(common, "embeddings", Some(examples.len()));
-            embed(examples, encoder, cluster, || progress.inc(1));
+            let progress = console::progress(common, "embeddings", Some(instances.len()));
+            embed(instances, encoder, cluster, || progress.inc(1));
         }
     }
 
@@ -52,7 +52,7 @@ pub fn serve(context: &Context) -> anyhow::Result<()> {
     while let Some(name) = context.cluster.wait_for_root(None::<OsString>) {
         let encoder = opened
             .take()
-            .map_or_else(|| models::language(name.as_ref(), Precision::Bytes, context), Ok)?;
+            .map_or_else(|| models::language(name.as_ref(), Precision::Int8, context), Ok)?;
         embed(&mut [], &encoder, &context.cluster, || ());
         opened = Some(encoder);
     }

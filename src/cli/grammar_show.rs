@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Context;
 use super::grammar_score::parser_and_codes;
 use crate::grammar::library::{Archive, Stored, Summary};
-use crate::grammar::parse::Settings;
+use crate::grammar::parse::ParseSettings;
 use crate::grammar::rules::{Derivation, Grammar};
 use crate::report::grammar::Shown;
 use crate::report::pictures::{MOST_DRAWN_NODES, grammar_picture};
@@ -118,7 +118,7 @@ impl Show {
         );
         let parse = parser.best_parse(
             &codes,
-            &Settings::default(),
+            &ParseSettings::default(),
             &Cluster::alone(cluster.resources()),
         )?;
         let rules = parse.context("the grammar cannot derive that sequence")?.rules;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use super::Context;
 use super::embedder::Embedder;
 use super::options::number_in;
-use crate::homology::classify::{self, Example, FeatureSpace, NeighbourSettings, Settings};
+use crate::homology::classify::{
+    self, ClassifierSettings, FeatureSpace, Instance, NeighbourSettings,
+};
 use crate::homology::kernel::Kernel;
 use crate::protein::Sequence;
 
@@ -73,7 +75,7 @@ impl ClassifierOptions {
     pub fn open<'a>(
         &self,
         context @ Context { common, cluster, .. }: &'a Context,
-    ) -> anyhow::Result<(Settings, Embedder<'a>)> {
+    ) -> anyhow::Result<(ClassifierSettings, Embedder<'a>)> {
         let embedder = Embedder::new(self.model.as_deref(), context)?;
         let neighbours = NeighbourSettings {
             whole: self.whole_neighbours,
@@ -81,12 +83,14 @@ impl ClassifierOptions {
             most: self.max_neighbours,
         };
         let tuned = if self.unlabelled.is_given() {
-            Settings::with_neighbours(neighbours)
+            ClassifierSettings::with_neighbours(neighbours)
         } else {
-            Settings::default()
+            ClassifierSettings::default()
         };
-        let named =
-            self.kernel.chosen().map_or(tuned, |kernel| Settings::exact(kernel, tuned.neighbours));
+        let named = self
+            .kernel
+            .chosen()
+            .map_or(tuned, |kernel| ClassifierSettings::exact(kernel, tuned.neighbours));
         let named = embedder.size().map_or(named, |size| named.with_language(size));
         let (smoothing, cost) = (
             self.smoothing.unwrap_or(named.smoothing),
@@ -94,7 +98,7 @@ impl ClassifierOptions {
         );
         // Refuse now, and not after a long search for neighbours.
         FeatureSpace::new(named.kernel, smoothing, cluster.resources().vectors)?;
-        Ok((Settings { smoothing, cost, seed: common.seed, ..named }, embedder))
+        Ok((ClassifierSettings { smoothing, cost, seed: common.seed, ..named }, embedder))
     }
 }
 
@@ -115,16 +119,16 @@ impl Unlabelled {
         self.unlabelled.is_some()
     }
 
-    pub fn examples(
+    pub fn instances(
         &self,
         context: &Context,
         sequences: &[Sequence],
         settings: Option<NeighbourSettings>,
-    ) -> anyhow::Result<Vec<Example>> {
+    ) -> anyhow::Result<Vec<Instance>> {
         let Some((unlabelled, settings)) = self.unlabelled.as_ref().zip(settings) else {
-            return Ok(sequences.iter().map(Example::from).collect());
+            return Ok(sequences.iter().map(Instance::from).collect());
         };
-        let examples = match &self.hits {
+        let instances = match &self.hits {
             Some(hits) => classify::with_neighbours(sequences, hits, unlabelled, settings)?,
             None => {
                 log::info!(
@@ -143,12 +147,12 @@ impl Unlabelled {
                 classify::with_neighbours(sequences, &hits, unlabelled, settings)?
             }
         };
-        let found = examples.iter().filter(|example| example.parts.len() > 1).count();
+        let found = instances.iter().filter(|instance| instance.parts.len() > 1).count();
         log::log!(
             if found == 0 { log::Level::Warn } else { log::Level::Info },
             "{found} of {} sequences have neighbours",
-            examples.len()
+            instances.len()
         );
-        Ok(examples)
+        Ok(instances)
     }
 }

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::options::Common;
 use super::{Context, console};
-use crate::esm::{Download, Encoder, Hub, LanguageError, Precision, Size, Weights};
+use crate::esm::{Download, Encoder, EsmError, Hub, Precision, Size, Weights};
 use crate::sheets::network::Model;
 
 /// Shows a download, if one starts.
@@ -23,7 +23,7 @@ pub fn show_download(size: Size, common: &Common) -> impl FnMut(Download) {
 }
 
 /// A size's weights. Only rank 0 downloads them.
-fn weights(size: Size, precision: Precision, context: &Context) -> Result<Weights, LanguageError> {
+fn weights(size: Size, precision: Precision, context: &Context) -> Result<Weights, EsmError> {
     let mut hub = Hub::from_environment();
     hub.endpoint.take_if(|_| !context.cluster.is_root());
     hub.weights(size, precision, show_download(size, &context.common))

@@ -7,8 +7,8 @@ use super::predict::Predict;
 use super::{Context, options};
 use crate::formats::record::Record;
 use crate::grammar::library::LibraryBuilder;
-use crate::grammar::parse::{Blocks, Engine, Settings};
-use crate::grammar::{Max, Split, predict_all};
+use crate::grammar::parse::{Blocks, Engine, ParseSettings};
+use crate::grammar::{GrammarPredictor, Split, predict_all};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "One sheet, by the paper's MAX method")]
@@ -42,8 +42,12 @@ impl MaxOptions {
         let mut builder = LibraryBuilder::default();
         self.grammar.iter().try_for_each(|path| builder.add_path(path))?;
         let library = builder.build();
-        let max = Max {
-            settings: Settings { engine: self.engine, blocks: self.blocks, ..Settings::default() },
+        let max = GrammarPredictor {
+            settings: ParseSettings {
+                engine: self.engine,
+                blocks: self.blocks,
+                ..ParseSettings::default()
+            },
             probabilities: self.probabilities,
             most_e_value: self.max_e_value,
             seed: context.common.seed,

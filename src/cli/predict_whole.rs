@@ -12,7 +12,7 @@ use crate::esm::Precision;
 use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
 use crate::runtime::SharedMemory;
-use crate::sheets::WholeProtein;
+use crate::sheets::Predictor;
 use crate::sheets::features::Sources;
 use crate::sheets::network::ModelError;
 
@@ -58,15 +58,14 @@ impl WholeOptions {
         )?;
         let name = self.model.as_deref().unwrap_or(Path::new("builtin"));
         let model = models::open_on_all(name, self.precision, context)?;
-        let predictor = WholeProtein {
-            model: &model,
-            least_probability: self.min_probability.map(|p| p as f32),
-        };
+        let predictor =
+            Predictor { model: &model, least_probability: self.min_probability.map(|p| p as f32) };
         let memory = SharedMemory::new(cluster.resources());
         let is_limited = context.common.limits().memory == Some(cluster.resources().memory);
         let work = |sources: &Sources, sequence: &Sequence, render: &Render| {
-            let (clues, lacking) = sources.clues(sequence).map_err(|error| error.to_string())?;
-            let predict = |resources| predictor.predict(sequence, &clues, resources);
+            let (features, lacking) =
+                sources.features(sequence).map_err(|error| error.to_string())?;
+            let predict = |resources| predictor.predict(sequence, &features, resources);
             let is_short = |error: &ModelError| matches!(error, ModelError::Memory { .. });
             let record = memory.run(predict, is_short).map_err(|error| {
                 match is_short(&error) && is_limited {

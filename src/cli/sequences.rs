@@ -82,7 +82,7 @@ impl<'a> Sequences<'a> {
         self.fault.map_or(Ok(()), Err)
     }
 
-    fn next_record(&mut self) -> Option<fasta::Record> {
+    fn next_record(&mut self) -> Option<fasta::FastaRecord> {
         while let Some((path, is_in_folder)) = self.files.front().filter(|_| self.fault.is_none()) {
             let is_new = self.reader.is_none();
             let opened =
@@ -139,7 +139,7 @@ impl Iterator for Sequences<'_> {
                     self.ready
                         .extend(record.proteins().into_iter().map(|(id, own)| (line, id, own)));
                 } else {
-                    let fasta::Record { id, description, text: residues, .. } = record;
+                    let fasta::FastaRecord { id, description, text: residues, .. } = record;
                     self.ready.push_back((
                         line,
                         id.clone(),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::options::number_in;
 use super::training::RecipeOptions;
-use crate::batch::Setting;
+use crate::batch::GridPoint;
 
 const MOST_SETTINGS: usize = 1_000;
 
@@ -65,14 +65,18 @@ fn axis(text: &str) -> Result<Axis, String> {
 
 impl Grid {
     /// Values are numbers or fixed words, so a name is safe for a folder.
-    pub fn settings(&self, seed: u64) -> anyhow::Result<Vec<Setting>> {
+    pub fn settings(&self, seed: u64) -> anyhow::Result<Vec<GridPoint>> {
         let points = self.grid.iter().map(|axis| &axis.0).multi_cartesian_product();
         let points = Vec::from_iter(points.take(MOST_SETTINGS + 1));
         ensure!(points.len() <= MOST_SETTINGS, "a grid may have up to {MOST_SETTINGS} settings");
         let setting = |choices: Vec<&String>| {
             let point = Point::new(&choices).map_err(|problem| anyhow!("--grid: {problem}"))?;
             let name = if choices.is_empty() { "default".into() } else { choices.iter().join(",") };
-            Ok(Setting { name, recipe: point.recipe.recipe(seed), most_e_value: point.max_e_value })
+            Ok(GridPoint {
+                name,
+                recipe: point.recipe.recipe(seed),
+                most_e_value: point.max_e_value,
+            })
         };
         points.into_iter().map(setting).collect()
     }

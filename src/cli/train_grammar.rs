@@ -9,7 +9,7 @@ use super::sequences::{Repeats, Sequences};
 use super::{Context, options};
 use crate::formats::FileError;
 use crate::grammar::library::Stored;
-use crate::grammar::train::{Estimator, Example, FitError, Fitter};
+use crate::grammar::train::{Estimator, FitError, Fitter, TrainingString};
 use crate::protein::Sequence;
 
 /// Fit the probabilities of a linear grammar that you wrote, starting from those in its file.
@@ -53,7 +53,7 @@ impl TrainGrammar {
         );
         let example =
             |Sequence { id, residues, .. }: &Sequence| match grammar.alphabet.encode(residues) {
-                Ok(codes) => Ok(Example { codes, splits: None, weight: 1.0 }),
+                Ok(codes) => Ok(TrainingString { codes, splits: None, weight: 1.0 }),
                 Err(error) => Err(anyhow!("{id}: {error}")),
             };
         let examples = sequences.iter().map(example).collect::<Result<Vec<_>, _>>()?;

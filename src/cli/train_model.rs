@@ -20,7 +20,7 @@ use crate::formats::{FileError, input, structures};
 use crate::protein::Chain;
 use crate::sheets::network::Model;
 use crate::sheets::train::cache::{self, Budget};
-use crate::sheets::train::{Lesson, Progress, Schedule, Standing, calibrate, fit, untrained};
+use crate::sheets::train::{Example, HeldOutScores, Progress, Schedule, calibrate, fit, untrained};
 
 /// Without a list to hold out, one chain in this many is.
 const HELD_OUT_ONE_IN: usize = 10;
@@ -63,7 +63,7 @@ pub struct TrainModel {
     /// The highest learning rate [default: 0.005, or 0.0005 with --start and no --language]
     #[arg(long, value_name = "R", value_parser = options::number_in(0.0..=0.05))]
     rate: Option<f64>,
-    /// The share of the network's inner numbers that each exercise drops, against overfitting
+    /// The share of the network's inner numbers that each step drops, against overfitting
     #[arg(long, value_name = "P", default_value_t = 0.15, value_parser = options::number_in(0.0..=0.6))]
     dropout: f64,
     /// What records will call the model [default: the output file's name]
@@ -87,11 +87,11 @@ impl TrainModel {
     pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
         let output = common.binary_output("a model")?;
         let mut model = match &self.start {
-            Some(start) => models::open(start, Precision::Bytes, context)?,
+            Some(start) => models::open(start, Precision::Int8, context)?,
             None => untrained("", common.seed),
         };
         if let Some(name) = &self.language {
-            model = model.with_encoder(models::language(name, Precision::Bytes, context)?)?;
+            model = model.with_encoder(models::language(name, Precision::Int8, context)?)?;
         }
         ensure!(
             model.language().is_some()
@@ -100,34 +100,34 @@ impl TrainModel {
                     && self.max_residues.is_none()),
             "--cache, --cache-size and --max-residues are for language models; add --language"
         );
-        let [mut lessons, mut held_out] = self.structures_to_learn(context)?;
+        let [mut examples, mut held_out] = self.structures_to_learn(context)?;
         let _cache = model
             .encoder()
-            .map(|encoder| self.read_all([&mut lessons, &mut held_out], encoder, context))
+            .map(|encoder| self.read_all([&mut examples, &mut held_out], encoder, context))
             .transpose()?;
         ensure!(
-            !lessons.is_empty() && !held_out.is_empty(),
+            !examples.is_empty() && !held_out.is_empty(),
             "training needs a chain to learn from and another to hold out"
         );
-        let chains = lessons.len();
+        let chains = examples.len();
         if let Some(path) = &self.states {
             ensure!(
                 model.language().is_none(),
                 "a model that reads a language model learns only from structures, not from --states"
             );
-            lessons.extend(input::read(path, states::read)?.iter().map(Lesson::of_labelled));
+            examples.extend(input::read(path, states::read)?.iter().map(Example::of_labelled));
         }
         log::info!(
             "{chains} chains with bridges, {} without, {} held out",
-            lessons.len() - chains,
+            examples.len() - chains,
             held_out.len()
         );
         let schedule = self.schedule(common.seed);
-        fit_aloud(&mut model, [&lessons, &held_out], &schedule, context)?;
+        fit_aloud(&mut model, [&examples, &held_out], &schedule, context)?;
         ensure!(model.is_finite(), "training diverged; lower --rate");
-        let standings = calibrate(&mut model, &held_out, cluster.resources())?;
-        standings.iter().for_each(log_standing);
-        if standings.is_empty() {
+        let scores = calibrate(&mut model, &held_out, cluster.resources())?;
+        scores.iter().for_each(log_scores);
+        if scores.is_empty() {
             log::warn!("too few bridges are held out to calibrate on, so probabilities may be off");
         }
         model.name = self
@@ -135,7 +135,7 @@ impl TrainModel {
             .or_else(|| common.output_path().map(input::stem))
             .unwrap_or_else(|| "unnamed".into());
         model.notes = json!({
-            "chains": chains, "without_bridges": lessons.len() - chains, "held_out": held_out.len(),
+            "chains": chains, "without_bridges": examples.len() - chains, "held_out": held_out.len(),
             "schedule": schedule, "start": model.notes, "sheetgram": crate::VERSION,
         });
         Ok(output.finish_with(model.encode())?)
@@ -160,7 +160,7 @@ impl TrainModel {
     fn structures_to_learn(
         &self,
         Context { failures, .. }: &Context,
-    ) -> anyhow::Result<[Vec<Lesson>; 2]> {
+    ) -> anyhow::Result<[Vec<Example>; 2]> {
         let structures = self
             .structures
             .as_deref()
@@ -185,37 +185,38 @@ impl TrainModel {
                 .map(|path| Folder::open(path, Kind::Alignments))
                 .transpose()?,
         };
-        let lesson = |chain: Chain| {
+        let example = |chain: Chain| {
             let file = alignments.as_ref().and_then(|folder| folder.alignment_of(&chain.sequence));
             let homologs = alignment::homologs(&chain, file)?;
-            Ok::<_, FileError>(Lesson::of_chain(chain, homologs))
+            Ok::<_, FileError>(Example::of_chain(chain, homologs))
         };
-        let [mut lessons, mut held_out] = [listed, held_out].map(|ids| {
+        let [mut examples, mut held_out] = [listed, held_out].map(|ids| {
             let read = |id: &ChainId| {
-                let read = structures.as_ref()?.structure_of(id).and_then(lesson);
+                let read = structures.as_ref()?.structure_of(id).and_then(example);
                 read.map_err(|error| failures.report(error)).ok()
             };
             ids.par_iter().filter_map(read).collect::<Vec<_>>()
         });
         for path in &self.chains {
             for chain in failures.chains_of(path, structures::read_file(path, None)?) {
-                lessons.push(lesson(chain)?);
+                examples.push(example(chain)?);
             }
         }
         if self.held_out.is_none() {
             // Copies of one chain, as in a homodimer, stay on one side.
-            let sequences = lessons.iter().map(|lesson| lesson.codes().to_vec()).unique();
+            let sequences = examples.iter().map(|example| example.codes().to_vec()).unique();
             let chosen = FxHashSet::from_iter(sequences.step_by(HELD_OUT_ONE_IN));
-            held_out = lessons.extract_if(.., |lesson| chosen.contains(lesson.codes())).collect();
+            held_out =
+                examples.extract_if(.., |example| chosen.contains(example.codes())).collect();
         }
-        Ok([lessons, held_out])
+        Ok([examples, held_out])
     }
 
     /// Has the language model read the chains that fit the budget, and drops the others. A
     /// temporary cache lasts as long as what is returned.
     fn read_all(
         &self,
-        [lessons, held_out]: [&mut Vec<Lesson>; 2],
+        [examples, held_out]: [&mut Vec<Example>; 2],
         encoder: &Encoder,
         Context { common, .. }: &Context,
     ) -> anyhow::Result<Option<TempDir>> {
@@ -223,9 +224,9 @@ impl TrainModel {
             bytes: self.cache_size.unwrap_or(ByteSize::gb(10)).0,
             residues: self.max_residues.unwrap_or(usize::MAX),
         };
-        cache::choose([lessons, held_out], encoder.size(), budget, common.seed);
+        cache::choose([examples, held_out], encoder.size(), budget, common.seed);
         ensure!(
-            !lessons.is_empty() && !held_out.is_empty(),
+            !examples.is_empty() && !held_out.is_empty(),
             "too few chains of up to 400 residues fit --cache-size and --max-residues"
         );
         let temporary =
@@ -233,10 +234,10 @@ impl TrainModel {
         let folder =
             temporary.as_ref().map(TempDir::path).or(self.cache.as_deref()).context("no cache")?;
         std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
-        let residues = lessons.iter().chain(&*held_out).map(Lesson::length).sum();
+        let residues = examples.iter().chain(&*held_out).map(Example::length).sum();
         log::info!("{} reads {residues} residues into {}", encoder.size().name(), folder.display());
         let progress = console::progress(common, "residues", Some(residues));
-        for own in [held_out, lessons] {
+        for own in [held_out, examples] {
             cache::fill(own, encoder, folder, |residues| progress.inc(residues as u64))?;
         }
         Ok(temporary)
@@ -245,12 +246,12 @@ impl TrainModel {
 
 fn fit_aloud(
     model: &mut Model,
-    lessons: [&[Lesson]; 2],
+    examples: [&[Example]; 2],
     schedule: &Schedule,
     Context { cluster, common, .. }: &Context,
 ) -> anyhow::Result<()> {
     let (progress, mut epoch) = (console::progress(common, "batches", Some(0)), 0);
-    fit(model, lessons, schedule, cluster.resources(), |event| match event {
+    fit(model, examples, schedule, cluster.resources(), |event| match event {
         Progress::Batch(total) => {
             progress.set_length(total as u64);
             progress.inc(1);
@@ -263,12 +264,12 @@ fn fit_aloud(
     Ok(())
 }
 
-fn log_standing(&Standing { has_strands, has_homologs, strand_mcc, bridge_f1 }: &Standing) {
-    let clues = match (has_strands, has_homologs) {
+fn log_scores(&HeldOutScores { has_strands, has_homologs, strand_mcc, bridge_f1 }: &HeldOutScores) {
+    let features = match (has_strands, has_homologs) {
         (false, false) => "the sequence alone",
         (false, true) => "alignments",
         (true, false) => "true strands",
         (true, true) => "true strands and alignments",
     };
-    log::info!("held out, from {clues}: strand MCC {strand_mcc:.3}, bridge F1 {bridge_f1:.3}");
+    log::info!("held out, from {features}: strand MCC {strand_mcc:.3}, bridge F1 {bridge_f1:.3}");
 }

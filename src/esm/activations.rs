@@ -61,7 +61,7 @@ pub(super) fn softmax(vectors: Vectors, rows: &mut Matrix, count: usize) {
 }
 
 /// Each row with mean 0 and variance 1, then scaled and shifted.
-pub(super) fn normalised(rows: &[f32], gains: &[f32], biases: &[f32]) -> Matrix {
+pub(super) fn layer_norm(rows: &[f32], gains: &[f32], biases: &[f32]) -> Matrix {
     let (mut rows, ones) =
         (Matrix { columns: gains.len(), values: rows.to_vec() }, vec![1.0; gains.len()]);
     for row in rows.iter_mut() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::activations::{gelu, normalised};
+use super::activations::{gelu, layer_norm};
 use super::attention::{Attention, pair_count};
 use super::int8::{Inputs, TILE_ROWS};
 use super::weights::{EMBEDDINGS, LAST_NORM};
@@ -22,7 +22,7 @@ const END: usize = 2;
 /// It was trained with 12% of its tokens blanked, and makes up for their being there.
 const EMBEDDING_SCALE: f32 = 0.88;
 /// The weights are read once for so many tokens, whose own numbers stay in the cache.
-const MOST_TOKENS_A_JOB: usize = 72;
+const MOST_TOKENS_PER_JOB: usize = 72;
 
 /// Evenly spaced windows that cover a chain.
 pub fn windows(length: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
@@ -48,7 +48,7 @@ pub struct Encoder {
 
 /// Rows in the form in which they meet the weights.
 enum Factor {
-    Bytes(Inputs),
+    Int8(Inputs),
     Transposed(Matrix),
 }
 
@@ -70,7 +70,7 @@ impl Encoder {
     /// residues' attention to each other.
     pub fn read(&self, codes: &[u8], see: Option<Observer>) -> Vec<f32> {
         let states = self.states(codes, &[self.size().layers()], see).remove(0);
-        self.normalised(&states, LAST_NORM).values
+        self.layer_norm(&states, LAST_NORM).values
     }
 
     /// [`Size::summary_width`] numbers that describe a chain of any length: the means of its
@@ -82,7 +82,7 @@ impl Encoder {
         for window in all {
             let states = self.states(&codes[window.clone()], &size.summary_layers(), None);
             for (mean, states) in means.chunks_mut(size.width()).zip(states) {
-                for row in normalised(&states, &ones, &zeros).iter() {
+                for row in layer_norm(&states, &ones, &zeros).iter() {
                     add_scaled(mean, 1.0 / (count * window.len()) as f32, row);
                 }
             }
@@ -96,7 +96,7 @@ impl Encoder {
         let (head_width, mut hidden) = (width / HEADS, self.embedded(codes));
         let attention = Attention::new(self.vectors, count, head_width);
         let threads = rayon::current_num_threads();
-        let jobs = count.div_ceil(MOST_TOKENS_A_JOB).next_multiple_of(threads);
+        let jobs = count.div_ceil(MOST_TOKENS_PER_JOB).next_multiple_of(threads);
         let tokens = count.div_ceil(jobs).next_multiple_of(TILE_ROWS);
         let pairs = pair_count(codes.len());
         let mut maps = vec![0.0; if see.is_some() { HEADS * pairs } else { 0 }];
@@ -106,7 +106,7 @@ impl Encoder {
         for layer in 0..depths[depths.len() - 1] {
             let module = |name: &str| module_of(layer, name);
             each(hidden.chunks(tokens * width).zip(&mut projected), |(hidden, projected)| {
-                let factor = self.factor(&self.normalised(hidden, &module("attention.LayerNorm")));
+                let factor = self.factor(&self.layer_norm(hidden, &module("attention.LayerNorm")));
                 *projected = ["query", "key", "value"].map(|name| {
                     self.linear(
                         &factor,
@@ -155,7 +155,7 @@ impl Encoder {
             1.0,
             &self.linear(&self.factor(&joined), rows, &module("attention.output.dense")).values,
         );
-        let factor = self.factor(&self.normalised(hidden, &module("LayerNorm")));
+        let factor = self.factor(&self.layer_norm(hidden, &module("LayerNorm")));
         let mut wide = self.linear(&factor, rows, &module("intermediate.dense"));
         gelu(self.vectors, &mut wide.values);
         add_scaled(
@@ -184,13 +184,13 @@ impl Encoder {
             .collect()
     }
 
-    fn normalised(&self, rows: &[f32], module: &str) -> Matrix {
-        normalised(rows, self.weights.tensor(module, "weight"), self.weights.tensor(module, "bias"))
+    fn layer_norm(&self, rows: &[f32], module: &str) -> Matrix {
+        layer_norm(rows, self.weights.tensor(module, "weight"), self.weights.tensor(module, "bias"))
     }
 
     fn factor(&self, rows: &Matrix) -> Factor {
         match self.weights.precision {
-            Precision::Bytes => Factor::Bytes(Inputs::new(self.vectors, rows)),
+            Precision::Int8 => Factor::Int8(Inputs::new(self.vectors, rows)),
             Precision::Full => {
                 let mut padded = rows.clone();
                 padded.values.resize(rows.rows().next_multiple_of(LANES) * rows.columns, 0.0);
@@ -203,7 +203,7 @@ impl Encoder {
         let biases: &[f32] = self.weights.tensor(module, "bias");
         let mut sum = Matrix { columns: biases.len(), values: biases.repeat(rows) };
         match factor {
-            Factor::Bytes(inputs) => {
+            Factor::Int8(inputs) => {
                 inputs.add_product(self.vectors, self.weights.tensor(module, "weight"), &mut sum)
             }
             Factor::Transposed(inputs) => {

@@ -6,7 +6,7 @@ use crate::formats::FileError;
 
 /// Why a language model cannot be had.
 #[derive(Debug, thiserror::Error)]
-pub enum LanguageError {
+pub enum EsmError {
     /// A file cannot be read or written, or is not what it should be.
     #[error(transparent)]
     File(#[from] FileError),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::download::{Download, download, variable};
 use super::weights::{self, FILE_NAME};
-use super::{LanguageError, Precision, Size, Weights};
+use super::{EsmError, Precision, Size, Weights};
 use crate::formats::FileError;
 use crate::formats::output::Output;
 
@@ -51,23 +51,23 @@ impl Hub {
         size: Size,
         precision: Precision,
         progress: impl FnMut(Download),
-    ) -> Result<Weights, LanguageError> {
+    ) -> Result<Weights, EsmError> {
         self.prepared(size, precision, || self.published(size, progress))
     }
 
     /// Makes sure that both the published file and the converted one are there and undamaged.
-    pub fn fetch(&self, size: Size, progress: impl FnMut(Download)) -> Result<(), LanguageError> {
+    pub fn fetch(&self, size: Size, progress: impl FnMut(Download)) -> Result<(), EsmError> {
         let published = self.published(size, progress)?;
         let packed = self.packed_file(size);
         if Weights::mapped(&packed, size).is_err() {
-            let weights = Weights::read(&published, size, Precision::Bytes)?;
+            let weights = Weights::read(&published, size, Precision::Int8)?;
             self.keep(&weights, &packed).map_err(|error| FileError::new(&self.packed, error))?;
         }
         Ok(())
     }
 
     /// The weights in a folder, or in a file of it, as `transformers` saves them.
-    pub fn weights_in(&self, path: &Path, precision: Precision) -> Result<Weights, LanguageError> {
+    pub fn weights_in(&self, path: &Path, precision: Precision) -> Result<Weights, EsmError> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         self.prepared(weights::identify(&file)?, precision, || Ok(file))
     }
@@ -76,8 +76,8 @@ impl Hub {
         &self,
         size: Size,
         precision: Precision,
-        source: impl FnOnce() -> Result<PathBuf, LanguageError>,
-    ) -> Result<Weights, LanguageError> {
+        source: impl FnOnce() -> Result<PathBuf, EsmError>,
+    ) -> Result<Weights, EsmError> {
         if precision == Precision::Full {
             return Ok(Weights::read(&source()?, size, precision)?);
         }
@@ -106,11 +106,7 @@ impl Hub {
         output.finish()
     }
 
-    fn published(
-        &self,
-        size: Size,
-        progress: impl FnMut(Download),
-    ) -> Result<PathBuf, LanguageError> {
+    fn published(&self, size: Size, progress: impl FnMut(Download)) -> Result<PathBuf, EsmError> {
         let published = size.published();
         let repository = format!("models--{}", published.repository.replace('/', "--"));
         let blob = self.cache.join(&repository).join("blobs").join(published.sha256);
@@ -122,10 +118,7 @@ impl Hub {
             return Ok(path);
         }
         let Some(endpoint) = &self.endpoint else {
-            return Err(LanguageError::NotCached {
-                name: published.name,
-                cache: self.cache.clone(),
-            });
+            return Err(EsmError::NotCached { name: published.name, cache: self.cache.clone() });
         };
         let lock = self
             .cache
@@ -161,9 +154,9 @@ impl Hub {
                     FileError::new(&blob, cause).into()
                 }
                 _ if cause.to_string().contains("UnknownIssuer") => {
-                    LanguageError::Certificate { endpoint }
+                    EsmError::Certificate { endpoint }
                 }
-                _ => LanguageError::Download { name, endpoint, cause: cause.to_string() },
+                _ => EsmError::Download { name, endpoint, cause: cause.to_string() },
             }
         })?;
         // The link serves only Hugging Face's own tools, which can make it again.

@@ -60,7 +60,7 @@ pub(super) struct Inputs {
 
 /// Up to a block of numbers as bytes, with the value of one unit.
 #[inline(always)]
-fn rounded<S: Simd>(simd: S, numbers: &[f32], bounds: &Bounds) -> (i8x64<S>, f32) {
+fn quantise<S: Simd>(simd: S, numbers: &[f32], bounds: &Bounds) -> (i8x64<S>, f32) {
     /// Adding this leaves a small number, rounded, in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     let mut parts = [f32x16::splat(simd, 0.0); BLOCK / LANES];
@@ -94,7 +94,7 @@ pub(super) fn pack(floats: &[u8], inputs: usize, packed: &mut [WeightBlock]) {
         for (block, numbers) in packed[output / LANES * blocks..].iter_mut().zip(row.chunks(BLOCK))
         {
             let (bytes, unit) = dispatch!(level, simd => {
-                let (bytes, unit) = rounded(simd, numbers, &WEIGHTS);
+                let (bytes, unit) = quantise(simd, numbers, &WEIGHTS);
                 ((bytes + OFFSET as i8).bitcast::<u8x64<_>>().to_array(), unit)
             });
             block.scales[lane] = unit;
@@ -127,7 +127,7 @@ impl Inputs {
 impl InputBlock {
     #[inline(always)]
     fn new<S: Simd>(simd: S, numbers: &[f32]) -> Self {
-        let (bytes, scale) = rounded(simd, numbers, &INPUTS);
+        let (bytes, scale) = quantise(simd, numbers, &INPUTS);
         let added = products_of_pairs(simd, u8x64::splat(simd, OFFSET), bytes);
         let added = added.split().0 + added.split().1;
         let mut starts = [0_i16; 2];

@@ -17,7 +17,7 @@ pub use attention::{pair_count, pair_index};
 pub use download::Download;
 pub use encoder::windows;
 pub use encoder::{Encoder, Observer, WINDOW};
-pub use error::LanguageError;
+pub use error::EsmError;
 pub use hub::Hub;
 pub use size::HEADS;
 pub use size::Size;

@@ -25,7 +25,7 @@ const TOKENS: usize = 33;
 pub enum Precision {
     /// Whole numbers of 7 and 8 bits, with a scale for each block of 64.
     #[default]
-    Bytes,
+    Int8,
     /// 32-bit floats, as published; slower, and not shared among ranks.
     Full,
 }
@@ -64,7 +64,7 @@ fn layout(size: Size, precision: Precision) -> Vec<Tensor> {
         modules.extend(own.map(|(name, shape)| (format!("encoder.layer.{layer}.{name}"), shape)));
     }
     let tensors = modules.into_iter().flat_map(|(name, shape)| {
-        let is_packed = shape[1] > 1 && precision == Precision::Bytes;
+        let is_packed = shape[1] > 1 && precision == Precision::Int8;
         [
             (format!("{name}.weight"), shape, is_packed),
             (format!("{name}.bias"), [shape[0], 1], false),
@@ -143,7 +143,7 @@ impl Weights {
         let memory = map(path)?;
         match memory.split_last_chunk() {
             Some((bytes, &sum)) if crc([bytes]) == u32::from_le_bytes(sum) => {
-                Self::new(size, Precision::Bytes, memory)
+                Self::new(size, Precision::Int8, memory)
             }
             _ => Err(io::ErrorKind::InvalidData.into()),
         }

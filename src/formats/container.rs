@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::checksum::crc;
 
 /// What a file holds.
-pub struct Kind {
+pub struct StoredFormat {
     /// The key of the file's one entry of metadata.
     pub name: &'static str,
     /// The one that is written. Earlier ones only lack fields and tensors.
@@ -58,7 +58,7 @@ fn checksum_of_tensors(tensors: &SafeTensors) -> u32 {
     crc(tensors.iter().sorted_by_key(|&(name, _)| name).map(|(_, tensor)| tensor.data()))
 }
 
-impl Kind {
+impl StoredFormat {
     pub fn encode(&self, header: &impl Serialize, tensors: &[Tensor]) -> Vec<u8> {
         let entry = json!({"checksum": "00000000", "header": header, "version": self.version});
         let views = tensors.iter().map(|&Tensor { name, dtype, width, bytes }| {
@@ -128,7 +128,7 @@ mod tests {
 
     #[test]
     fn every_flipped_bit_is_noticed() {
-        let kind = Kind { name: "sheetgram-test", version: 3, first_wholly_checked: 3 };
+        let kind = StoredFormat { name: "sheetgram-test", version: 3, first_wholly_checked: 3 };
         let tensor = Tensor { name: "weights", dtype: Dtype::U8, width: 2, bytes: &[1, 2, 3, 4] };
         let bytes = kind.encode(&json!({"bias": 0.25}), &[tensor]);
         assert_eq!(kind.decode::<Value>(&bytes).unwrap().header["bias"], 0.25);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::library::{Library, LibraryError, Member};
-use super::parse::{Engine, LONGEST_SEQUENCE, Parse, ParseError, Score, Settings};
+use super::parse::{Engine, LONGEST_SEQUENCE, Parse, ParseError, ParseSettings, Score};
 use super::rules::ForeignLetter;
 use super::significance;
 use crate::formats::record::Record;
@@ -30,12 +30,12 @@ pub enum PredictError {
 
 /// Predicts with the grammar that explains a sequence best. Of equal grammars the first wins.
 #[derive(Clone, Copy)]
-pub struct Max<'a> {
+pub struct GrammarPredictor<'a> {
     /// The grammars.
     pub library: &'a Library,
     /// How to parse. The wavefront and the reference parse with every grammar; the other engines
     /// skip those whose bound cannot win.
-    pub settings: Settings,
+    pub settings: ParseSettings,
     /// Whether to give posteriors under the winning grammar, where its rank is at most 1.
     pub probabilities: bool,
     /// A hit with a higher E-value gives an empty record.
@@ -50,12 +50,12 @@ struct Hit {
     parse: Parse,
 }
 
-impl<'a> Max<'a> {
+impl<'a> GrammarPredictor<'a> {
     /// With the default settings.
     pub fn new(library: &'a Library) -> Self {
         Self {
             library,
-            settings: Settings::default(),
+            settings: ParseSettings::default(),
             probabilities: false,
             most_e_value: None,
             seed: 1,

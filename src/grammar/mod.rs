@@ -16,5 +16,5 @@ mod significance;
 mod stream;
 pub mod train;
 
-pub use max::{Max, PredictError};
+pub use max::{GrammarPredictor, PredictError};
 pub use stream::{Split, predict_all};

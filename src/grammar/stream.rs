@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::parse::{Engine, ParseError};
-use super::{Max, PredictError};
+use super::{GrammarPredictor, PredictError};
 use crate::formats::record::Record;
 use crate::protein::Sequence;
 use crate::runtime::Cluster;
@@ -40,7 +40,7 @@ enum Outcome<T> {
 /// or with the reason why it failed. After an error from `take`, the caller must
 /// [abort the other ranks](Cluster::abort_others).
 pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
-    mut max: Max,
+    mut max: GrammarPredictor,
     split: Split,
     cluster: &Cluster,
     mut sequences: impl Iterator<Item = Sequence>,

@@ -63,13 +63,13 @@ impl Curve {
 }
 
 /// The log-odds of a probability, kept finite.
-pub fn log_odds(probability: f32) -> f32 {
+pub fn logit(probability: f32) -> f32 {
     let probability = probability.clamp(1e-7, 1.0 - 1e-7);
     (probability / (1.0 - probability)).ln()
 }
 
 /// The probabilities of some choices, from their log-odds against one more.
-pub fn shares<const N: usize>(log_odds: &[f32]) -> [f32; N] {
+pub fn softmax<const N: usize>(log_odds: &[f32]) -> [f32; N] {
     let most = log_odds[..N].iter().copied().fold(0.0, f32::max);
     let odds: [f32; N] = std::array::from_fn(|choice| (log_odds[choice] - most).max(-40.0).exp());
     let total = odds.iter().sum::<f32>() + (-most).exp();

@@ -4,17 +4,17 @@
 //! convolution finds each site's neighbours in a table, so a set of sites can have any shape and
 //! costs only what it holds. General tensor libraries convolve whole rectangles.
 
+mod gather;
 pub mod logistic;
 mod matrix;
 mod optimiser;
 mod parameters;
 mod product;
 mod tape;
-mod wiring;
 
+pub use gather::{Gather, Taps};
 pub use matrix::{Matrix, add_scaled, dot};
 pub use optimiser::Optimiser;
 pub use parameters::{Layer, Parameters, Role};
 pub use product::{LANES, Rows, add_product};
 pub use tape::{Tape, Value};
-pub use wiring::{Mix, Taps};

@@ -30,7 +30,7 @@ impl Optimiser {
     }
 
     /// Layers that the loss did not reach stay as they are.
-    pub fn step(&mut self, parameters: &mut Parameters, gradient: &[f32], rate: f32) {
+    pub fn step(&mut self, parameters: &mut Parameters, parameter_gradient: &[f32], rate: f32) {
         self.steps += 1;
         let warmed = [MOMENTUM, SQUARE_MOMENTUM].map(|momentum| 1.0 - momentum.powi(self.steps));
         let mut rest = &mut parameters.values[..];
@@ -39,24 +39,25 @@ impl Optimiser {
                 Some((layer, rest.split_off_mut(..layer.range().len())?, means))
             });
         Vec::from_iter(layers).into_par_iter().for_each(|(layer, values, [means, squares])| {
-            let gradient = &gradient[layer.range()];
-            if gradient.iter().all(|&slope| slope == 0.0) {
+            let parameter_gradient = &parameter_gradient[layer.range()];
+            if parameter_gradient.iter().all(|&gradient| gradient == 0.0) {
                 return;
             }
             let towards = |mean: f32, new: f32, momentum: f32| new + momentum * (mean - new);
-            for (mean, &slope) in means.iter_mut().zip(gradient) {
+            for (mean, &gradient) in means.iter_mut().zip(parameter_gradient) {
                 // Numbers that fade to subnormal would slow every later step.
-                *mean = if mean.abs() < 1e-20 && slope == 0.0 {
+                *mean = if mean.abs() < 1e-20 && gradient == 0.0 {
                     0.0
                 } else {
-                    towards(*mean, slope, MOMENTUM)
+                    towards(*mean, gradient, MOMENTUM)
                 };
             }
             let is_hidden = matches!(layer.role, Role::Hidden | Role::Residual);
             let hidden = if is_hidden { layer.weights().len() } else { 0 };
             if is_hidden {
-                let ahead = means[..hidden].iter().zip(gradient);
-                let ahead = ahead.map(|(&mean, &slope)| towards(mean, slope, MOMENTUM)).collect();
+                let ahead = means[..hidden].iter().zip(parameter_gradient);
+                let ahead =
+                    ahead.map(|(&mean, &gradient)| towards(mean, gradient, MOMENTUM)).collect();
                 let step =
                     orthogonal(Matrix { columns: layer.outputs, values: ahead }, self.vectors);
                 let size = STEP_SIZE * (step.rows().max(step.columns) as f32).sqrt();
@@ -65,7 +66,7 @@ impl Optimiser {
                 }
             }
             for index in hidden..values.len() {
-                let square = gradient[index].powi(2) + 1e-12;
+                let square = parameter_gradient[index].powi(2) + 1e-12;
                 squares[index] = towards(squares[index], square, SQUARE_MOMENTUM);
                 values[index] -=
                     rate * means[index] / warmed[0] / (squares[index] / warmed[1]).sqrt();

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::matrix::{add_scaled, dot};
 use super::product::{Rows, add_product, add_transposed_product};
-use super::{Layer, Matrix, Mix, Parameters, Taps};
+use super::{Gather, Layer, Matrix, Parameters, Taps};
 use crate::runtime::Vectors;
 
 /// Keeps a row of zeros from being divided by zero.
@@ -19,18 +19,18 @@ type Origin = Option<usize>;
 
 enum Step {
     Layer { from: Origin, input: Rc<Matrix>, layer: Layer, taps: Option<Rc<Taps>> },
-    Rectified { from: Origin, output: Rc<Matrix> },
-    Normalised { from: Origin, output: Rc<Matrix>, scales: Vec<f32> },
+    Relu { from: Origin, output: Rc<Matrix> },
+    RmsNorm { from: Origin, output: Rc<Matrix>, scales: Vec<f32> },
     Sum([Origin; 2]),
     Product([(Origin, Rc<Matrix>); 2]),
-    Mixed { onto: Origin, from: Origin, source_rows: usize, mix: Rc<Mix> },
+    Gathered { onto: Origin, from: Origin, source_rows: usize, gather: Rc<Gather> },
 }
 
 pub struct Tape<'a> {
     parameters: &'a Parameters,
     vectors: Vectors,
     steps: Option<RefCell<Vec<Step>>>,
-    /// The share of numbers that [`Value::thinned`] drops, and the draws that choose them.
+    /// The share of numbers that [`Value::dropout`] drops, and the draws that choose them.
     dropout: Option<(f32, RefCell<Rng>)>,
 }
 
@@ -52,7 +52,7 @@ impl Deref for Value<'_> {
 
 impl<'a> Tape<'a> {
     /// A tape that keeps nothing, for predicting.
-    pub fn forgetful(parameters: &'a Parameters, vectors: Vectors) -> Self {
+    pub fn inference(parameters: &'a Parameters, vectors: Vectors) -> Self {
         Self { parameters, vectors, steps: None, dropout: None }
     }
 
@@ -84,74 +84,87 @@ impl<'a> Tape<'a> {
         Value { tape: self, matrix, origin }
     }
 
-    /// Adds a loss's gradient to `gradient`, given its slopes at some values. `reversed` is
+    /// Adds a loss's gradient to `gradient`, given its gradients at some values. `reversed` is
     /// [`Parameters::reversed`].
-    pub fn backward(&self, slopes: Vec<(Value, Matrix)>, reversed: &[f32], gradient: &mut [f32]) {
+    pub fn backward(
+        &self,
+        gradients: Vec<(Value, Matrix)>,
+        reversed: &[f32],
+        parameter_gradient: &mut [f32],
+    ) {
         let steps = self.steps.as_ref().map(RefCell::take).unwrap_or_default();
-        let mut pending = Slopes(vec![None; steps.len()]);
-        for (value, slope) in slopes {
-            pending.add(value.origin, slope);
+        let mut pending = Gradients(vec![None; steps.len()]);
+        for (value, gradient) in gradients {
+            pending.add(value.origin, gradient);
         }
         for (index, step) in steps.into_iter().enumerate().rev() {
-            let Some(mut slope) = pending.0[index].take() else { continue };
+            let Some(mut gradient) = pending.0[index].take() else { continue };
             match step {
                 Step::Layer { from, input, layer, taps } => {
                     let (weights, taps) = (layer.weights(), taps.as_deref());
-                    slope
-                        .iter()
-                        .for_each(|row| add_scaled(&mut gradient[layer.biases()], 1.0, row));
-                    let (sum, left) = (&mut gradient[weights.clone()], Rows::of(&input, taps));
-                    add_transposed_product(self.vectors, sum, left, &slope.values, layer.outputs);
+                    gradient.iter().for_each(|row| {
+                        add_scaled(&mut parameter_gradient[layer.biases()], 1.0, row)
+                    });
+                    let (sum, left) =
+                        (&mut parameter_gradient[weights.clone()], Rows::of(&input, taps));
+                    add_transposed_product(
+                        self.vectors,
+                        sum,
+                        left,
+                        &gradient.values,
+                        layer.outputs,
+                    );
                     if let Some(sum) = pending.at(from, input.rows(), layer.inputs) {
-                        let (left, right) = (Rows::of(&slope, taps), &reversed[weights]);
+                        let (left, right) = (Rows::of(&gradient, taps), &reversed[weights]);
                         add_product(self.vectors, &mut sum.values, left, right, layer.inputs);
                     }
                 }
-                Step::Rectified { from, output } => {
-                    for (slope, &output) in slope.values.iter_mut().zip(&output.values) {
-                        *slope = if output > 0.0 { *slope } else { 0.0 };
+                Step::Relu { from, output } => {
+                    for (gradient, &output) in gradient.values.iter_mut().zip(&output.values) {
+                        *gradient = if output > 0.0 { *gradient } else { 0.0 };
                     }
-                    pending.add(from, slope);
+                    pending.add(from, gradient);
                 }
-                Step::Normalised { from, output, scales } => {
-                    for ((slope, output), scale) in slope.iter_mut().zip(output.iter()).zip(scales)
+                Step::RmsNorm { from, output, scales } => {
+                    for ((gradient, output), scale) in
+                        gradient.iter_mut().zip(output.iter()).zip(scales)
                     {
-                        let along = dot(slope, output) / output.len() as f32;
-                        for (slope, output) in slope.iter_mut().zip(output) {
-                            *slope = scale * (*slope - along * output);
+                        let along = dot(gradient, output) / output.len() as f32;
+                        for (gradient, output) in gradient.iter_mut().zip(output) {
+                            *gradient = scale * (*gradient - along * output);
                         }
                     }
-                    pending.add(from, slope);
+                    pending.add(from, gradient);
                 }
                 Step::Sum([one, other]) => {
-                    pending.add(one, slope.clone());
-                    pending.add(other, slope);
+                    pending.add(one, gradient.clone());
+                    pending.add(other, gradient);
                 }
                 Step::Product([(one, first), (other, second)]) => {
                     if other.is_some() {
-                        pending.add(other, multiplied(slope.clone(), &first));
+                        pending.add(other, multiplied(gradient.clone(), &first));
                     }
-                    pending.add(one, multiplied(slope, &second));
+                    pending.add(one, multiplied(gradient, &second));
                 }
-                Step::Mixed { onto, from, source_rows, mix } => {
-                    if let Some(sum) = pending.at(from, source_rows, slope.columns) {
-                        mix.add_backward(sum, &slope);
+                Step::Gathered { onto, from, source_rows, gather } => {
+                    if let Some(sum) = pending.at(from, source_rows, gradient.columns) {
+                        gather.scatter_add(sum, &gradient);
                     }
-                    pending.add(onto, slope);
+                    pending.add(onto, gradient);
                 }
             }
         }
     }
 }
 
-/// The slope of the loss at each step's result, as far as it has been summed.
-struct Slopes(Vec<Option<Matrix>>);
+/// The gradient of the loss at each step's result, as far as it has been summed.
+struct Gradients(Vec<Option<Matrix>>);
 
-impl Slopes {
-    fn add(&mut self, origin: Origin, slope: Matrix) {
+impl Gradients {
+    fn add(&mut self, origin: Origin, gradient: Matrix) {
         match origin.map(|origin| &mut self.0[origin]) {
-            Some(Some(sum)) => add_scaled(&mut sum.values, 1.0, &slope.values),
-            Some(empty) => *empty = Some(slope),
+            Some(Some(sum)) => add_scaled(&mut sum.values, 1.0, &gradient.values),
+            Some(empty) => *empty = Some(gradient),
             None => {}
         }
     }
@@ -173,7 +186,7 @@ impl<'a> Value<'a> {
     }
 
     /// Features from outside, on the same tape.
-    pub fn beside(&self, features: Matrix) -> Self {
+    pub fn constant(&self, features: Matrix) -> Self {
         self.tape.constant(features)
     }
 
@@ -213,15 +226,14 @@ impl<'a> Value<'a> {
     }
 
     /// Negative numbers become zero.
-    pub fn rectified(self) -> Self {
+    pub fn relu(self) -> Self {
         let mut matrix = Rc::unwrap_or_clone(self.matrix);
         matrix.values.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
-        self.tape
-            .record(matrix, |output| Step::Rectified { from: self.origin, output: output.clone() })
+        self.tape.record(matrix, |output| Step::Relu { from: self.origin, output: output.clone() })
     }
 
     /// Each row scaled to a mean square of 1.
-    pub fn normalised(&self) -> Self {
+    pub fn rms_norm(&self) -> Self {
         let scale =
             |row: &[f32]| (dot(row, row) / row.len() as f32 + LEAST_MEAN_SQUARE).sqrt().recip();
         let scales: Vec<f32> = self.iter().map(scale).collect();
@@ -229,7 +241,7 @@ impl<'a> Value<'a> {
         for (row, scale) in self.iter().zip(&scales) {
             values.extend(row.iter().map(|value| value * scale));
         }
-        self.tape.record(Matrix { columns: self.columns, values }, |output| Step::Normalised {
+        self.tape.record(Matrix { columns: self.columns, values }, |output| Step::RmsNorm {
             from: self.origin,
             output: output.clone(),
             scales,
@@ -245,13 +257,13 @@ impl<'a> Value<'a> {
 
     /// In training, some numbers become zero and the rest grow to make up for them, so that the
     /// network cannot learn chains by heart.
-    pub fn thinned(self) -> Self {
+    pub fn dropout(self) -> Self {
         let Some((share, rng)) = &self.tape.dropout else { return self };
         let (mut draws, dropped) = (vec![0; self.values.len()], (256.0 * share) as u8);
         rng.borrow_mut().fill(&mut draws);
         let gain = 256.0 / (256.0 - f32::from(dropped));
         let values = draws.iter().map(|&draw| if draw < dropped { 0.0 } else { gain }).collect();
-        self.times(&self.beside(Matrix { columns: self.columns, values }))
+        self.times(&self.constant(Matrix { columns: self.columns, values }))
     }
 
     /// Number by number.
@@ -261,18 +273,18 @@ impl<'a> Value<'a> {
         })
     }
 
-    pub fn mixed(&self, mix: &Rc<Mix>) -> Self {
-        self.beside(Matrix::zeros(mix.rows, self.columns)).plus_mixed(self, mix)
+    pub fn gathered(&self, gather: &Rc<Gather>) -> Self {
+        self.constant(Matrix::zeros(gather.rows, self.columns)).plus_gathered(self, gather)
     }
 
-    pub fn plus_mixed(self, source: &Self, mix: &Rc<Mix>) -> Self {
+    pub fn plus_gathered(self, source: &Self, gather: &Rc<Gather>) -> Self {
         let mut sum = Rc::unwrap_or_clone(self.matrix);
-        mix.add(&mut sum, source);
-        self.tape.record(sum, |_| Step::Mixed {
+        gather.add(&mut sum, source);
+        self.tape.record(sum, |_| Step::Gathered {
             onto: self.origin,
             from: source.origin,
             source_rows: source.rows(),
-            mix: mix.clone(),
+            gather: gather.clone(),
         })
     }
 }
@@ -289,29 +301,33 @@ mod tests {
         let wide = parameters.convolution("wide", Role::Hidden, [3, 16, 32]);
         let back = parameters.linear("back", Role::Hidden, [32, 16]);
         parameters.randomise(&mut rng);
-        let slope = Matrix { columns: 16, values: (0..32).map(|_| rng.f32() - 0.5).collect() };
-        let loss = |parameters: &Parameters, gradient: &mut [f32]| {
+        let gradient = Matrix { columns: 16, values: (0..32).map(|_| rng.f32() - 0.5).collect() };
+        let loss = |parameters: &Parameters, parameter_gradient: &mut [f32]| {
             let tape = Tape::recording(parameters, Vectors::widest());
             let start = tape.table(table);
-            let inner = start.normalised().convolved(wide, &Taps::along(8, 3, 2)).rectified();
+            let inner = start.rms_norm().convolved(wide, &Taps::along(8, 3, 2)).relu();
             let end = inner.linear(back).plus(&start).times(&start);
-            let pooled = end.mixed(&Mix::means([0..5, 3..8].into_iter()));
-            let end = pooled.plus_mixed(&start, &Mix::copies([7, 7].into_iter()));
-            let loss = dot(&end.values, &slope.values);
-            tape.backward(vec![(end, slope.clone())], &parameters.reversed(), gradient);
+            let pooled = end.gathered(&Gather::means([0..5, 3..8].into_iter()));
+            let end = pooled.plus_gathered(&start, &Gather::copies([7, 7].into_iter()));
+            let loss = dot(&end.values, &gradient.values);
+            tape.backward(
+                vec![(end, gradient.clone())],
+                &parameters.reversed(),
+                parameter_gradient,
+            );
             loss
         };
-        let mut gradient = vec![0.0; parameters.values.len()];
-        loss(&parameters, &mut gradient);
-        let wrong = (0..gradient.len()).step_by(7).filter(|&index| {
+        let mut parameter_gradient = vec![0.0; parameters.values.len()];
+        loss(&parameters, &mut parameter_gradient);
+        let wrong = (0..parameter_gradient.len()).step_by(7).filter(|&index| {
             let [low, high] = [-1e-3, 1e-3].map(|step| {
                 let mut moved = parameters.clone();
                 moved.values[index] += step;
-                loss(&moved, &mut gradient.clone())
+                loss(&moved, &mut parameter_gradient.clone())
             });
-            ((high - low) / 2e-3 - gradient[index]).abs() > 1e-3
+            ((high - low) / 2e-3 - parameter_gradient[index]).abs() > 1e-3
         });
-        assert!(gradient.iter().filter(|slope| slope.abs() > 0.01).count() > 200);
+        assert!(parameter_gradient.iter().filter(|gradient| gradient.abs() > 0.01).count() > 200);
         assert_eq!(Vec::from_iter(wrong), [0; 0]);
     }
 }

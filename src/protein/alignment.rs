@@ -13,7 +13,7 @@ const WORD_LENGTH: usize = 4;
 
 /// One sequence of an alignment.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row {
+pub struct AlignedRow {
     /// Its name.
     pub name: String,
     /// One byte a column: a letter, or anything else for a gap.
@@ -24,7 +24,7 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alignment {
     /// The rows; any of them may be the query.
-    pub rows: Vec<Row>,
+    pub rows: Vec<AlignedRow>,
 }
 
 /// A relative of a sequence, position by position.
@@ -43,7 +43,7 @@ pub struct NoQueryRow {
     id: String,
 }
 
-impl Row {
+impl AlignedRow {
     /// The column and the code of each residue.
     fn residues(&self) -> (Vec<usize>, Vec<u8>) {
         let letters = self.columns.iter().enumerate().filter(|(_, c)| c.is_ascii_alphabetic());
@@ -97,7 +97,8 @@ mod tests {
     use super::*;
 
     fn homologs(rows: &[&str]) -> Result<Vec<Homolog>, NoQueryRow> {
-        let row = |text: &&str| Row { name: String::new(), columns: text.as_bytes().to_vec() };
+        let row =
+            |text: &&str| AlignedRow { name: String::new(), columns: text.as_bytes().to_vec() };
         let sequence = Sequence::from_text("key", "GSMKVLITGAWDEFRN").unwrap();
         Alignment { rows: rows.iter().map(row).collect() }.homologs_of(&sequence)
     }

@@ -15,7 +15,7 @@ const STRONGEST_BOND: f32 = -9.9;
 const REACH: f32 = 9.0;
 const LONGEST_PEPTIDE_BOND: f32 = 2.5;
 /// A cube as wide as the reach holds about six residues of a protein.
-const MOST_IN_A_CUBE: usize = 200;
+const MOST_PER_CUBE: usize = 200;
 
 /// The main chain of one residue, in ångströms.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Backbone {
 
 /// The coordinates are not those of a molecule.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("over {MOST_IN_A_CUBE} residues lie on top of each other")]
+#[error("over {MOST_PER_CUBE} residues lie on top of each other")]
 pub struct Crowded;
 
 /// The distance between two points.
@@ -84,7 +84,7 @@ impl Bonds {
                 cubes.entry(cube_of(own)).or_default().push((index, own));
             }
         }
-        if cubes.values().any(|cube| cube.len() > MOST_IN_A_CUBE) {
+        if cubes.values().any(|cube| cube.len() > MOST_PER_CUBE) {
             return Err(Crowded);
         }
         let acceptors = |index: usize| {

@@ -3,7 +3,7 @@
 use super::Bridge;
 
 /// Scores that a β rule adds for what it writes, as natural logarithms of odds.
-pub trait Evidence {
+pub trait LogOdds {
     /// For a residue being in a strand.
     fn strand(&self, position: usize) -> f64;
 

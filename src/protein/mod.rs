@@ -13,11 +13,11 @@ mod sheet;
 mod unit_cell;
 mod weights;
 
-pub use alignment::{Alignment, Homolog, NoQueryRow, Row};
+pub use alignment::{AlignedRow, Alignment, Homolog, NoQueryRow};
 pub use chain::{Chain, InterchainBridge};
 pub use hydrogen_bonds::{Backbone, Crowded, Point, distance, is_peptide_bond};
 pub use kabsch_sander::{Assignment, assign};
-pub use log_odds::Evidence;
+pub use log_odds::LogOdds;
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::{Sequence, SequenceError};
 pub use sheet::{PlacedStrand, Sheet, SheetShape};

@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use super::printable;
 use crate::formats::tables::table;
-use crate::homology::classify::{FamilyResult, Prediction, Settings};
+use crate::homology::classify::{Classification, ClassifierSettings, FamilyResult};
 use crate::protein::Sequence;
 
 /// The first line of a table of [`prediction_rows`].
 pub const PREDICTION_HEADER: &str = "id\tclass\tprobability\tscore\tis_chosen\tsettings\n";
 
 /// One line for a sequence: its answer, then the other choices.
-pub fn prediction_text(id: &str, prediction: &Prediction) -> String {
+pub fn prediction_text(id: &str, prediction: &Classification) -> String {
     let mut choices: Vec<String> = prediction
         .ranking
         .iter()
@@ -24,7 +24,11 @@ pub fn prediction_text(id: &str, prediction: &Prediction) -> String {
 
 /// A row for each ranked class, and one with an empty class for none of them. The first
 /// has the settings of the classifier.
-pub fn prediction_rows(id: &str, prediction: &Prediction, settings: &Settings) -> String {
+pub fn prediction_rows(
+    id: &str,
+    prediction: &Classification,
+    settings: &ClassifierSettings,
+) -> String {
     let mut settings =
         serde_json::json!({"sheetgram": crate::VERSION, "settings": settings}).to_string();
     let mut row = |class: Option<&String>, probability: f64, score: String| {
@@ -48,8 +52,8 @@ pub fn prediction_rows(id: &str, prediction: &Prediction, settings: &Settings) -
 /// A prediction with the id of its sequence and the settings of its classifier, as JSON.
 pub fn prediction_json(
     sequence: &Sequence,
-    prediction: &Prediction,
-    settings: &Settings,
+    prediction: &Classification,
+    settings: &ClassifierSettings,
 ) -> String {
     #[derive(Serialize)]
     struct Named<'a> {
@@ -57,9 +61,9 @@ pub fn prediction_json(
         #[serde(skip_serializing_if = "str::is_empty")]
         description: &'a str,
         #[serde(flatten)]
-        prediction: &'a Prediction,
+        prediction: &'a Classification,
         sheetgram: &'a str,
-        settings: &'a Settings,
+        settings: &'a ClassifierSettings,
     }
     let Sequence { id, description, .. } = sequence;
     serde_json::to_string(&Named {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::printable;
-use crate::batch::Row;
+use crate::batch::SummaryRow;
 use crate::evaluate::{Evaluation, Judgement, Measures};
 use crate::formats::tables::table;
 
@@ -76,12 +76,12 @@ pub fn table(evaluation: &Evaluation) -> String {
 }
 
 /// The main measures of each setting of a sweep, over all folds.
-pub fn sweep_text(summary: &[Row]) -> String {
+pub fn sweep_text(summary: &[SummaryRow]) -> String {
     const SHOWN: [&str; 5] =
         ["located_fraction", "paired_fraction", "strand_mcc", "bridge_f1", "strand_pair_f1"];
     let width = summary.iter().map(|row| row.setting.len()).fold(7, usize::max);
     let mut text = format!("{:width$}  chains  fragments  {}\n", "setting", SHOWN.join("  "));
-    for Row { setting, chains, fragments, measures, .. } in
+    for SummaryRow { setting, chains, fragments, measures, .. } in
         summary.iter().filter(|row| row.fold.is_none())
     {
         text += &format!("{setting:width$}  {chains:6}  {fragments:9}");

@@ -9,7 +9,7 @@ use crate::formats::record::{Record, RecordBridge};
 use crate::protein::Orientation;
 use crate::wording::counted;
 
-const RESIDUES_A_LINE: usize = 60;
+const RESIDUES_PER_LINE: usize = 60;
 const PAIRS_PER_LINE: usize = 8;
 const CONFIDENT_E_VALUE: f64 = 0.01;
 
@@ -31,8 +31,8 @@ impl Display for Sheet<'_> {
                 strand_order(sheet, true)
             )?;
         }
-        for (line, letters) in residues.chunks(RESIDUES_A_LINE).enumerate() {
-            let positions = line * RESIDUES_A_LINE..line * RESIDUES_A_LINE + letters.len();
+        for (line, letters) in residues.chunks(RESIDUES_PER_LINE).enumerate() {
+            let positions = line * RESIDUES_PER_LINE..line * RESIDUES_PER_LINE + letters.len();
             writeln!(out, "\n{:>6} {}", positions.start + 1, String::from_iter(letters))?;
             let labels = positions
                 .clone()

@@ -17,7 +17,7 @@ use super::world::World;
 
 /// A queue holds about this much work, which outlasts a round trip to rank 0.
 const QUEUED_WORK: Duration = Duration::from_millis(20);
-const MOST_QUEUED_JOBS_A_THREAD: usize = 128;
+const MOST_QUEUED_JOBS_PER_THREAD: usize = 128;
 
 /// The jobs of one rank, by their place in the input.
 struct Queue<Job, Outcome> {
@@ -34,7 +34,8 @@ impl<Job, Outcome> Queue<Job, Outcome> {
     fn room(&self) -> usize {
         let spare =
             self.job_time.map_or(0, |time| QUEUED_WORK.div_duration_f64(time).round() as usize);
-        (self.threads * (1 + spare.min(MOST_QUEUED_JOBS_A_THREAD))).saturating_sub(self.unfinished)
+        (self.threads * (1 + spare.min(MOST_QUEUED_JOBS_PER_THREAD)))
+            .saturating_sub(self.unfinished)
     }
 
     fn push(&mut self, job: (usize, Job)) {

@@ -14,8 +14,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::ladder::{LadderGrammar, STEPS};
-use super::network::{Beliefs, BlockBeliefs};
-use crate::protein::{Bridge, Evidence, Pairing, SheetShape, StrandPair};
+use super::network::{BlockProbabilities, Probabilities};
+use crate::protein::{Bridge, LogOdds, Pairing, SheetShape, StrandPair};
 
 /// Gains are scaled so that those of a whole ladder stay below the price of one full residue.
 const GAIN: f64 = 0.2;
@@ -26,14 +26,14 @@ const BULGE_PRICE: f64 = 0.1;
 /// A chosen ladder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ladder {
-    /// An index into [`Beliefs::blocks`].
+    /// An index into [`Probabilities::blocks`].
     pub block: usize,
     /// Its rungs, in order.
     pub bridges: Vec<Bridge>,
 }
 
 struct Assembly<'a> {
-    beliefs: &'a Beliefs,
+    probabilities: &'a Probabilities,
     /// The strands that the user gave, or else the segments.
     strands: Pairing,
     /// For each residue, the number of ladders that it lies in.
@@ -46,10 +46,10 @@ struct Assembly<'a> {
 
 struct Gains<'a> {
     assembly: &'a Assembly<'a>,
-    block: &'a BlockBeliefs,
+    block: &'a BlockProbabilities,
 }
 
-impl Evidence for Gains<'_> {
+impl LogOdds for Gains<'_> {
     fn strand(&self, position: usize) -> f64 {
         if self.assembly.ladders[position] < 2 { 0.0 } else { FULL_RESIDUE }
     }
@@ -59,7 +59,7 @@ impl Evidence for Gains<'_> {
             true => f64::NEG_INFINITY,
             false => {
                 GAIN * f64::from(
-                    self.block.bridge(bridge) - self.assembly.beliefs.thresholds.bridge,
+                    self.block.bridge(bridge) - self.assembly.probabilities.thresholds.bridge,
                 )
             }
         }
@@ -68,7 +68,7 @@ impl Evidence for Gains<'_> {
 
 impl Assembly<'_> {
     /// The block's best ladder on the residues that are free, with its gain.
-    fn best(&self, block: &BlockBeliefs) -> Option<(Vec<Bridge>, f64)> {
+    fn best(&self, block: &BlockProbabilities) -> Option<(Vec<Bridge>, f64)> {
         let step = |step| if step == [1, 1] { 1.0 } else { (-GAIN * BULGE_PRICE).exp() };
         let grammar = LadderGrammar { opening: [1.0; 2], steps: [STEPS.map(step); 2] };
         // Rounding in the price of full residues must not pass for a gain.
@@ -101,24 +101,28 @@ impl Assembly<'_> {
 }
 
 /// The ladders to report, best first.
-pub fn ladders(beliefs: &Beliefs) -> Vec<Ladder> {
-    let strands = beliefs.known.as_ref().unwrap_or(&beliefs.segments).clone();
+pub fn ladders(probabilities: &Probabilities) -> Vec<Ladder> {
+    let strands = probabilities.known.as_ref().unwrap_or(&probabilities.segments).clone();
     let mut assembly = Assembly {
-        beliefs,
-        ladders: vec![0; beliefs.strands.len()],
+        probabilities,
+        ladders: vec![0; probabilities.strands.len()],
         sheet_of: (0..strands.len()).collect(),
         sheets: vec![Vec::new(); strands.len()],
         strands: Pairing { strands, bridges: Vec::new() },
     };
     let can_gain = |&block: &usize| {
-        beliefs.blocks[block].bridges.as_flattened().iter().any(|&p| p > beliefs.thresholds.bridge)
+        probabilities.blocks[block]
+            .bridges
+            .as_flattened()
+            .iter()
+            .any(|&p| p > probabilities.thresholds.bridge)
     };
     // Gains only fall as ladders are taken, so an old one is a bound. Positive floats sort as their bits do.
     let mut queue: BinaryHeap<(u64, usize)> =
-        (0..beliefs.blocks.len()).filter(can_gain).map(|block| (u64::MAX, block)).collect();
+        (0..probabilities.blocks.len()).filter(can_gain).map(|block| (u64::MAX, block)).collect();
     let mut ladders = Vec::new();
     while let Some((_, block)) = queue.pop() {
-        let Some((bridges, gain)) = assembly.best(&beliefs.blocks[block]) else { continue };
+        let Some((bridges, gain)) = assembly.best(&probabilities.blocks[block]) else { continue };
         if queue.peek().is_some_and(|&next| next > (gain.to_bits(), block)) {
             queue.push((gain.to_bits(), block));
         } else if assembly.take(&bridges) {
@@ -132,12 +136,13 @@ pub fn ladders(beliefs: &Beliefs) -> Vec<Ladder> {
 /// residues. Strands that touch are one, unless each has a ladder.
 ///
 /// Without a ladder there is no sheet, and only strands that the user gave are kept.
-pub fn pairing(beliefs: &Beliefs, ladders: &[Ladder]) -> Pairing {
+pub fn pairing(probabilities: &Probabilities, ladders: &[Ladder]) -> Pairing {
     let bonded =
         Pairing::new([], ladders.iter().flat_map(|ladder| ladder.bridges.clone()).collect());
     let strand = |segment: &Range<usize>| {
         let is_in = |&at: &usize| {
-            beliefs.strands[at] >= beliefs.thresholds.strand || bonded.strand_at(at).is_some()
+            probabilities.strands[at] >= probabilities.thresholds.strand
+                || bonded.strand_at(at).is_some()
         };
         Some(segment.clone().find(is_in)?..segment.clone().rfind(is_in)? + 1)
     };
@@ -148,10 +153,10 @@ pub fn pairing(beliefs: &Beliefs, ladders: &[Ladder]) -> Pairing {
         true => Ok(one.start..next.end),
         false => Err((one, next)),
     };
-    let strands = match &beliefs.known {
+    let strands = match &probabilities.known {
         Some(known) => known.clone(),
         None if ladders.is_empty() => Vec::new(),
-        None => beliefs.segments.iter().filter_map(strand).coalesce(join).collect(),
+        None => probabilities.segments.iter().filter_map(strand).coalesce(join).collect(),
     };
     Pairing { strands, ..bonded }
 }

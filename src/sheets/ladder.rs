@@ -14,7 +14,7 @@
 
 use std::ops::{Add, Range};
 
-use crate::protein::{Bridge, Evidence, Orientation};
+use crate::protein::{Bridge, LogOdds, Orientation};
 
 /// How far each strand moves from one rung to the next. A bulge has at most one extra residue on
 /// one strand and four on the other.
@@ -123,7 +123,7 @@ impl Rungs {
     fn new(
         stretches: &[Range<usize>; 2],
         orientation: Orientation,
-        evidence: &impl Evidence,
+        evidence: &impl LogOdds,
     ) -> Self {
         let [first, second] = stretches;
         let (cells, columns) = (first.len() * second.len(), second.len());
@@ -188,7 +188,7 @@ struct Half {
 
 impl LadderGrammar {
     /// Inside-outside on two stretches, the first before the second and neither empty.
-    pub fn sums(&self, stretches: &[Range<usize>; 2], evidence: &impl Evidence) -> LadderSums {
+    pub fn sums(&self, stretches: &[Range<usize>; 2], evidence: &impl LogOdds) -> LadderSums {
         let halves = Orientation::BOTH.map(|orientation| {
             let (steps, opening) =
                 (&self.steps[orientation as usize], self.opening[orientation as usize]);
@@ -211,7 +211,7 @@ impl LadderGrammar {
     pub fn best(
         &self,
         stretches: &[Range<usize>; 2],
-        evidence: &impl Evidence,
+        evidence: &impl LogOdds,
     ) -> Option<(Vec<Bridge>, f64)> {
         let ladders = Orientation::BOTH.into_iter().filter_map(|orientation| {
             let (steps, opening) =

@@ -15,4 +15,4 @@ pub mod network;
 mod predictor;
 pub mod train;
 
-pub use predictor::WholeProtein;
+pub use predictor::Predictor;

@@ -1,21 +1,21 @@
-//! Whatever the beliefs, the sheets that are assembled from them could exist.
+//! Whatever the probabilities, the sheets that are assembled from them could exist.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use itertools::Itertools;
-use crate::sheets::network::{Beliefs, BlockBeliefs, Thresholds};
+use crate::sheets::network::{Probabilities, BlockProbabilities, Thresholds};
 use crate::sheets::assembly;
 use crate::protein::{Orientation, Pairing, SheetShape};
 
 /// Segments of five residues, eight apart.
-fn beliefs(
+fn probabilities(
     count: usize,
     threshold: f32,
     mut bridge: impl FnMut([usize; 2], [usize; 2]) -> [f32; 2],
-) -> Beliefs {
+) -> Probabilities {
     let segments = Vec::from_iter((0..count).map(|segment| 8 * segment..8 * segment + 5));
-    let block = |[first, second]: [usize; 2]| BlockBeliefs {
+    let block = |[first, second]: [usize; 2]| BlockProbabilities {
         segments: [first, second],
         stretches: [first, second].map(|segment| segments[segment].clone()),
         ladder: [0.5; 2],
@@ -25,11 +25,11 @@ fn beliefs(
     };
     let blocks = (0..count).array_combinations().map(block).collect();
     let thresholds = Thresholds { strand: 0.5, bridge: threshold };
-    Beliefs { strands: vec![0.0; 8 * count], segments, blocks, known: None, thresholds }
+    Probabilities { strands: vec![0.0; 8 * count], segments, blocks, known: None, thresholds }
 }
 
-fn assembled(beliefs: &Beliefs) -> Pairing {
-    assembly::pairing(beliefs, &assembly::ladders(beliefs))
+fn assembled(probabilities: &Probabilities) -> Pairing {
+    assembly::pairing(probabilities, &assembly::ladders(probabilities))
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn random_beliefs_give_sheets_that_could_exist() {
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
         let pairing =
-            assembled(&beliefs(rng.usize(2..9), 0.3, |_, _| [(); 2].map(|()| rng.f32().powi(6))));
+            assembled(&probabilities(rng.usize(2..9), 0.3, |_, _| [(); 2].map(|()| rng.f32().powi(6))));
         let mut partners: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for bridge in &pairing.bridges {
             for (own, other) in [(bridge.i, bridge.j), (bridge.j, bridge.i)] {
@@ -70,7 +70,7 @@ fn random_beliefs_give_sheets_that_could_exist() {
 
 /// Antiparallel ladders between neighbours in a ring, the last a little less likely.
 fn ring(strands: usize) -> Pairing {
-    assembled(&beliefs(strands, 0.3, |[first, second], [a, b]| {
+    assembled(&probabilities(strands, 0.3, |[first, second], [a, b]| {
         let likelihood =
             [(1, 0.9), (strands - 1, 0.8)].into_iter().find(|&(apart, _)| second - first == apart);
         [likelihood.filter(|_| a + b == 4).map_or(0.0, |(_, p)| p), 0.0]
@@ -87,7 +87,7 @@ fn a_barrel_closes_only_where_directions_agree() {
 
 #[test]
 fn a_third_partner_keeps_the_residues_that_are_free() {
-    let pairing = assembled(&beliefs(4, 0.3, |[first, second], [a, b]| {
+    let pairing = assembled(&probabilities(4, 0.3, |[first, second], [a, b]| {
         let p = if first > 0 || a != b {
             0.0
         } else {
@@ -101,15 +101,15 @@ fn a_third_partner_keeps_the_residues_that_are_free() {
 
 #[test]
 fn given_strands_that_span_segments_have_one_ladder_and_none_with_themselves() {
-    let beliefs = beliefs(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
-    let pairing = assembled(&Beliefs { known: Some(vec![0..13, 16..29]), ..beliefs });
+    let probabilities = probabilities(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    let pairing = assembled(&Probabilities { known: Some(vec![0..13, 16..29]), ..probabilities });
     assert_eq!((pairing.bridges.len(), pairing.strand_pairs().len()), (5, 1));
 }
 
 #[test]
 fn a_strand_without_a_ladder_joins_one_that_it_touches() {
-    let mut beliefs = beliefs(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
-    beliefs.segments.push(13..15);
-    beliefs.strands.fill(0.9);
-    assert_eq!(assembled(&beliefs).strands, [0..5, 8..15]);
+    let mut probabilities = probabilities(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    probabilities.segments.push(13..15);
+    probabilities.strands.fill(0.9);
+    assert_eq!(assembled(&probabilities).strands, [0..5, 8..15]);
 }

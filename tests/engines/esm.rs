@@ -35,7 +35,7 @@ fn check(size: Size, reference: &str, all_vectors: &[Vectors]) {
     let codes = Sequence::from_text("", &reference.sequence).unwrap().codes();
     let pairs = codes.len() * (codes.len() - 1) / 2;
     for (&vectors, (precision, tolerance)) in
-        itertools::iproduct!(all_vectors, [(Precision::Full, 1e-4), (Precision::Bytes, 0.06)])
+        itertools::iproduct!(all_vectors, [(Precision::Full, 1e-4), (Precision::Int8, 0.06)])
     {
         let encoder = Encoder::new(
             Hub::from_environment().weights(size, precision, |_| {}).unwrap(),

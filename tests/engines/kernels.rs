@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use crate::homology::classify::{Example, FeatureSpace};
+use crate::homology::classify::{Instance, FeatureSpace};
 use crate::homology::kernel::{Gram, Kernel, ValueType};
 use crate::protein::amino_acid::{BLOSUM62, UNKNOWN};
 use crate::runtime::Vectors;
@@ -122,10 +122,10 @@ fn homopolymers_as_long_as_titin_do_not_overflow() {
 #[test]
 fn the_classifiers_matrix_is_the_kernel_smoothed_over_neighbours() {
     let proteins = proteins(40, 25, &mut Rng::with_seed(3));
-    let examples: Vec<Example> = (0..20)
-        .map(|index| Example {
+    let instances: Vec<Instance> = (0..20)
+        .map(|index| Instance {
             parts: proteins[2 * index..][..1 + index % 2].to_vec(),
-            ..Example::default()
+            ..Instance::default()
         })
         .collect();
     for (kernel, strength) in [
@@ -133,9 +133,9 @@ fn the_classifiers_matrix_is_the_kernel_smoothed_over_neighbours() {
         (Kernel::Spatial { k: 1, t: 3, d: 2 }, 0.0),
         (Kernel::Spatial { k: 1, t: 3, d: 2 }, 0.5),
     ] {
-        let parts: Vec<Vec<Features>> = examples
+        let parts: Vec<Vec<Features>> = instances
             .iter()
-            .map(|example| example.parts.iter().map(|codes| features(kernel, codes)).collect())
+            .map(|instance| instance.parts.iter().map(|codes| features(kernel, codes)).collect())
             .collect();
         let letters = |a: u8, b: u8| {
             let score = |a: u8, b: u8| f64::from(BLOSUM62[usize::from(a)][usize::from(b)]);
@@ -172,7 +172,7 @@ fn the_classifiers_matrix_is_the_kernel_smoothed_over_neighbours() {
         };
         let gram = FeatureSpace::new(kernel, strength, Vectors::widest())
             .unwrap()
-            .gram(&Vec::from_iter(&examples));
+            .gram(&Vec::from_iter(&instances));
         for (row, column) in (0..20).flat_map(|row| [0, 7, row, 19].map(|column| (row, column))) {
             let length = (of_examples(row, row) * of_examples(column, column)).sqrt().max(1e-9);
             assert_close(gram.row(row)[column].into(), of_examples(row, column) / length, 1e-5);

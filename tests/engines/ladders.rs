@@ -6,10 +6,10 @@ use std::ops::Range;
 use fastrand::Rng;
 use itertools::iproduct;
 use serde_json::json;
-use crate::protein::{Bridge, Evidence, Orientation};
+use crate::protein::{Bridge, LogOdds, Orientation};
 use crate::grammar::rules::{Grammar, LinearGrammar};
 use crate::sheets::ladder::{LadderGrammar, STEPS};
-use crate::grammar::parse::{Chart, Counts, LogProbabilities};
+use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities};
 
 use super::{MEMORY, assert_close};
 
@@ -18,7 +18,7 @@ struct Scores {
     bridges: HashMap<Bridge, f64>,
 }
 
-impl Evidence for Scores {
+impl LogOdds for Scores {
     fn strand(&self, position: usize) -> f64 {
         self.strands[position]
     }
@@ -122,8 +122,8 @@ fn sums_equal_those_of_the_general_engine() {
     for seed in 0..40 {
         let (stretches, grammar, scores) = case(seed, 1.0);
         let (sums, (linear, texts)) = (grammar.sums(&stretches, &scores), written_out(&grammar));
-        let weights = LogProbabilities::new(&linear).with_evidence(&scores);
-        let (chart, mut counts) = (chart(&weights, &stretches), Counts::new(&linear));
+        let weights = LogProbabilities::new(&linear).with_log_odds(&scores);
+        let (chart, mut counts) = (chart(&weights, &stretches), ExpectedCounts::new(&linear));
         assert_close(sums.log_total(), chart.count(&weights, 1.0, &mut counts), 1e-9);
         let posterior = chart.posterior(&weights);
         for Bridge { i, j, .. } in all_bridges(&stretches) {

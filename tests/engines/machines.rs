@@ -4,7 +4,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use crate::homology::classify::svm::Machine;
-use crate::homology::classify::{Classifier, Example, FeatureSpace, Settings};
+use crate::homology::classify::{Classifier, Instance, FeatureSpace, ClassifierSettings};
 use crate::runtime::{Resources, Vectors};
 use crate::homology::kernel::Kernel;
 
@@ -13,7 +13,7 @@ use super::{assert_close, one_thread};
 const DOUBLES: Kernel = Kernel::Spatial { k: 1, t: 2, d: 2 };
 
 /// Every fourth is a positive, and leans a little toward the first letters.
-fn examples(count: usize) -> Vec<Example> {
+fn instances(count: usize) -> Vec<Instance> {
     let mut rng = Rng::with_seed(1);
     let mut codes = |index: usize| {
         (0..60)
@@ -26,15 +26,15 @@ fn examples(count: usize) -> Vec<Example> {
             })
             .collect::<Vec<u8>>()
     };
-    (0..count).map(|index| Example::from(codes(index))).collect()
+    (0..count).map(|index| Instance::from(codes(index))).collect()
 }
 
 #[test]
 fn the_solver_agrees_with_svm_train() {
-    let (examples, folder) = (examples(150), tempfile::tempdir().unwrap());
+    let (instances, folder) = (instances(150), tempfile::tempdir().unwrap());
     let gram = FeatureSpace::new(DOUBLES, 0.0, Vectors::widest())
         .unwrap()
-        .gram(&Vec::from_iter(&examples));
+        .gram(&Vec::from_iter(&instances));
     let labels: Vec<f32> = (0..150).map(|index| if index % 4 == 0 { 1.0 } else { -1.0 }).collect();
     let line = |row: usize| {
         format!(
@@ -77,12 +77,12 @@ fn the_solver_agrees_with_svm_train() {
 
 #[test]
 fn training_in_blocks_reaches_the_same_scores() {
-    let examples = examples(900);
+    let instances = instances(900);
     let classes = [("lean".to_owned(), (0..880).step_by(4).collect())].into();
-    let settings = Settings { kernel: DOUBLES, smoothing: 0.5, cost: 1.0, ..Settings::default() };
+    let settings = ClassifierSettings { kernel: DOUBLES, smoothing: 0.5, cost: 1.0, ..ClassifierSettings::default() };
     let scores = |memory: u64| {
         let classifier = Classifier::train(
-            &examples[..880],
+            &instances[..880],
             &classes,
             settings,
             Resources { memory, ..one_thread().resources() },
@@ -91,7 +91,7 @@ fn training_in_blocks_reaches_the_same_scores() {
         let stored = Classifier::decode(&classifier.encode(), Vectors::widest()).unwrap();
         Vec::from_iter(
             stored
-                .predict(&examples[880..], 1)
+                .predict(&instances[880..], 1)
                 .into_iter()
                 .map(|prediction| prediction.ranking[0].score),
         )

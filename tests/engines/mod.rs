@@ -12,7 +12,7 @@ mod sums;
 mod training;
 
 use crate::runtime::{Cluster, Resources, Vectors};
-use crate::grammar::parse::{Engine, Parse, Parser, Settings};
+use crate::grammar::parse::{Engine, Parse, Parser, ParseSettings};
 
 const MEMORY: u64 = 1 << 30;
 
@@ -25,7 +25,7 @@ fn one_thread() -> Cluster {
 }
 
 fn parse_with(engine: Engine, parser: &Parser, codes: &[u8]) -> Option<Parse> {
-    parser.best_parse(codes, &Settings { engine, ..Settings::default() }, &one_thread()).unwrap()
+    parser.best_parse(codes, &ParseSettings { engine, ..ParseSettings::default() }, &one_thread()).unwrap()
 }
 
 #[track_caller]

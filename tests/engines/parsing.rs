@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use crate::runtime::{Cluster, Resources, Vectors};
 use crate::grammar::rules::Grammar;
-use crate::grammar::parse::{Engine, ParseError, Parser, Score, Settings};
+use crate::grammar::parse::{Engine, ParseError, Parser, Score, ParseSettings};
 
 use super::{assert_close, cluster, enumeration, one_thread, parse_with, random};
 
@@ -62,7 +62,7 @@ fn the_wavefront_agrees_with_the_reference_at_every_width() {
             // Without steps for the search, the traceback walks through kept diagonals alone.
             for (threads, search_steps) in [(1, Some(0)), (1 + case % 3, None)] {
                 let settings =
-                    Settings { engine: Engine::Wavefront, search_steps, ..Settings::default() };
+                    ParseSettings { engine: Engine::Wavefront, search_steps, ..ParseSettings::default() };
                 let found =
                     parser.best_parse(&codes, &settings, &cluster(threads, vectors)).unwrap();
                 assert_eq!(
@@ -91,7 +91,7 @@ fn the_search_agrees_with_the_wavefront() {
         let codes =
             random::codes(&grammar, if case % 100 == 1 { 66..=72 } else { 0..=16 }, &mut rng);
         let settings =
-            Settings { engine: Engine::Wavefront, search_steps: Some(0), ..Settings::default() };
+            ParseSettings { engine: Engine::Wavefront, search_steps: Some(0), ..ParseSettings::default() };
         let expected = parser.best_parse(&codes, &settings, &one_thread()).unwrap();
         assert_eq!(
             parse_with(Engine::Search, &parser, &codes),
@@ -99,12 +99,12 @@ fn the_search_agrees_with_the_wavefront() {
             "{codes:?} in {}",
             grammar.to_json()
         );
-        let impatient = Settings { search_steps: Some(30), ..Settings::default() };
+        let impatient = ParseSettings { search_steps: Some(30), ..ParseSettings::default() };
         assert_eq!(parser.best_parse(&codes, &impatient, &one_thread()).unwrap(), expected);
         if let Some(parse) = expected {
             assert!(parser.bound(&codes) >= parse.score);
             let from = |least| {
-                parser.best_parse_from(least, &codes, &Settings::default(), &one_thread()).unwrap()
+                parser.best_parse_from(least, &codes, &ParseSettings::default(), &one_thread()).unwrap()
             };
             assert_eq!((from(parse.score.next()), from(parse.score)), (None, Some(parse)));
             parsed += 1;
@@ -146,7 +146,7 @@ fn a_refusal_names_a_length_that_fits() {
     let small = Cluster::alone(Resources { memory: 200_000, ..one_thread().resources() });
     for engine in [Engine::Reference, Engine::Wavefront, Engine::Search] {
         let parse = |length| {
-            parser.best_parse(&vec![0; length], &Settings { engine, ..Settings::default() }, &small)
+            parser.best_parse(&vec![0; length], &ParseSettings { engine, ..ParseSettings::default() }, &small)
         };
         let Err(ParseError::Memory { longest, .. }) = parse(60_000) else {
             panic!("{engine:?} did not refuse")

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use crate::runtime::{Cluster, Resources, Vectors};
-use crate::grammar::parse::{Chart, Counts, Engine, LogProbabilities, ParseError, Parser, Settings, reference};
+use crate::grammar::parse::{Chart, ExpectedCounts, Engine, LogProbabilities, ParseError, Parser, ParseSettings, reference};
 
 use super::enumeration::{self, Derived};
 use super::{MEMORY, assert_close, cluster, one_thread, parse_with, parsing, random};
@@ -19,7 +19,7 @@ fn probabilities_and_counts_agree_with_enumeration_at_every_rank() {
         let (linear, codes) = (grammar.linear().unwrap(), random::codes(&grammar, 0..=4, &mut rng));
         let derivations = enumeration::derivations(&grammar, &codes);
         let (total, weights, mut counts) =
-            (mass(&derivations, |_| 1.0), LogProbabilities::new(&linear), Counts::new(&linear));
+            (mass(&derivations, |_| 1.0), LogProbabilities::new(&linear), ExpectedCounts::new(&linear));
         let chart = Chart::new(&weights, &codes, None, MEMORY).unwrap();
         assert_close(chart.count(&weights, 1.0, &mut counts), total.ln(), 1e-9);
         for (source, rule) in (0..grammar.rules.len()).map(|rule| (Some(rule), rule)) {
@@ -47,14 +47,14 @@ fn the_chart_counts_what_the_dense_loops_count() {
             (grammar.linear().unwrap(), random::codes(&grammar, 0..=10, &mut rng));
         let split = rng.bool().then(|| [rng.usize(..=codes.len())]);
         let (weights, mut sparse, mut dense) =
-            (LogProbabilities::new(&linear), Counts::new(&linear), Counts::new(&linear));
+            (LogProbabilities::new(&linear), ExpectedCounts::new(&linear), ExpectedCounts::new(&linear));
         let chart =
             Chart::new(&weights, &codes, split.as_ref().map(|split| &split[..]), MEMORY).unwrap();
         let total =
             reference::count(&linear, &codes, split.map(|split| split[0]), MEMORY, &mut dense)
                 .unwrap();
         assert_close(chart.count(&weights, 1.0, &mut sparse), total.ln(), 1e-9);
-        let all = |counts: Counts| [counts.rules, counts.emissions.concat()].concat();
+        let all = |counts: ExpectedCounts| [counts.rules, counts.emissions.concat()].concat();
         all(sparse)
             .into_iter()
             .zip(all(dense))
@@ -75,7 +75,7 @@ fn posteriors_agree_with_enumeration() {
             mass(&derivations, |derived| f64::from(has(derived))) / mass(&derivations, |_| 1.0)
         };
         let posterior =
-            parser.posterior(&codes, &best, &Settings::default(), &one_thread()).unwrap();
+            parser.posterior(&codes, &best, &ParseSettings::default(), &one_thread()).unwrap();
         for j in 0..codes.len() {
             assert_close(
                 posterior.strand(j),
@@ -103,7 +103,7 @@ fn posteriors_do_not_depend_on_vectors_threads_or_checkpoints() {
             (Parser::new(grammar.linear().unwrap()), random::codes(&grammar, 25..=40, &mut rng));
         let Some(best) = parse_with(Engine::Auto, &parser, &codes) else { continue };
         let posterior =
-            |cluster: &Cluster| parser.posterior(&codes, &best, &Settings::default(), cluster);
+            |cluster: &Cluster| parser.posterior(&codes, &best, &ParseSettings::default(), cluster);
         let expected = posterior(&one_thread());
         assert!(expected.is_ok());
         for vectors in Vectors::available() {
@@ -125,7 +125,7 @@ fn posteriors_survive_odds_beyond_single_precision() {
     let (parser, codes) =
         (Parser::new(grammar.linear().unwrap()), grammar.alphabet.encode("bbaaaab").unwrap());
     let best = parse_with(Engine::Auto, &parser, &codes).unwrap();
-    let posterior = parser.posterior(&codes, &best, &Settings::default(), &one_thread()).unwrap();
+    let posterior = parser.posterior(&codes, &best, &ParseSettings::default(), &one_thread()).unwrap();
     let derivations = enumeration::derivations(&grammar, &codes);
     for position in 0..codes.len() {
         let expected =

@@ -3,13 +3,13 @@
 use fastrand::Rng;
 use crate::grammar::rules::{Derivation, Grammar};
 use crate::grammar::parse::Parser;
-use crate::grammar::train::{Estimator, Example, Fitter};
+use crate::grammar::train::{Estimator, TrainingString, Fitter};
 
 use super::{MEMORY, assert_close, one_thread, random};
 
-fn samples(grammar: &Grammar, count: usize, longest: usize, rng: &mut Rng) -> Vec<Example> {
+fn samples(grammar: &Grammar, count: usize, longest: usize, rng: &mut Rng) -> Vec<TrainingString> {
     let texts = (0..count).map(|_| Derivation::sample(grammar, rng, |_, _| ()).unwrap().text());
-    let example = |text: String| Example {
+    let example = |text: String| TrainingString {
         codes: grammar.alphabet.encode(&text).unwrap(),
         splits: None,
         weight: 1.0,
@@ -17,7 +17,7 @@ fn samples(grammar: &Grammar, count: usize, longest: usize, rng: &mut Rng) -> Ve
     texts.filter(|text| text.len() <= longest).map(example).collect()
 }
 
-fn fit(grammar: Grammar, examples: &[Example]) -> Fitter {
+fn fit(grammar: Grammar, examples: &[TrainingString]) -> Fitter {
     Fitter::new(grammar, examples, Estimator::default(), MEMORY).unwrap()
 }
 

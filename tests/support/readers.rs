@@ -1,8 +1,8 @@
 //! Every reader, with a first use of what it has read. The tests and the fuzzer share this.
 
-use crate::homology::classify::{Classifier, Example};
+use crate::homology::classify::{Classifier, Instance};
 use crate::runtime::{Cluster, Resources, Vectors};
-use crate::sheets::features::Clues;
+use crate::sheets::features::Features;
 use crate::formats::record::{Record, self};
 use crate::formats::sequences::{alignment, fasta};
 use crate::formats::tables::{chain_list, hits, labels, membership, states};
@@ -11,8 +11,8 @@ use crate::formats::structures;
 use crate::grammar::rules::Grammar;
 use crate::grammar::library::{Archive, LibraryBuilder};
 use crate::sheets::network::Model;
-use crate::grammar::Max;
-use crate::sheets::WholeProtein;
+use crate::grammar::GrammarPredictor;
+use crate::sheets::Predictor;
 use crate::protein::Sequence;
 use crate::report::{RecordFormat, pictures};
 use crate::report::grammar::Shown;
@@ -97,7 +97,7 @@ fn search(library: LibraryBuilder) -> Option<()> {
     if !library.alphabet().is_protein() {
         sequence.residues = "ababab".into();
     }
-    Max::new(&library).predict(&sequence, &Cluster::alone(resources())).ok().as_ref().map(show)
+    GrammarPredictor::new(&library).predict(&sequence, &Cluster::alone(resources())).ok().as_ref().map(show)
 }
 
 fn grammar(bytes: &[u8]) -> Option<()> {
@@ -118,7 +118,7 @@ fn library(bytes: &[u8]) -> Option<()> {
 
 fn classifier(bytes: &[u8]) -> Option<()> {
     let classifier = Classifier::decode(bytes, Vectors::widest()).ok()?;
-    classifier.predict(&[Example::from(&hairpin())], 3).first().map(drop)
+    classifier.predict(&[Instance::from(&hairpin())], 3).first().map(drop)
 }
 
 /// The bytes stand for the header, since a megabyte of weights would soak up every mutation.
@@ -126,8 +126,8 @@ fn model(header: &[u8]) -> Option<()> {
     let (length, rest) = include_bytes!("../../models/builtin.sgm").split_first_chunk()?;
     let weights = &rest[usize::from_le_bytes(*length)..];
     let model = Model::decode(&[&header.len().to_le_bytes(), header, weights].concat()).ok()?;
-    WholeProtein::new(&model)
-        .predict(&hairpin(), &Clues::new(&hairpin()), resources())
+    Predictor::new(&model)
+        .predict(&hairpin(), &Features::new(&hairpin()), resources())
         .ok()
         .as_ref()
         .map(show)

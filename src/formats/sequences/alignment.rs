@@ -7,7 +7,7 @@ use super::{check_depth, fasta, interleaved};
 use crate::formats::lines::{Line, Lines};
 use crate::formats::structures::hssp;
 use crate::formats::{FileError, FormatError, input};
-use crate::protein::{Alignment, Chain, Homolog, Row};
+use crate::protein::{AlignedRow, Alignment, Chain, Homolog};
 
 /// HH-suite keeps predicted structure in rows with these names.
 const ANNOTATION_ROWS: [&str; 6] =
@@ -53,16 +53,16 @@ pub fn homologs(chain: &Chain, file: Option<&Path>) -> Result<Vec<Homolog>, File
     homologs.map_err(|error| FileError::new(file.unwrap_or(chain.sequence.id.as_ref()), error))
 }
 
-fn ragged_row(rows: &[(usize, Row)]) -> Option<&(usize, Row)> {
+fn ragged_row(rows: &[(usize, AlignedRow)]) -> Option<&(usize, AlignedRow)> {
     rows.iter().find(|(_, row)| row.columns.len() != rows[0].1.columns.len())
 }
 
 /// PSICOV's format: one aligned sequence a line, without a name.
-fn bare_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
+fn bare_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, AlignedRow)>, FormatError> {
     let row = |(index, line): (usize, Result<Line, FormatError>)| {
         let Line { number, text } = line?;
         check_depth(index + 1, number)?;
-        Ok((number, Row { name: (index + 1).to_string(), columns: text.trim().into() }))
+        Ok((number, AlignedRow { name: (index + 1).to_string(), columns: text.trim().into() }))
     };
     lines.enumerate().map(row).collect()
 }
@@ -84,13 +84,13 @@ pub fn queries(reader: impl BufRead) -> Option<Vec<String>> {
     Some(chains.chain([first.clone()]).collect())
 }
 
-fn fasta_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
+fn fasta_rows(lines: Lines<impl BufRead>) -> Result<Vec<(usize, AlignedRow)>, FormatError> {
     let mut rows = Vec::new();
     for record in fasta::Reader::from_lines(lines) {
         let record = record?;
         if !ANNOTATION_ROWS.contains(&record.id.as_str()) {
             let columns = record.text.trim_end_matches('*').into();
-            rows.push((record.line, Row { name: record.id, columns }));
+            rows.push((record.line, AlignedRow { name: record.id, columns }));
             check_depth(rows.len(), record.line)?;
         }
     }

@@ -10,7 +10,7 @@ use crate::protein::{Sequence, SequenceError};
 
 /// A record as it stands in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
+pub struct FastaRecord {
     /// The first word of the header.
     pub id: String,
     /// The rest of the header.
@@ -23,7 +23,7 @@ pub struct Record {
     line_ends: Vec<usize>,
 }
 
-impl Record {
+impl FastaRecord {
     /// The proteins that it holds, each with its id: one, or the chains of a complex.
     pub fn proteins(&self) -> Vec<(String, Result<Sequence, SequenceError>)> {
         let mut lines = Vec::from_iter(
@@ -119,7 +119,7 @@ impl<R: BufRead> Reader<R> {
         Self { lines, failed: false }
     }
 
-    fn read_record(&mut self) -> Result<Option<Record>, FormatError> {
+    fn read_record(&mut self) -> Result<Option<FastaRecord>, FormatError> {
         while self.lines.next_if(is_comment)?.is_some() {}
         let Some(header) = self.lines.next().transpose()? else { return Ok(None) };
         let Some(title) = header.text.trim().strip_prefix('>').map(str::trim_start) else {
@@ -136,7 +136,7 @@ impl<R: BufRead> Reader<R> {
                 return Err(header.error(format!("a record may have up to {} MiB", LONGEST >> 20)));
             }
         }
-        Ok(Some(Record {
+        Ok(Some(FastaRecord {
             id: if id.is_empty() { format!("line{}", header.number) } else { id.to_owned() },
             description: description.trim().to_owned(),
             text,
@@ -151,7 +151,7 @@ fn is_comment(line: &str) -> bool {
 }
 
 impl<R: BufRead> Iterator for Reader<R> {
-    type Item = Result<Record, FormatError>;
+    type Item = Result<FastaRecord, FormatError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.failed {

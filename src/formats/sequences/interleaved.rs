@@ -6,10 +6,12 @@ use indexmap::IndexMap;
 
 use crate::formats::FormatError;
 use crate::formats::lines::Lines;
-use crate::protein::Row;
+use crate::protein::AlignedRow;
 
 /// The rows of a Stockholm file's one alignment, each with the line where it starts.
-pub fn read_stockholm(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
+pub fn read_stockholm(
+    lines: &mut Lines<impl BufRead>,
+) -> Result<Vec<(usize, AlignedRow)>, FormatError> {
     let rows = rows(lines, |line| line.starts_with('#'))?;
     if lines.next().transpose()?.is_none() {
         return Err(FormatError::Content("it is cut short: no // ends the alignment".into()));
@@ -21,7 +23,9 @@ pub fn read_stockholm(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row
 }
 
 /// The same for Clustal, whose lines of conservation have no name.
-pub fn read_clustal(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row)>, FormatError> {
+pub fn read_clustal(
+    lines: &mut Lines<impl BufRead>,
+) -> Result<Vec<(usize, AlignedRow)>, FormatError> {
     lines.next().transpose()?;
     rows(lines, |line| !line.contains(char::is_alphanumeric))
 }
@@ -29,7 +33,7 @@ pub fn read_clustal(lines: &mut Lines<impl BufRead>) -> Result<Vec<(usize, Row)>
 fn rows(
     lines: &mut Lines<impl BufRead>,
     is_annotation: fn(&str) -> bool,
-) -> Result<Vec<(usize, Row)>, FormatError> {
+) -> Result<Vec<(usize, AlignedRow)>, FormatError> {
     let mut rows: IndexMap<String, (usize, Vec<u8>)> = IndexMap::new();
     while let Some(line) = lines.next_if(|line| line.trim() != "//")? {
         if is_annotation(&line.text) {
@@ -45,5 +49,8 @@ fn rows(
         );
         super::check_depth(rows.len(), line.number)?;
     }
-    Ok(rows.into_iter().map(|(name, (line, columns))| (line, Row { name, columns })).collect())
+    Ok(rows
+        .into_iter()
+        .map(|(name, (line, columns))| (line, AlignedRow { name, columns }))
+        .collect())
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::entry::{ChainNames, Entry, LeftOut, check_size};
+use super::entry::{ChainNames, Entry, Omission, check_size};
 use super::residue_table::{self, Residue};
 use crate::formats::FormatError;
 use crate::protein::{Backbone, Point, UnitCell, amino_acid, assign, distance, is_peptide_bond};
@@ -118,7 +118,7 @@ impl Atoms {
     pub fn into_entry(mut self, entry: &str) -> Result<Entry, FormatError> {
         self.undo_periodic_box()?;
         let (mut rows, mut backbones) = (Vec::new(), Vec::new());
-        let mut left_out = Vec::from_iter(self.has_more_models.then_some(LeftOut::Models));
+        let mut left_out = Vec::from_iter(self.has_more_models.then_some(Omission::Models));
         let chains = self.chains();
         for (name, residues) in &chains {
             let whole = residues.iter().filter_map(|own| Some((own.letter(), own.backbone()?)));
@@ -127,7 +127,7 @@ impl Atoms {
             let name = name.clone();
             if whole.len() < partial.len() {
                 let (residues, whole) = (residues.len(), whole.len());
-                left_out.push(LeftOut::NoBackbone { name, residues, whole });
+                left_out.push(Omission::NoBackbone { name, residues, whole });
                 continue;
             }
             for run in whole.chunk_by(|(_, one), (_, next)| one.leads_to(next)) {
@@ -143,11 +143,11 @@ impl Atoms {
             }
             if !partial.is_empty() {
                 let numbers = partial.iter().map(|residue| residue.number.concat()).collect();
-                left_out.push(LeftOut::Residues { name, numbers });
+                left_out.push(Omission::Residues { name, numbers });
             }
         }
         let nucleic_acids = self.nucleic_acids.iter().filter(|name| !chains.contains_key(*name));
-        left_out.extend(nucleic_acids.map(|name| LeftOut::NucleicAcid { name: name.clone() }));
+        left_out.extend(nucleic_acids.map(|name| Omission::NucleicAcid { name: name.clone() }));
         let assignments =
             assign(&backbones).map_err(|error| FormatError::Content(error.to_string()))?;
         rows.iter_mut().zip(&assignments).for_each(|(row, own)| row.state = own.state);

@@ -21,12 +21,12 @@ pub struct Entry {
     /// Those that have sheets or could have.
     pub chains: Vec<Chain>,
     /// The other chains, and whatever else was not read.
-    pub left_out: Vec<LeftOut>,
+    pub left_out: Vec<Omission>,
 }
 
 /// A part of a file to which no sheets are assigned.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum LeftOut {
+pub enum Omission {
     /// A protein that is traced only in part, as by its α carbons.
     #[error("chain {name} has no backbone: {whole} of its {residues} residues have N, CA, C and O")]
     NoBackbone {
@@ -56,7 +56,7 @@ pub enum LeftOut {
     Models,
 }
 
-impl LeftOut {
+impl Omission {
     /// The name of the chain that it concerns, unless it concerns all.
     pub fn chain(&self) -> Option<&str> {
         match self {

@@ -5,13 +5,13 @@ use std::io::BufRead;
 use super::residue_table::{self, Layout, Residue};
 use crate::formats::FormatError;
 use crate::formats::lines::{Line, Lines};
-use crate::protein::{Alignment, Chain, Row};
+use crate::protein::{AlignedRow, Alignment, Chain};
 
 const LAYOUT: Layout = Layout { shift: 1, wide_start: 122 };
 const RESIDUE_COLUMN: usize = 14;
 const STRUCTURE_COLUMNS: std::ops::Range<usize> = 17..26;
 const FIRST_ALIGNED_COLUMN: usize = 51;
-const SEQUENCES_A_BLOCK: usize = 70;
+const SEQUENCES_PER_BLOCK: usize = 70;
 
 /// The rows of each block of aligned sequences. There is at least one, and all have the same residues.
 fn blocks(mut lines: Lines<impl BufRead>) -> Result<Vec<Vec<Line>>, FormatError> {
@@ -54,7 +54,7 @@ pub fn read_alignment(lines: Lines<impl BufRead>) -> Result<Alignment, FormatErr
     let letter = |line| Ok(Residue::parse(line, LAYOUT)?.letter.unwrap_or(b'-'));
     let columns = blocks[0].iter().map(letter).collect::<Result<Vec<_>, FormatError>>()?;
     let all_rows = Vec::from_iter(0..columns.len());
-    Ok(alignment(Row { name: "structure".into(), columns }, &all_rows, &blocks))
+    Ok(alignment(AlignedRow { name: "structure".into(), columns }, &all_rows, &blocks))
 }
 
 /// Reads every chain, each with its alignment. Their ids are `entry` followed by the chain's name.
@@ -70,7 +70,7 @@ pub fn read(lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, Forma
     let residues = first.iter().map(|line| Residue::parse(line, LAYOUT));
     let chains = residue_table::chains(entry, &residues.collect::<Result<Vec<_>, _>>()?);
     let with_alignment = |(mut chain, rows): (Chain, Vec<usize>)| {
-        let key = Row {
+        let key = AlignedRow {
             name: chain.sequence.id.clone(),
             columns: chain.sequence.residues.clone().into(),
         };
@@ -81,14 +81,14 @@ pub fn read(lines: Lines<impl BufRead>, entry: &str) -> Result<Vec<Chain>, Forma
 }
 
 /// The chain, then each sequence that is aligned to it. Sequences run down the columns.
-fn alignment(key: Row, table_rows: &[usize], blocks: &[Vec<Line>]) -> Alignment {
-    let aligned = (0..blocks.len() * SEQUENCES_A_BLOCK).filter_map(|index| {
-        let block = &blocks[index / SEQUENCES_A_BLOCK];
-        let column = FIRST_ALIGNED_COLUMN + index % SEQUENCES_A_BLOCK;
+fn alignment(key: AlignedRow, table_rows: &[usize], blocks: &[Vec<Line>]) -> Alignment {
+    let aligned = (0..blocks.len() * SEQUENCES_PER_BLOCK).filter_map(|index| {
+        let block = &blocks[index / SEQUENCES_PER_BLOCK];
+        let column = FIRST_ALIGNED_COLUMN + index % SEQUENCES_PER_BLOCK;
         let letter = |&row: &usize| block[row].text.as_bytes().get(column).copied().unwrap_or(b' ');
         let columns: Vec<u8> = table_rows.iter().map(letter).collect();
         let is_aligned = columns.iter().any(u8::is_ascii_alphabetic);
-        is_aligned.then(|| Row { name: (index + 1).to_string(), columns })
+        is_aligned.then(|| AlignedRow { name: (index + 1).to_string(), columns })
     });
     Alignment { rows: std::iter::once(key).chain(aligned).collect() }
 }

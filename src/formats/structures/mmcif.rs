@@ -13,7 +13,7 @@ const TABLE: &str = "_atom_site.";
 const CELL: [&str; 6] =
     ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
 /// The PDB ends every table with a `#`, and other programs none or only a few.
-const SEPARATORS_OF_A_HABIT: usize = 5;
+const HABITUAL_SEPARATORS: usize = 5;
 
 /// Reads the first model. Chains and residues have their authors' names, as in PDB files and lists.
 pub fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
@@ -67,7 +67,7 @@ pub fn read(mut lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
             atoms.add(&atom).map_err(|problem| line.error(problem))?;
         }
     }
-    if separators >= SEPARATORS_OF_A_HABIT && !is_closed && lines.peek()?.is_none() {
+    if separators >= HABITUAL_SEPARATORS && !is_closed && lines.peek()?.is_none() {
         return Err(FormatError::Content("it is cut short: no # follows its atoms".into()));
     }
     wrapped.map_or(Ok(atoms), |line| Err(line.error("this atom's row is cut short")))

@@ -17,7 +17,7 @@ use log::Level;
 
 use super::lines::Lines;
 use super::{FileError, FormatError, input};
-pub use entry::{Entry, LeftOut};
+pub use entry::{Entry, Omission};
 
 /// The endings of such files. Those with assigned sheets come first.
 pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pdb1"];
@@ -94,7 +94,7 @@ pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
     if let Some(wanted) = chain {
         let names = entry.chains.iter().map(|chain| chain.name.as_str());
         let names = names
-            .chain(entry.left_out.iter().filter_map(LeftOut::chain))
+            .chain(entry.left_out.iter().filter_map(Omission::chain))
             .sorted()
             .dedup()
             .join(", ");
@@ -109,8 +109,8 @@ pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
         let reasons = entry.left_out.iter().filter(|part| part.chain().is_some()).join("; ");
         return Err(FileError::new(path, if reasons.is_empty() { problem } else { reasons }));
     }
-    for part in entry.left_out.extract_if(.., |part| !matches!(part, LeftOut::NoBackbone { .. })) {
-        let is_loss = matches!(part, LeftOut::Residues { .. } | LeftOut::Models);
+    for part in entry.left_out.extract_if(.., |part| !matches!(part, Omission::NoBackbone { .. })) {
+        let is_loss = matches!(part, Omission::Residues { .. } | Omission::Models);
         log::log!(if is_loss { Level::Warn } else { Level::Info }, "{}: {part}", path.display());
     }
     Ok(entry)

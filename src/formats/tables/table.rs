@@ -33,7 +33,7 @@ pub fn rows(reader: impl BufRead) -> impl Iterator<Item = Result<Row, FormatErro
 
 /// The text of each row. Line breaks within a quoted cell become spaces.
 pub fn lines(reader: impl BufRead) -> impl Iterator<Item = Result<Line, FormatError>> {
-    const MOST_BREAKS_A_ROW: usize = 100;
+    const MOST_BREAKS_PER_ROW: usize = 100;
     let ends_within_quotes = |text: &str| {
         let opens_cell = text.starts_with('"')
             || [",\"", ";\"", "\t\""].iter().any(|start| text.contains(start));
@@ -42,7 +42,7 @@ pub fn lines(reader: impl BufRead) -> impl Iterator<Item = Result<Line, FormatEr
     let mut lines = Lines::new(reader);
     std::iter::from_fn(move || {
         let row = lines.next()?.and_then(|mut row| {
-            let mut rest = lines.by_ref().take(MOST_BREAKS_A_ROW);
+            let mut rest = lines.by_ref().take(MOST_BREAKS_PER_ROW);
             while row.text.contains('"') && ends_within_quotes(&row.text) {
                 let next =
                     rest.next().unwrap_or_else(|| Err(row.error("a quoted cell never ends")))?;

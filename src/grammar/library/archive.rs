@@ -11,17 +11,18 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::LibraryError;
-use crate::formats::container::{Kind, Tensor};
+use crate::formats::container::{StoredFormat, Tensor};
 use crate::formats::zlib;
-use crate::grammar::parse::{Parser, Profile};
+use crate::grammar::parse::{BoundProfile, Parser};
 use crate::grammar::rules::{Grammar, NotLinear, RuleEntry};
 
-const KIND: Kind = Kind { name: "sheetgram-library", version: 2, first_wholly_checked: 2 };
+const FORMAT: StoredFormat =
+    StoredFormat { name: "sheetgram-library", version: 2, first_wholly_checked: 2 };
 
 /// A protein grammar as a library file holds it.
 pub struct Packed {
     compressed: Vec<u8>,
-    profile: Option<Profile>,
+    profile: Option<BoundProfile>,
 }
 
 impl Packed {
@@ -53,7 +54,7 @@ pub struct Archive {
     pub notes: serde_json::Value,
     bytes: Vec<u8>,
     grammars: Vec<Range<usize>>,
-    pub(super) profiles: Vec<Option<Profile>>,
+    pub(super) profiles: Vec<Option<BoundProfile>>,
 }
 
 fn damaged(cause: impl ToString) -> LibraryError {
@@ -64,7 +65,8 @@ impl Archive {
     /// The bytes of a library file.
     pub fn encode(members: &[Packed], notes: serde_json::Value) -> Vec<u8> {
         let (mut grammars, mut ends) = (Vec::<u8>::new(), Vec::<[u64; 2]>::new());
-        let (mut headers, mut costs) = (Vec::<i32>::new(), Vec::<[u16; Profile::POSITION]>::new());
+        let (mut headers, mut costs) =
+            (Vec::<i32>::new(), Vec::<[u16; BoundProfile::POSITION]>::new());
         for Packed { compressed, profile } in members {
             grammars.extend(compressed);
             if let Some(profile) = profile.as_ref().filter(|profile| !profile.costs().is_empty()) {
@@ -73,20 +75,20 @@ impl Archive {
             }
             ends.push([grammars.len() as u64, costs.len() as u64]);
         }
-        KIND.encode(
+        FORMAT.encode(
             &notes,
             &[
                 Tensor { name: "ends", dtype: Dtype::U64, width: 2, bytes: cast_slice(&ends) },
                 Tensor {
                     name: "profile_headers",
                     dtype: Dtype::I32,
-                    width: Profile::HEADER,
+                    width: BoundProfile::HEADER,
                     bytes: cast_slice(&headers),
                 },
                 Tensor {
                     name: "profile_costs",
                     dtype: Dtype::U16,
-                    width: Profile::POSITION,
+                    width: BoundProfile::POSITION,
                     bytes: cast_slice(&costs),
                 },
                 Tensor { name: "grammars", dtype: Dtype::U8, width: 1, bytes: &grammars },
@@ -96,26 +98,27 @@ impl Archive {
 
     /// Checks the bytes of a library file.
     pub fn decode(bytes: Vec<u8>) -> Result<Self, LibraryError> {
-        let container = KIND.decode(&bytes).map_err(damaged)?;
+        let container = FORMAT.decode(&bytes).map_err(damaged)?;
         let tensor = |name: &str| container.tensor(name).map_err(damaged);
         let (compressed, all_costs) = (tensor("grammars")?, tensor("profile_costs")?);
         let offset = compressed.as_ptr().addr() - bytes.as_ptr().addr();
         let (mut grammars, mut profiles) = (Vec::new(), Vec::new());
         let mut headers =
-            pod_collect_to_vec::<u8, [i32; Profile::HEADER]>(tensor("profile_headers")?)
+            pod_collect_to_vec::<u8, [i32; BoundProfile::HEADER]>(tensor("profile_headers")?)
                 .into_iter();
         let mut starts = [0, 0];
         for ends in pod_collect_to_vec::<u8, [u64; 2]>(tensor("ends")?) {
             let ends = ends.map(|end| end as usize);
             let [first, last] = [starts[1], ends[1]]
-                .map(|row| row.saturating_mul(size_of::<[u16; Profile::POSITION]>()));
+                .map(|row| row.saturating_mul(size_of::<[u16; BoundProfile::POSITION]>()));
             let costs = compressed
                 .get(starts[0]..ends[0])
                 .and(all_costs.get(first..last))
                 .ok_or_else(|| damaged("its index is wrong"))?;
             let header = if costs.is_empty() { None } else { headers.next() };
-            profiles
-                .push(header.map(|header| Profile::from_parts(header, pod_collect_to_vec(costs))));
+            profiles.push(
+                header.map(|header| BoundProfile::from_parts(header, pod_collect_to_vec(costs))),
+            );
             grammars.push(offset + starts[0]..offset + ends[0]);
             starts = ends;
         }

@@ -5,7 +5,7 @@ mod archive;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::parse::{Parser, Profile, Scanner, Score};
+use super::parse::{BoundProfile, Parser, Scanner, Score};
 use super::rules::{Alphabet, Grammar, GrammarError, NotLinear};
 use crate::formats::{FileError, container, input};
 use crate::runtime::Vectors;
@@ -53,7 +53,7 @@ enum Entry {
 pub struct LibraryBuilder {
     alphabet: Option<Alphabet>,
     entries: Vec<Entry>,
-    profiles: Vec<(usize, Profile)>,
+    profiles: Vec<(usize, BoundProfile)>,
     unprofiled: Vec<(usize, Arc<Member>)>,
 }
 

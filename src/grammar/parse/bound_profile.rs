@@ -6,22 +6,22 @@ use super::semiring::Semiring;
 use crate::protein::amino_acid;
 
 /// The amino acids, an unknown residue, and the loop that follows the position.
-pub(super) const COSTS_A_POSITION: usize = amino_acid::COUNT + 2;
+pub(super) const COSTS_PER_POSITION: usize = amino_acid::COUNT + 2;
 
 /// Positions in a row, some followed by a loop. Its best score bounds that of its grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Profile {
+pub struct BoundProfile {
     pub(super) ceiling: Ceiling,
     /// The cost of each residue before the first position.
     pub(super) leading_loop: u16,
-    pub(super) positions: Vec<[u16; COSTS_A_POSITION]>,
+    pub(super) positions: Vec<[u16; COSTS_PER_POSITION]>,
 }
 
-impl Profile {
+impl BoundProfile {
     /// The number of values that [`Self::header`] gives.
     pub const HEADER: usize = amino_acid::COUNT + 3;
     /// The number of values that [`Self::costs`] gives for each position.
-    pub const POSITION: usize = COSTS_A_POSITION;
+    pub const POSITION: usize = COSTS_PER_POSITION;
 
     /// Puts a stored profile together again.
     pub fn from_parts(
@@ -60,8 +60,8 @@ impl Profile {
                     continue;
                 }
                 let last = profile.positions.last_mut();
-                let loop_cost =
-                    last.map_or(&mut profile.leading_loop, |last| &mut last[COSTS_A_POSITION - 1]);
+                let loop_cost = last
+                    .map_or(&mut profile.leading_loop, |last| &mut last[COSTS_PER_POSITION - 1]);
                 *loop_cost = narrow(cost[0]).min(*loop_cost);
                 cost.iter().all(|&letter| letter == cost[0]).then_some(())?;
             }

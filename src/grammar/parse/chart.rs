@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::steps::Cell;
 use super::weights::LogProbabilities;
-use super::{Counts, LONGEST_SEQUENCE, ParseError, Posterior};
+use super::{ExpectedCounts, LONGEST_SEQUENCE, ParseError, Posterior};
 use crate::grammar::rules::{Corners, LinearGrammar, Shape};
 
 /// A cell in the map of visited cells, at the map's lowest load.
-const BYTES_A_VISIT: u64 = 96;
+const BYTES_PER_VISIT: u64 = 96;
 /// Cells that lead nowhere take time but no memory.
-const STEPS_A_BYTE: u64 = 1;
+const STEPS_PER_BYTE: u64 = 1;
 /// A dead end this short is cheaper to find again than to remember.
 const SHORT_DEAD_END: u64 = 16;
 
@@ -85,7 +85,7 @@ impl Chart {
         let mut splits = vec![0; grammar.tracks - 1];
         let ways: f64 =
             (1..grammar.tracks).map(|split| (length + split) as f64 / split as f64).product();
-        if ways > (memory.saturating_mul(STEPS_A_BYTE)) as f64 {
+        if ways > (memory.saturating_mul(STEPS_PER_BYTE)) as f64 {
             return Err(ParseError::TooManyCells { limit: memory });
         }
         loop {
@@ -115,7 +115,12 @@ impl Chart {
     }
 
     /// Adds `weight` times the string's expected counts, and returns [`Self::log_probability`].
-    pub fn count(&self, weights: &LogProbabilities, weight: f64, counts: &mut Counts) -> f64 {
+    pub fn count(
+        &self,
+        weights: &LogProbabilities,
+        weight: f64,
+        counts: &mut ExpectedCounts,
+    ) -> f64 {
         self.visit_arcs(weights, weight, |rule, corners, amount| {
             counts.add(weights.grammar, rule, corners, &self.codes, amount)
         })
@@ -253,8 +258,10 @@ impl Builder<'_> {
         if index.is_some() || self.steps - visit.first_step > SHORT_DEAD_END {
             self.visited.insert(visit.cell, index);
         }
-        let bytes = self.visited.len() as u64 * BYTES_A_VISIT + 2 * chart.bytes();
-        if bytes > self.memory || self.steps / STEPS_A_BYTE > self.memory || index == Some(u32::MAX)
+        let bytes = self.visited.len() as u64 * BYTES_PER_VISIT + 2 * chart.bytes();
+        if bytes > self.memory
+            || self.steps / STEPS_PER_BYTE > self.memory
+            || index == Some(u32::MAX)
         {
             return Err(ParseError::TooManyCells { limit: self.memory });
         }

@@ -4,14 +4,14 @@ use crate::grammar::rules::{Corners, LinearGrammar, Shape};
 
 /// Expected counts, indexed as in a [`LinearGrammar`].
 #[derive(Clone, Debug)]
-pub struct Counts {
+pub struct ExpectedCounts {
     /// By rule.
     pub rules: Vec<f64>,
     /// By emission, then by letter. Unknown residues are not counted.
     pub emissions: Vec<Vec<f64>>,
 }
 
-impl Counts {
+impl ExpectedCounts {
     /// All zero.
     pub fn new(grammar: &LinearGrammar) -> Self {
         let emissions = vec![vec![0.0; grammar.alphabet.size()]; grammar.emissions.len()];

@@ -47,7 +47,7 @@ pub enum ParseError {
     /// Sums over parses left the range of 64-bit floats.
     #[error("the probabilities of its parses span too wide a range to be summed")]
     Range,
-    /// Not a fault: see [`Settings::largest_table`](super::Settings::largest_table).
+    /// Not a fault: see [`ParseSettings::largest_table`](super::ParseSettings::largest_table).
     #[error("it needs a table larger than was allowed")]
     Deferred,
 }

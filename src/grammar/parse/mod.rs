@@ -26,11 +26,11 @@ mod steps;
 mod wavefront;
 mod weights;
 
-pub use bound_profile::Profile;
+pub use bound_profile::BoundProfile;
 pub use chart::Chart;
-pub use counts::Counts;
+pub use counts::ExpectedCounts;
 pub use error::ParseError;
-pub use parser::{Engine, LONGEST_SEQUENCE, Parser, Settings};
+pub use parser::{Engine, LONGEST_SEQUENCE, ParseSettings, Parser};
 pub use posterior::Posterior;
 pub use scan::Scanner;
 pub use score::Score;

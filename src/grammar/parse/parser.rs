@@ -5,7 +5,7 @@ use super::search::{Outgrown, Relaxation, Search};
 use super::semiring::Semiring;
 use super::weights::Weights;
 use super::{
-    Blocks, Chart, LogProbabilities, Parse, ParseError, Posterior, Profile, Score, reference,
+    Blocks, BoundProfile, Chart, LogProbabilities, Parse, ParseError, Posterior, Score, reference,
     wavefront,
 };
 use crate::grammar::rules::LinearGrammar;
@@ -15,11 +15,11 @@ use crate::runtime::Cluster;
 pub const LONGEST_SEQUENCE: usize = 65_000;
 
 /// A step of the search takes about as long as this many cells of the wavefront.
-const CELLS_A_STEP: u64 = 50;
+const CELLS_PER_STEP: u64 = 50;
 /// Below this, preparing the wavefront takes longer than searching on.
 const LEAST_STEPS: u64 = 20_000;
 /// A chart that needs more than this is slower than the wavefront.
-const CHART_BYTES_A_CELL: u64 = 1;
+const CHART_BYTES_PER_CELL: u64 = 1;
 
 /// A way of finding the best parse. All give the same one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -40,7 +40,7 @@ pub enum Engine {
 
 /// How to parse. None of it changes the result.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
+pub struct ParseSettings {
     /// The engine.
     pub engine: Engine,
     /// How ranks share the wavefront.
@@ -83,8 +83,9 @@ impl Parser {
     }
 
     /// The grammar's bound in the form that a [`Scanner`](super::Scanner) takes, if it has one.
-    pub fn profile(&self) -> Option<Profile> {
-        Profile::new(&self.relaxation, &self.ceiling).filter(|_| self.grammar.alphabet.is_protein())
+    pub fn profile(&self) -> Option<BoundProfile> {
+        BoundProfile::new(&self.relaxation, &self.ceiling)
+            .filter(|_| self.grammar.alphabet.is_protein())
     }
 
     /// A score that no parse exceeds, in time linear in the length.
@@ -104,7 +105,7 @@ impl Parser {
     pub fn best_parse(
         &self,
         codes: &[u8],
-        settings: &Settings,
+        settings: &ParseSettings,
         cluster: &Cluster,
     ) -> Result<Option<Parse>, ParseError> {
         self.best_parse_from(Score::IMPOSSIBLE, codes, settings, cluster)
@@ -115,7 +116,7 @@ impl Parser {
         &self,
         least: Score,
         codes: &[u8],
-        settings: &Settings,
+        settings: &ParseSettings,
         cluster: &Cluster,
     ) -> Result<Option<Parse>, ParseError> {
         let (length, resources) = (codes.len(), cluster.resources());
@@ -182,11 +183,11 @@ impl Parser {
     pub(super) fn search_steps(
         &self,
         length: usize,
-        settings: &Settings,
+        settings: &ParseSettings,
         cluster: &Cluster,
     ) -> u64 {
         let default =
-            || LEAST_STEPS + reference::cells(length) / CELLS_A_STEP / cluster.size() as u64;
+            || LEAST_STEPS + reference::cells(length) / CELLS_PER_STEP / cluster.size() as u64;
         settings.search_steps.unwrap_or_else(default)
     }
 
@@ -196,7 +197,7 @@ impl Parser {
         &self,
         codes: &[u8],
         best: &Parse,
-        settings: &Settings,
+        settings: &ParseSettings,
         cluster: &Cluster,
     ) -> Result<Posterior, ParseError> {
         wavefront::posterior(&self.grammar, &self.odds_near_one(best).0, codes, settings, cluster)
@@ -204,12 +205,12 @@ impl Parser {
 
     /// The natural logarithm of the probability that the grammar derives a string, by any parse.
     pub fn log_probability(&self, codes: &[u8], cluster: &Cluster) -> Result<f64, ParseError> {
-        let (weights, settings) = (LogProbabilities::new(&self.grammar), Settings::default());
+        let (weights, settings) = (LogProbabilities::new(&self.grammar), ParseSettings::default());
         let (has_table, mut memory) = (self.grammar.tracks == 2, cluster.resources().memory);
         if has_table {
             memory = memory.min(
                 reference::cells(codes.len().min(LONGEST_SEQUENCE))
-                    .saturating_mul(CHART_BYTES_A_CELL)
+                    .saturating_mul(CHART_BYTES_PER_CELL)
                     .max(1 << 24),
             );
         }

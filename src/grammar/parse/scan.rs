@@ -2,15 +2,15 @@
 
 use fearless_simd::{Simd, SimdBase, SimdInt, dispatch, u16x32};
 
-use super::bound_profile::COSTS_A_POSITION;
+use super::bound_profile::COSTS_PER_POSITION;
 use super::costs::Ceiling;
 use super::semiring::Semiring;
-use super::{Profile, Score};
+use super::{BoundProfile, Score};
 use crate::protein::amino_acid;
 use crate::runtime::Vectors;
 
 const LANES: usize = 32;
-const LOOP: usize = COSTS_A_POSITION - 1;
+const LOOP: usize = COSTS_PER_POSITION - 1;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -20,7 +20,7 @@ struct Lanes([u16; LANES]);
 struct Batch {
     members: Vec<(usize, Ceiling)>,
     leading_loop: Lanes,
-    positions: Vec<[Lanes; COSTS_A_POSITION]>,
+    positions: Vec<[Lanes; COSTS_PER_POSITION]>,
 }
 
 /// Profiles laid out for scanning.
@@ -30,7 +30,7 @@ pub struct Scanner {
 
 impl Scanner {
     /// Takes each profile with a number by which its scores are reported.
-    pub fn new(mut profiles: Vec<(usize, Profile)>) -> Self {
+    pub fn new(mut profiles: Vec<(usize, BoundProfile)>) -> Self {
         profiles.sort_by_key(|(_, profile)| profile.positions.len());
         let same_length =
             profiles.chunk_by(|(_, one), (_, other)| one.positions.len() == other.positions.len());
@@ -67,9 +67,9 @@ impl Scanner {
 }
 
 impl Batch {
-    fn new(profiles: &[(usize, Profile)]) -> Self {
+    fn new(profiles: &[(usize, BoundProfile)]) -> Self {
         let mut leading_loop = Lanes([u16::ZERO; LANES]);
-        let mut positions = vec![[leading_loop; COSTS_A_POSITION]; profiles[0].1.positions.len()];
+        let mut positions = vec![[leading_loop; COSTS_PER_POSITION]; profiles[0].1.positions.len()];
         for (position, costs) in positions.iter_mut().enumerate() {
             for (lane, (_, profile)) in profiles.iter().enumerate() {
                 costs
@@ -118,7 +118,7 @@ impl Batch {
 #[inline(always)]
 fn sweep<S: Simd, const COUNT: usize>(
     simd: S,
-    positions: &[[Lanes; COSTS_A_POSITION]; COUNT],
+    positions: &[[Lanes; COSTS_PER_POSITION]; COUNT],
     codes: &[u8],
     costs: &mut [u16x32<S>],
 ) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-const UNITS_A_BIT: f64 = 100.0;
+const UNITS_PER_BIT: f64 = 100.0;
 
 /// Log-odds against the null model, in hundredths of a bit.
 ///
@@ -20,7 +20,7 @@ impl Score {
 
     pub(super) fn of_odds(odds: f64) -> Self {
         // The cast turns log 0 into `IMPOSSIBLE`.
-        Self((odds.log2() * UNITS_A_BIT).round() as i32)
+        Self((odds.log2() * UNITS_PER_BIT).round() as i32)
     }
 
     pub(super) fn saturating(units: i64) -> Self {
@@ -29,7 +29,7 @@ impl Score {
 
     /// The score in bits.
     pub fn bits(self) -> f64 {
-        f64::from(self.0) / UNITS_A_BIT
+        f64::from(self.0) / UNITS_PER_BIT
     }
 
     /// The least score that is higher.

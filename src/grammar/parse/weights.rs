@@ -3,7 +3,7 @@
 use super::Score;
 use super::semiring::Semiring;
 use crate::grammar::rules::{Corners, LinearGrammar, Move, Shape};
-use crate::protein::Evidence;
+use crate::protein::LogOdds;
 
 #[derive(Clone, Debug)]
 pub(super) struct Weights<W> {
@@ -100,7 +100,7 @@ impl Weights<u32> {
 pub struct LogProbabilities<'a> {
     pub(super) grammar: &'a LinearGrammar,
     logs: Weights<f64>,
-    evidence: Option<&'a dyn Evidence>,
+    evidence: Option<&'a dyn LogOdds>,
 }
 
 impl<'a> LogProbabilities<'a> {
@@ -110,7 +110,7 @@ impl<'a> LogProbabilities<'a> {
     }
 
     /// Makes each β rule add the evidence for the strand residues and bridges that it marks.
-    pub fn with_evidence(self, evidence: &'a dyn Evidence) -> Self {
+    pub fn with_log_odds(self, evidence: &'a dyn LogOdds) -> Self {
         Self { evidence: Some(evidence), ..self }
     }
 

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::clustering;
-use crate::grammar::parse::Counts;
+use crate::grammar::parse::ExpectedCounts;
 use crate::grammar::rules::{Distribution, Grammar, LetterClass, LinearGrammar};
 use crate::protein::amino_acid::{COUNT, substitution_share};
 
-/// Row a holds the probability that each amino acid stands in for a.
+/// RuleRow a holds the probability that each amino acid stands in for a.
 static SUBSTITUTES: LazyLock<[[f64; COUNT]; COUNT]> = LazyLock::new(|| {
     std::array::from_fn(|original| {
         let odds: [f64; COUNT] = std::array::from_fn(|code| substitution_share(original, code));
@@ -30,7 +30,12 @@ pub struct Estimator {
 
 impl Estimator {
     /// Whatever was never used keeps its probabilities.
-    pub(super) fn update(&self, grammar: &mut Grammar, linear: &LinearGrammar, counts: &Counts) {
+    pub(super) fn update(
+        &self,
+        grammar: &mut Grammar,
+        linear: &LinearGrammar,
+        counts: &ExpectedCounts,
+    ) {
         // A little is enough to keep a rule from being ruled out by a small sample.
         let imagined = self.pseudocounts.min(1.0) / 2.0;
         let mut used = vec![0.0; grammar.rules.len()];

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Example, Layout};
+use super::{Layout, TrainingString};
 use crate::protein::amino_acid::{COUNT, UNKNOWN};
 use crate::protein::{Homolog, Sequence, position_based_weights};
 
@@ -59,7 +59,7 @@ impl Bracket<'_> {
     }
 
     /// Each member's strands, joined.
-    pub fn examples(&self) -> Vec<Example> {
+    pub fn examples(&self) -> Vec<TrainingString> {
         let Layout { pairing, corners, .. } = self.layout;
         let letters_before = |track: usize| {
             pairing
@@ -78,7 +78,7 @@ impl Bracket<'_> {
                 .flat_map(|strand| &member[strand.clone()])
                 .copied()
                 .collect();
-            Example { codes, splits: Some(splits.clone()), weight }
+            TrainingString { codes, splits: Some(splits.clone()), weight }
         };
         self.members.iter().zip(&self.weights).map(example).collect()
     }

@@ -1,7 +1,7 @@
 //! The inside-outside algorithm (section 3.1 of the paper), for linear grammars of any rank.
 
 use super::Estimator;
-use crate::grammar::parse::{Chart, Counts, LogProbabilities, ParseError};
+use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities, ParseError};
 use crate::grammar::rules::{Distribution, Grammar, LinearGrammar, NotLinear};
 
 /// Training ends when no probability moves by more than this in a step.
@@ -11,7 +11,7 @@ const SIGNIFICANT_DIGITS: usize = 4;
 
 /// One training string.
 #[derive(Clone, Debug)]
-pub struct Example {
+pub struct TrainingString {
     /// Its letters.
     pub codes: Vec<u8>,
     /// Where the starting tree cuts it into tracks, if that is known.
@@ -47,7 +47,7 @@ impl Fitter {
     /// Finds the derivations of all examples, within `memory` bytes. What has probability 0 keeps it.
     pub fn new(
         mut grammar: Grammar,
-        examples: &[Example],
+        examples: &[TrainingString],
         estimator: Estimator,
         memory: u64,
     ) -> Result<Self, FitError> {
@@ -59,7 +59,7 @@ impl Fitter {
         let linear = grammar.linear()?;
         let weights = LogProbabilities::new(&linear);
         let (mut charts, mut free) = (Vec::new(), memory);
-        for (index, Example { codes, splits, weight }) in examples.iter().enumerate() {
+        for (index, TrainingString { codes, splits, weight }) in examples.iter().enumerate() {
             let chart = Chart::new(&weights, codes, splits.as_deref(), free)
                 .map_err(|error| FitError::TooLarge(index, error))?;
             if chart.is_empty() {
@@ -74,7 +74,7 @@ impl Fitter {
     /// Takes one step, and returns the natural log-likelihood of the examples before it.
     pub fn step(&mut self) -> f64 {
         let weights = LogProbabilities::new(&self.linear);
-        let mut counts = Counts::new(&self.linear);
+        let mut counts = ExpectedCounts::new(&self.linear);
         let likelihood = self
             .charts
             .iter()

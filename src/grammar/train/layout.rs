@@ -35,7 +35,7 @@ fn show(strand: &Range<usize>) -> String {
 
 /// Residues that one rule writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Row {
+pub(super) struct RuleRow {
     /// Each with its strand, in order.
     pub residues: Vec<(usize, usize)>,
     /// Their places are indices into `residues`.
@@ -51,7 +51,7 @@ pub struct Layout {
     pub left_out: Vec<Bridge>,
     /// By strand. Even corners read forward and odd ones backward.
     pub(super) corners: Vec<usize>,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<RuleRow>,
 }
 
 impl Layout {
@@ -158,7 +158,7 @@ fn corners(against_first: &[bool]) -> Vec<usize> {
 
 /// Walks along all strands together. A row takes each strand's next residue unless that must wait
 /// for a partner, which makes bulges and ragged ends. `None` if the bridges allow no such walk.
-fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<Row>> {
+fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<RuleRow>> {
     let runs_as_bonded = |bridge: &Bridge| {
         pairing.pair_of(bridge).is_some_and(|pair| {
             (corners[pair.first] % 2 == corners[pair.second] % 2)
@@ -204,7 +204,7 @@ fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<
         };
         let marks =
             Marks::new((0..residues.len()).collect(), bridges.iter().filter_map(bond).collect());
-        rows.push(Row { residues, marks });
+        rows.push(RuleRow { residues, marks });
     }
     Some(rows)
 }

@@ -12,7 +12,7 @@ mod template;
 
 pub use estimate::Estimator;
 pub use family::{Bracket, Family};
-pub use fit::{Example, FitError, Fitter};
+pub use fit::{FitError, Fitter, TrainingString};
 pub use fragment::{FragmentSettings, Loops, train_fragment};
 pub use layout::{Layout, LayoutError};
 pub use pieces::{PieceFilter, largest_piece, pieces};

@@ -7,7 +7,7 @@ use super::Layout;
 use crate::protein::{Bridge, Chain, Orientation, Pairing, StrandPair};
 
 /// One bridge alone does not make two strands neighbours in a sheet.
-const LEAST_BRIDGES_A_LADDER: usize = 2;
+const LEAST_BRIDGES_PER_LADDER: usize = 2;
 
 /// Which pieces to take.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -46,7 +46,7 @@ pub fn pieces(chain: &Chain, filter: &PieceFilter) -> Vec<Layout> {
                     chain.bonded_outside.iter().filter(|at| strands[strand].contains(at)).count()
                 };
                 neighbours(&ladders, set).next().is_none()
-                    && set.iter().all(|strand| bonded_outside(strand) < LEAST_BRIDGES_A_LADDER)
+                    && set.iter().all(|strand| bonded_outside(strand) < LEAST_BRIDGES_PER_LADDER)
             };
             let layout =
                 Layout::new(chain, set.iter().map(|&strand| strands[strand].clone()).collect());
@@ -74,7 +74,7 @@ pub fn largest_piece(chain: &Chain, most_rank: usize) -> Option<Layout> {
 
 fn ladders(pairing: &Pairing) -> Vec<StrandPair> {
     let all = pairing.ladders(&pairing.bridges, Bridge::clone).into_iter();
-    all.filter(|(_, bridges)| bridges.len() >= LEAST_BRIDGES_A_LADDER)
+    all.filter(|(_, bridges)| bridges.len() >= LEAST_BRIDGES_PER_LADDER)
         .map(|(pair, _)| pair)
         .collect()
 }

@@ -98,7 +98,7 @@ impl Writer<'_> {
     fn inserts(&mut self, probability: f64) {
         let Layout { rows, corners, .. } = self.layout;
         for row in 1..rows.len() {
-            let has = |rows: &[super::layout::Row], strand| {
+            let has = |rows: &[super::layout::RuleRow], strand| {
                 rows.iter().any(|row| row.residues.iter().any(|residue| residue.1 == strand))
             };
             let under_way: Vec<usize> = (0..corners.len())

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::classifier::check_both_kinds;
 use super::fit::Training;
-use super::{ClassifyError, Example, Settings, roc_area};
+use super::{ClassifierSettings, ClassifyError, Instance, roc_area};
 use crate::formats::tables::membership::Task;
 use crate::runtime::Resources;
 
@@ -26,9 +26,9 @@ pub struct FamilyResult {
 
 /// Trains and scores every task, on the current rayon pool.
 pub fn benchmark(
-    examples: &[Example],
+    instances: &[Instance],
     tasks: &[Task],
-    settings: Settings,
+    settings: ClassifierSettings,
     resources: Resources,
 ) -> Result<Vec<FamilyResult>, ClassifyError> {
     let mut labels = Vec::new();
@@ -43,23 +43,24 @@ pub fn benchmark(
             test.iter().map(|member| member.1),
             ["positives to test on", "negatives to test on"],
         )?;
-        let mut own = vec![0.0; examples.len()];
-        for &(example, is_positive) in train {
-            own[example] = if is_positive { 1.0 } else { -1.0 }
+        let mut own = vec![0.0; instances.len()];
+        for &(instance, is_positive) in train {
+            own[instance] = if is_positive { 1.0 } else { -1.0 }
         }
         labels.push(own);
     }
     let is_trained_on = |&at: &usize| labels.iter().any(|own| own[at] != 0.0);
     let space = settings
-        .space((0..examples.len()).filter(is_trained_on).map(|at| &examples[at]), resources)?;
-    let examples = &Vec::from_iter(examples);
-    let (machines, _) = Training { space: &space, examples, settings, resources }.run(labels, 0)?;
+        .space((0..instances.len()).filter(is_trained_on).map(|at| &instances[at]), resources)?;
+    let instances = &Vec::from_iter(instances);
+    let (machines, _) =
+        Training { space: &space, instances, settings, resources }.run(labels, 0)?;
     let results = tasks.iter().zip(machines).map(|(task, machine)| {
         let bias = machine.bias(settings.cost);
         let scored: Vec<(f32, bool)> = task
             .test
             .iter()
-            .map(|&(example, is_positive)| (machine.sums[example] + bias, is_positive))
+            .map(|&(instance, is_positive)| (machine.sums[instance] + bias, is_positive))
             .collect();
         FamilyResult {
             family: task.name.clone(),

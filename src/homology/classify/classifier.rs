@@ -12,7 +12,7 @@ use super::features::WeightGroup;
 use super::fit::Training;
 use super::smoothing::LANES;
 use super::svm::Machine;
-use super::{ClassifyError, Example, FeatureSpace, NeighbourSettings};
+use super::{ClassifyError, FeatureSpace, Instance, NeighbourSettings};
 use crate::esm::Size;
 use crate::homology::kernel::Kernel;
 use crate::nn::logistic::Curve;
@@ -23,25 +23,25 @@ const FOLDS: usize = 4;
 /// Embedding all decoys would take longer than embedding a small training set.
 const ONE_EMBEDDED_DECOY_IN: usize = 4;
 
-/// How examples are compared, and how hard the machines try to fit them.
+/// How instances are compared, and how hard the machines try to fit them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct ClassifierSettings {
     /// The kernel.
     pub kernel: Kernel,
     /// See [`FeatureSpace::new`].
     pub smoothing: f64,
     /// LIBSVM's C.
     pub cost: f32,
-    /// How the examples were given neighbours, if they were. New ones must be given them alike.
+    /// How the instances were given neighbours, if they were. New ones must be given them alike.
     pub neighbours: Option<NeighbourSettings>,
-    /// The language model that embedded the examples, if one did. It must embed new ones too.
+    /// The language model that embedded the instances, if one did. It must embed new ones too.
     #[serde(default)]
     pub language: Option<Size>,
     /// Seeds the made-up negatives, and the folds that calibrate probabilities.
     pub seed: u64,
 }
 
-impl Default for Settings {
+impl Default for ClassifierSettings {
     fn default() -> Self {
         Self {
             kernel: Kernel::Spatial { k: 1, t: 3, d: 5 },
@@ -54,7 +54,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl ClassifierSettings {
     /// One of the paper's kernels, without smoothing. Alone it does best with a hard margin.
     pub fn exact(kernel: Kernel, neighbours: Option<NeighbourSettings>) -> Self {
         let tuned =
@@ -62,7 +62,7 @@ impl Settings {
         Self { kernel, smoothing: 0.0, ..tuned }
     }
 
-    /// The defaults for examples with neighbours.
+    /// The defaults for instances with neighbours.
     pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
         Self { smoothing: 1.0, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
     }
@@ -72,14 +72,14 @@ impl Settings {
         Self { cost: self.cost.max(10.0), language: Some(size), ..self }
     }
 
-    /// Embeddings are standardised over `examples`.
+    /// Embeddings are standardised over `instances`.
     pub(super) fn space<'a>(
         &self,
-        examples: impl Iterator<Item = &'a Example>,
+        instances: impl Iterator<Item = &'a Instance>,
         resources: Resources,
     ) -> Result<FeatureSpace, ClassifyError> {
         let mut space = FeatureSpace::new(self.kernel, self.smoothing, resources.vectors)?;
-        space.standard = self.language.map(|size| Standard::of(examples, size.summary_width()));
+        space.standard = self.language.map(|size| Standard::of(instances, size.summary_width()));
         Ok(space)
     }
 }
@@ -95,7 +95,7 @@ pub(super) struct Class {
 /// Weights over words, for each class.
 pub struct Classifier {
     /// How it was trained.
-    pub settings: Settings,
+    pub settings: ClassifierSettings,
     pub(super) space: FeatureSpace,
     pub(super) classes: Vec<Class>,
     pub(super) weights: Vec<WeightGroup>,
@@ -114,7 +114,7 @@ pub struct ClassScore {
 
 /// The classes of one sequence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Prediction {
+pub struct Classification {
     /// The likeliest class, unless none of them is likelier.
     pub class: Option<String>,
     /// The chance that it belongs to no class.
@@ -124,19 +124,19 @@ pub struct Prediction {
 }
 
 impl Classifier {
-    /// Trains on the current rayon pool. Each class lists its members, as indices of examples.
+    /// Trains on the current rayon pool. Each class lists its members, as indices of instances.
     pub fn train(
-        examples: &[Example],
+        instances: &[Instance],
         classes: &IndexMap<String, Vec<usize>>,
-        settings: Settings,
+        settings: ClassifierSettings,
         resources: Resources,
     ) -> Result<Self, ClassifyError> {
-        Self::train_embedded(examples, classes, settings, resources, |_| ())
+        Self::train_embedded(instances, classes, settings, resources, |_| ())
     }
 
     /// Fails as training would for a class without members or without anything else.
     pub fn check_classes(
-        examples: usize,
+        instances: usize,
         classes: &IndexMap<String, Vec<usize>>,
     ) -> Result<(), ClassifyError> {
         classes.iter().try_for_each(|(name, members)| {
@@ -147,43 +147,43 @@ impl Classifier {
             ];
             check_both_kinds(
                 &format!("class {name:?}"),
-                (0..examples).map(|at| members.contains(&at)),
+                (0..instances).map(|at| members.contains(&at)),
                 kinds,
             )
         })
     }
 
-    /// The same with a language model. `embed` must do to made-up negatives what was done to `examples`.
+    /// The same with a language model. `embed` must do to made-up negatives what was done to `instances`.
     ///
     /// # Panics
-    /// If an example lacks the embedding that `settings` names.
+    /// If an instance lacks the embedding that `settings` names.
     pub fn train_embedded(
-        examples: &[Example],
+        instances: &[Instance],
         classes: &IndexMap<String, Vec<usize>>,
-        settings: Settings,
+        settings: ClassifierSettings,
         resources: Resources,
-        embed: impl FnOnce(&mut [Example]),
+        embed: impl FnOnce(&mut [Instance]),
     ) -> Result<Self, ClassifyError> {
-        Self::check_classes(examples.len(), classes)?;
+        Self::check_classes(instances.len(), classes)?;
         let mut rng = Rng::with_seed(settings.seed);
         let step = settings.language.map_or(1, |_| ONE_EMBEDDED_DECOY_IN);
-        let mut decoys = Vec::from_iter(decoys(examples, &mut rng).into_iter().step_by(step));
+        let mut decoys = Vec::from_iter(decoys(instances, &mut rng).into_iter().step_by(step));
         embed(&mut decoys);
-        let examples = &Vec::from_iter(examples.iter().chain(&decoys));
-        let space = settings.space(examples.iter().copied(), resources)?;
-        let mut labels = vec![vec![-1.0; examples.len()]; classes.len()];
+        let instances = &Vec::from_iter(instances.iter().chain(&decoys));
+        let space = settings.space(instances.iter().copied(), resources)?;
+        let mut labels = vec![vec![-1.0; instances.len()]; classes.len()];
         for (labels, members) in labels.iter_mut().zip(classes.values()) {
             for &member in members {
                 labels[member] = 1.0;
             }
         }
-        let mut order: Vec<usize> = (0..examples.len()).collect();
+        let mut order: Vec<usize> = (0..instances.len()).collect();
         rng.shuffle(&mut order);
         let held_out: Vec<Vec<f32>> =
             labels.iter().flat_map(|labels| folds(labels, &order)).collect();
         labels.extend(held_out);
-        let (machines, mut weights) =
-            Training { space: &space, examples, settings, resources }.run(labels, classes.len())?;
+        let (machines, mut weights) = Training { space: &space, instances, settings, resources }
+            .run(labels, classes.len())?;
         weights.truncate(classes.len().div_ceil(LANES));
 
         let (whole, folds) = machines.split_at(classes.len());
@@ -192,7 +192,7 @@ impl Classifier {
             for fold in folds.iter().filter(|fold| fold.labels.contains(&1.0)) {
                 let (bias, held_out) = (
                     fold.bias(settings.cost),
-                    (0..examples.len()).filter(|&at| fold.labels[at] == 0.0),
+                    (0..instances.len()).filter(|&at| fold.labels[at] == 0.0),
                 );
                 scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
             }
@@ -208,12 +208,12 @@ impl Classifier {
         Ok(Self { settings, classes: classes.collect(), space, weights })
     }
 
-    /// Ranks up to `most_ranked` classes for each example. One without a sample fits no class.
+    /// Ranks up to `most_ranked` classes for each instance. One without a sample fits no class.
     ///
     /// # Panics
-    /// If an example lacks the embedding that the settings name.
-    pub fn predict(&self, examples: &[Example], most_ranked: usize) -> Vec<Prediction> {
-        let prepared = self.space.prepare(&Vec::from_iter(examples));
+    /// If an instance lacks the embedding that the settings name.
+    pub fn predict(&self, instances: &[Instance], most_ranked: usize) -> Vec<Classification> {
+        let prepared = self.space.prepare(&Vec::from_iter(instances));
         let scales = prepared.scales();
         let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
             let scored = self
@@ -232,7 +232,7 @@ impl Classifier {
                 score: numbers::decimals(score.into(), 4),
                 probability: numbers::decimals(probability, 4),
             };
-            Prediction {
+            Classification {
                 class: ranking.first().filter(|best| best.2 > none).map(|best| best.0.name.clone()),
                 none_probability: numbers::decimals(none, 4),
                 ranking: ranking.iter().take(most_ranked).map(shown).collect(),
@@ -260,9 +260,9 @@ pub(super) fn check_both_kinds(
 /// The labels with each fold in turn held out. Positives and negatives are dealt apart.
 fn folds(labels: &[f32], order: &[usize]) -> Vec<Vec<f32>> {
     let (mut folds, mut dealt) = (vec![labels.to_vec(); FOLDS], [0, 0]);
-    for &example in order {
-        let dealt = &mut dealt[usize::from(labels[example] > 0.0)];
-        folds[*dealt % FOLDS][example] = 0.0;
+    for &instance in order {
+        let dealt = &mut dealt[usize::from(labels[instance] > 0.0)];
+        folds[*dealt % FOLDS][instance] = 0.0;
         *dealt += 1;
     }
     folds

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use super::Example;
+use super::Instance;
 use crate::protein::amino_acid::{BACKGROUND, UNKNOWN};
 
 const SHUFFLES: usize = 200;
@@ -11,8 +11,8 @@ const RANDOM: usize = 200;
 /// Lengths of the random ones are spread evenly on a log scale.
 const LENGTHS: [f64; 2] = [4.0, 800.0];
 
-/// Shuffles of some examples, random sequences of all lengths, and each homopolymer.
-pub(super) fn decoys(examples: &[Example], rng: &mut Rng) -> Vec<Example> {
+/// Shuffles of some instances, random sequences of all lengths, and each homopolymer.
+pub(super) fn decoys(instances: &[Instance], rng: &mut Rng) -> Vec<Instance> {
     let mut decoys: Vec<Vec<u8>> = (0..UNKNOWN).map(|code| vec![code; 20]).collect();
     let pool: Vec<u8> = (0..UNKNOWN)
         .zip(BACKGROUND)
@@ -22,10 +22,10 @@ pub(super) fn decoys(examples: &[Example], rng: &mut Rng) -> Vec<Example> {
         let length = LENGTHS[0] * (LENGTHS[1] / LENGTHS[0]).powf(step as f64 / RANDOM as f64);
         decoys.push((0..length as usize).map(|_| pool[rng.usize(..pool.len())]).collect());
     }
-    for example in rng.choose_multiple(examples, SHUFFLES) {
-        let mut codes = example.parts.first().cloned().unwrap_or_default();
+    for instance in rng.choose_multiple(instances, SHUFFLES) {
+        let mut codes = instance.parts.first().cloned().unwrap_or_default();
         rng.shuffle(&mut codes);
         decoys.push(codes);
     }
-    decoys.into_iter().map(Example::from).collect()
+    decoys.into_iter().map(Instance::from).collect()
 }

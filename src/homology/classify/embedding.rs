@@ -1,23 +1,23 @@
 //! A language model's summary of a protein, as one more part of its vector.
 
-use super::Example;
+use super::Instance;
 use crate::esm::Encoder;
 use crate::runtime::Cluster;
 
-/// A number that hardly varies among the examples must not be blown up.
+/// A number that hardly varies among the instances must not be blown up.
 const LEAST_DEVIATION: f64 = 1e-3;
 
-/// Gives each example the summary of its own protein, and calls `done` after each. Collective;
-/// only rank 0's examples are used.
+/// Gives each instance the summary of its own protein, and calls `done` after each. Collective;
+/// only rank 0's instances are used.
 pub fn embed(
-    examples: &mut [Example],
+    instances: &mut [Instance],
     encoder: &Encoder,
     cluster: &Cluster,
     mut done: impl FnMut(),
 ) {
     let proteins =
-        Vec::from_iter(examples.iter().map(|own| own.parts.first().cloned().unwrap_or_default()));
-    let mut in_order = examples.iter_mut();
+        Vec::from_iter(instances.iter().map(|own| own.parts.first().cloned().unwrap_or_default()));
+    let mut in_order = instances.iter_mut();
     let keep = |summary| {
         if let Some(own) = in_order.next() {
             own.embedding = summary;
@@ -32,11 +32,11 @@ pub fn embed(
 pub(super) struct Standard(pub Vec<[f32; 2]>);
 
 impl Standard {
-    pub fn of<'a>(examples: impl Iterator<Item = &'a Example>, width: usize) -> Self {
+    pub fn of<'a>(instances: impl Iterator<Item = &'a Instance>, width: usize) -> Self {
         let (mut sums, mut count) = (vec![[0.0; 2]; width], 0.0);
-        for example in examples {
+        for instance in instances {
             count += 1.0;
-            for ([sum, squares], &value) in sums.iter_mut().zip(&example.embedding) {
+            for ([sum, squares], &value) in sums.iter_mut().zip(&instance.embedding) {
                 *sum += f64::from(value);
                 *squares += f64::from(value).powi(2);
             }
@@ -48,13 +48,13 @@ impl Standard {
         Self(sums.into_iter().map(moments).collect())
     }
 
-    pub fn z_scores(&self, example: &Example) -> impl Iterator<Item = f32> {
+    pub fn z_scores(&self, instance: &Instance) -> impl Iterator<Item = f32> {
         assert_eq!(
-            example.embedding.len(),
+            instance.embedding.len(),
             self.0.len(),
-            "the example lacks this model's embedding"
+            "the instance lacks this model's embedding"
         );
-        example
+        instance
             .embedding
             .iter()
             .zip(&self.0)
@@ -65,25 +65,25 @@ impl Standard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::homology::classify::{FeatureSpace, Settings};
+    use crate::homology::classify::{ClassifierSettings, FeatureSpace};
     use crate::nn::dot;
     use crate::runtime::Vectors;
 
     #[test]
     fn the_kernel_is_the_mean_of_the_spatial_one_and_the_cosine_of_z_scores() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let examples = Vec::from_iter((20..40).map(|length| Example {
+        let instances = Vec::from_iter((20..40).map(|length| Instance {
             parts: vec![(0..length).map(|_| rng.u8(..20)).collect()],
             embedding: (0..32).map(|at| at as f32 + rng.f32()).collect(),
         }));
-        let Settings { kernel, smoothing, .. } = Settings::default();
+        let ClassifierSettings { kernel, smoothing, .. } = ClassifierSettings::default();
         let mut space = FeatureSpace::new(kernel, smoothing, Vectors::widest()).unwrap();
-        let spatial = space.gram(&Vec::from_iter(&examples));
-        let standard = space.standard.insert(Standard::of(examples.iter(), 32));
-        let z = Vec::from_iter(examples.iter().map(|own| Vec::from_iter(standard.z_scores(own))));
+        let spatial = space.gram(&Vec::from_iter(&instances));
+        let standard = space.standard.insert(Standard::of(instances.iter(), 32));
+        let z = Vec::from_iter(instances.iter().map(|own| Vec::from_iter(standard.z_scores(own))));
         assert!(z.iter().map(|own| own[7]).sum::<f32>().abs() < 1e-3);
         assert!((z.iter().map(|own| own[7].powi(2)).sum::<f32>() - 20.0).abs() < 1e-3);
-        let both = space.gram(&Vec::from_iter(&examples));
+        let both = space.gram(&Vec::from_iter(&instances));
         for (a, b) in itertools::iproduct!(0..20, 0..20) {
             let cosine = dot(&z[a], &z[b]) / (dot(&z[a], &z[a]) * dot(&z[b], &z[b])).sqrt();
             assert!((2.0 * both.row(a)[b] - spatial.row(a)[b] - cosine).abs() < 1e-4);

@@ -1,4 +1,4 @@
-//! Examples as vectors over the words of a kernel's patterns, and the products of those vectors.
+//! Instances as vectors over the words of a kernel's patterns, and the products of those vectors.
 //!
 //! Every product is of a sparse vector with a dense table of sixteen smoothed vectors, one pattern
 //! at a time so that the table stays in cache. Sums are made in one order, on any machine.
@@ -20,20 +20,20 @@ const MOST_SMOOTHED_LETTERS: usize = 4;
 
 /// A protein as the classifier sees it: the mean of its parts' vectors, each of length 1.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Example {
+pub struct Instance {
     /// The codes of the protein, and of any neighbours.
     pub parts: Vec<Vec<u8>>,
     /// What [`embed`](super::embed) gave it, if anything.
     pub embedding: Vec<f32>,
 }
 
-impl From<&Sequence> for Example {
+impl From<&Sequence> for Instance {
     fn from(sequence: &Sequence) -> Self {
         sequence.codes().into()
     }
 }
 
-impl From<Vec<u8>> for Example {
+impl From<Vec<u8>> for Instance {
     fn from(codes: Vec<u8>) -> Self {
         Self { parts: vec![codes], embedding: Vec::new() }
     }
@@ -53,10 +53,10 @@ pub struct FeatureSpace {
     vectors: Vectors,
 }
 
-/// Examples whose parts have been weighed.
+/// Instances whose parts have been weighed.
 pub(super) struct Prepared<'a> {
     space: &'a FeatureSpace,
-    examples: Vec<(&'a Example, Vec<f32>)>,
+    instances: Vec<(&'a Instance, Vec<f32>)>,
     /// Empty without a language model.
     embeddings: Vec<Sparse>,
 }
@@ -86,12 +86,12 @@ impl FeatureSpace {
     }
 
     /// The normalised kernel of every pair, on the current rayon pool.
-    pub fn gram(&self, examples: &[&Example]) -> Matrix {
-        self.prepare(examples).gram().0
+    pub fn gram(&self, instances: &[&Instance]) -> Matrix {
+        self.prepare(instances).gram().0
     }
 
-    pub(super) fn prepare<'a>(&'a self, examples: &[&'a Example]) -> Prepared<'a> {
-        let weigh = |tally: &mut Tally, &example: &&'a Example| {
+    pub(super) fn prepare<'a>(&'a self, instances: &[&'a Instance]) -> Prepared<'a> {
+        let weigh = |tally: &mut Tally, &instance: &&'a Instance| {
             let mut weight = |codes: &[u8]| {
                 let squares = self
                     .patterns
@@ -101,24 +101,24 @@ impl FeatureSpace {
                 reciprocal_length(squares.sum())
             };
             (
-                example,
-                if example.parts.len() == 1 {
+                instance,
+                if instance.parts.len() == 1 {
                     vec![1.0]
                 } else {
-                    example.parts.iter().map(|codes| weight(codes)).collect()
+                    instance.parts.iter().map(|codes| weight(codes)).collect()
                 },
             )
         };
-        let examples = examples.par_iter().map_init(Tally::default, weigh).collect();
-        let mut prepared = Prepared { space: self, examples, embeddings: Vec::new() };
+        let instances = instances.par_iter().map_init(Tally::default, weigh).collect();
+        let mut prepared = Prepared { space: self, instances, embeddings: Vec::new() };
         if let Some(standard) = &self.standard {
-            let embedding = |((example, _), scale): (&(&Example, _), f32)| {
-                let scores = || standard.z_scores(example);
+            let embedding = |((instance, _), scale): (&(&Instance, _), f32)| {
+                let scores = || standard.z_scores(instance);
                 let factor = reciprocal_length(scores().map(|z| (z * scale).powi(2)).sum());
                 (0..).zip(scores().map(|z| z * factor)).collect()
             };
             prepared.embeddings =
-                prepared.examples.iter().zip(prepared.scales()).map(embedding).collect();
+                prepared.instances.iter().zip(prepared.scales()).map(embedding).collect();
         }
         prepared
     }
@@ -216,18 +216,18 @@ impl Prepared<'_> {
         let Some(pattern) = self.space.patterns.get(pattern) else {
             return self.embeddings.clone();
         };
-        let count = |tally: &mut Tally, (example, weights): &(&Example, Vec<f32>)| {
+        let count = |tally: &mut Tally, (instance, weights): &(&Instance, Vec<f32>)| {
             tally.count(
                 pattern,
-                example.parts.iter().map(Vec::as_slice).zip(weights.iter().copied()),
+                instance.parts.iter().map(Vec::as_slice).zip(weights.iter().copied()),
             )
         };
-        self.examples.par_iter().map_init(Tally::default, count).collect()
+        self.instances.par_iter().map_init(Tally::default, count).collect()
     }
 
-    /// The normalised Gram matrix, and the factor that brings each example to length 1.
+    /// The normalised Gram matrix, and the factor that brings each instance to length 1.
     pub fn gram(&self) -> (Matrix, Vec<f32>) {
-        let (space, size) = (self.space, self.examples.len());
+        let (space, size) = (self.space, self.instances.len());
         let mut matrix = Matrix::new(size);
         let stride = matrix.stride().max(1);
         let values = matrix.values_mut();
@@ -257,9 +257,9 @@ impl Prepared<'_> {
         (matrix, scales)
     }
 
-    /// The factor that brings each example to length 1, without the rest of the matrix.
+    /// The factor that brings each instance to length 1, without the rest of the matrix.
     pub fn scales(&self) -> Vec<f32> {
-        let (space, mut squares) = (self.space, vec![0.0; self.examples.len()]);
+        let (space, mut squares) = (self.space, vec![0.0; self.instances.len()]);
         for (pattern, words) in space.sizes().enumerate() {
             squares
                 .par_chunks_mut(LANES)
@@ -275,9 +275,9 @@ impl Prepared<'_> {
         squares.into_iter().map(reciprocal_length).collect()
     }
 
-    /// For each example, its product with each machine's weights.
+    /// For each instance, its product with each machine's weights.
     pub fn products(&self, weights: &[WeightGroup], scales: &[f32]) -> Vec<Vec<f32>> {
-        let mut products = vec![vec![0.0; weights.len() * LANES]; self.examples.len()];
+        let mut products = vec![vec![0.0; weights.len() * LANES]; self.instances.len()];
         for index in 0..self.space.sizes().count() {
             let vectors = self.vectors(index);
             for (group, weights) in weights.iter().enumerate() {
@@ -295,15 +295,15 @@ impl Prepared<'_> {
         products
     }
 
-    /// Adds each example to each machine's weights, times `amounts[machine][example]`.
+    /// Adds each instance to each machine's weights, times `amounts[machine][instance]`.
     pub fn add_to(&self, weights: &mut [WeightGroup], scales: &[f32], amounts: &[Vec<f32>]) {
         for index in 0..self.space.sizes().count() {
             let vectors = self.vectors(index);
             weights.par_iter_mut().zip(amounts.par_chunks(LANES)).for_each(|(weights, amounts)| {
                 let mut table = vec![[0.0; LANES]; weights[index].len()];
-                for (example, (vector, scale)) in vectors.iter().zip(scales).enumerate() {
+                for (instance, (vector, scale)) in vectors.iter().zip(scales).enumerate() {
                     let amounts: Lanes = std::array::from_fn(|lane| {
-                        amounts.get(lane).map_or(0.0, |amounts| amounts[example] * scale)
+                        amounts.get(lane).map_or(0.0, |amounts| amounts[instance] * scale)
                     });
                     if amounts == [0.0; LANES] {
                         continue;

@@ -1,6 +1,6 @@
-//! Trains many machines on one set of examples, in bounded memory.
+//! Trains many machines on one set of instances, in bounded memory.
 //!
-//! If the Gram matrix fits, each machine is solved on it at once. Otherwise the examples are dealt
+//! If the Gram matrix fits, each machine is solved on it at once. Otherwise the instances are dealt
 //! into blocks that fit, again and again. Each block is solved with the rest held fixed, which the
 //! weights stand in for. That converges to the same optimum.
 
@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use super::features::{Prepared, WeightGroup};
 use super::smoothing::LANES;
 use super::svm::Machine;
-use super::{ClassifyError, Example, FeatureSpace, Settings};
+use super::{ClassifierSettings, ClassifyError, FeatureSpace, Instance};
 use crate::runtime::Resources;
 
-/// Past this many examples, blocks take less time than one matrix.
+/// Past this many instances, blocks take less time than one matrix.
 const LARGEST_MATRIX: usize = 16_000;
 const BLOCK: usize = 4_000;
 const SMALLEST_BLOCK: usize = 32;
@@ -24,8 +24,8 @@ const MOST_ROUNDS: usize = 30;
 
 pub(super) struct Training<'a> {
     pub space: &'a FeatureSpace,
-    pub examples: &'a [&'a Example],
-    pub settings: Settings,
+    pub instances: &'a [&'a Instance],
+    pub settings: ClassifierSettings,
     pub resources: Resources,
 }
 
@@ -38,13 +38,13 @@ impl Training<'_> {
     ) -> Result<(Vec<Machine>, Vec<WeightGroup>), ClassifyError> {
         let mut machines: Vec<Machine> = labels.into_iter().map(Machine::new).collect();
         let fitting = (self.resources.memory / 2 / size_of::<f32>() as u64).isqrt() as usize;
-        if self.examples.len() > fitting.min(LARGEST_MATRIX) {
+        if self.instances.len() > fitting.min(LARGEST_MATRIX) {
             let mut weights = self.zero_weights(machines.len(), kept)?;
             self.in_blocks(&mut machines, &mut weights, fitting.clamp(SMALLEST_BLOCK, BLOCK));
             return Ok((machines, weights));
         }
         let mut weights = self.zero_weights(kept, kept)?;
-        let prepared = self.space.prepare(self.examples);
+        let prepared = self.space.prepare(self.instances);
         let (gram, scales) = prepared.gram();
         let started = std::time::Instant::now();
         machines
@@ -91,11 +91,11 @@ impl Training<'_> {
     }
 
     fn prepare(&self, members: &[usize]) -> Prepared<'_> {
-        self.space.prepare(&Vec::from_iter(members.iter().map(|&member| self.examples[member])))
+        self.space.prepare(&Vec::from_iter(members.iter().map(|&member| self.instances[member])))
     }
 
     fn in_blocks(&self, machines: &mut [Machine], weights: &mut [WeightGroup], block: usize) {
-        let all: Vec<usize> = (0..self.examples.len()).collect();
+        let all: Vec<usize> = (0..self.instances.len()).collect();
         let scales: Vec<f32> =
             all.chunks(block).flat_map(|members| self.prepare(members).scales()).collect();
         let (mut rng, mut active) = (Rng::with_seed(self.settings.seed), all.clone());
@@ -157,7 +157,7 @@ impl Training<'_> {
         prepared.add_to(weights, &scales, &changes);
     }
 
-    /// An example that is well clear of every margin, and supports none, sits the next round out.
+    /// An instance that is well clear of every margin, and supports none, sits the next round out.
     fn still_in_play(&self, machines: &[Machine]) -> Vec<usize> {
         let biases: Vec<f32> =
             machines.iter().map(|machine| machine.bias(self.settings.cost)).collect();
@@ -166,7 +166,7 @@ impl Training<'_> {
                 || (machine.labels[at] != 0.0
                     && machine.labels[at] * (machine.sums[at] + bias) < 1.0)
         };
-        (0..self.examples.len())
+        (0..self.instances.len())
             .filter(|&at| machines.iter().zip(&biases).any(|own| matters(at, own)))
             .collect()
     }

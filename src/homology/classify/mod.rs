@@ -1,6 +1,6 @@
 //! Remote-homology classification: support vector machines on the kernels of [`crate::homology::kernel`].
 //!
-//! A protein is an [`Example`]: itself, or the mean of itself and its neighbours. Its letters may
+//! A protein is an [`Instance`]: itself, or the mean of itself and its neighbours. Its letters may
 //! be smoothed by BLOSUM62, and a language model may [`embed`] it. Training sees Gram matrices, and
 //! leaves one weight for each word of each pattern, so predicting needs no training sequence.
 
@@ -20,10 +20,10 @@ mod stored;
 pub mod svm;
 
 pub use benchmark::{FamilyResult, benchmark};
-pub use classifier::{ClassScore, Classifier, Prediction, Settings};
+pub use classifier::{ClassScore, Classification, Classifier, ClassifierSettings};
 pub use embedding::embed;
 pub use error::ClassifyError;
-pub use features::{Example, FeatureSpace};
+pub use features::{FeatureSpace, Instance};
 pub use mmseqs::search;
 pub use neighbours::{NeighbourSettings, with_neighbours};
 pub use roc::roc_area;

@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Example;
+use super::Instance;
 use crate::formats::sequences::fasta;
 use crate::formats::tables::hits::{self, Hit};
 use crate::formats::{FileError, input};
@@ -36,7 +36,7 @@ pub fn with_neighbours(
     hits: &Path,
     unlabelled: &Path,
     settings: NeighbourSettings,
-) -> Result<Vec<Example>, FileError> {
+) -> Result<Vec<Instance>, FileError> {
     let mut by_query: FxHashMap<&str, Vec<Hit>> =
         sequences.iter().map(|sequence| (sequence.id.as_str(), Vec::new())).collect();
     let mut by_short_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
@@ -79,8 +79,8 @@ pub fn with_neighbours(
             }
         }
     }
-    let example = |sequence: &Sequence| {
-        let mut example = Example::from(sequence);
+    let instance = |sequence: &Sequence| {
+        let mut instance = Instance::from(sequence);
         for hit in &by_query[sequence.id.as_str()] {
             let fault = |problem: String| {
                 FileError::new(
@@ -95,13 +95,13 @@ pub fn with_neighbours(
                 fault(format!("{} has only {} residues", hit.target, target.len()))
             })?;
             let part = if settings.whole { target } else { region };
-            if !example.parts.iter().any(|known| known == part) {
-                example.parts.push(part.to_vec());
+            if !instance.parts.iter().any(|known| known == part) {
+                instance.parts.push(part.to_vec());
             }
         }
-        Ok(example)
+        Ok(instance)
     };
-    sequences.iter().map(example).collect()
+    sequences.iter().map(instance).collect()
 }
 
 /// MMseqs2 shortens `sp|P12345|NAME` to `P12345`, and `gi|1|ref|NP_1.2|` to `NP_1.2`.

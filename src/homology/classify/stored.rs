@@ -6,16 +6,17 @@ use serde::{Deserialize, Serialize};
 use super::classifier::Class;
 use super::embedding::Standard;
 use super::smoothing::LANES;
-use super::{Classifier, ClassifyError, FeatureSpace, Settings};
-use crate::formats::container::{Container, Kind, Tensor};
+use super::{Classifier, ClassifierSettings, ClassifyError, FeatureSpace};
+use crate::formats::container::{Container, StoredFormat, Tensor};
 use crate::runtime::Vectors;
 
-const KIND: Kind = Kind { name: "sheetgram-classifier", version: 3, first_wholly_checked: 3 };
+const FORMAT: StoredFormat =
+    StoredFormat { name: "sheetgram-classifier", version: 3, first_wholly_checked: 3 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {
     sheetgram: String,
-    settings: Settings,
+    settings: ClassifierSettings,
     classes: Vec<Class>,
 }
 
@@ -40,12 +41,12 @@ impl Classifier {
                 .iter()
                 .map(|own| tensor("standard", 2, bytemuck::cast_slice(&own.0))),
         );
-        KIND.encode(&header, &tensors)
+        FORMAT.encode(&header, &tensors)
     }
 
     /// Checks the bytes of a classifier file.
     pub fn decode(bytes: &[u8], vectors: Vectors) -> Result<Self, ClassifyError> {
-        let container: Container<Header> = KIND.decode(bytes).map_err(ClassifyError::Stored)?;
+        let container: Container<Header> = FORMAT.decode(bytes).map_err(ClassifyError::Stored)?;
         let stored = container.tensor("weights").map_err(ClassifyError::Stored)?.as_chunks::<4>().0;
         let settings = container.header.settings;
         let mut space = FeatureSpace::new(settings.kernel, settings.smoothing, vectors)?;

@@ -2,7 +2,7 @@
 //! second-order choice of pairs (Fan, Chen and Lin 2005).
 //!
 //! The whole Gram matrix is at hand, so each step is two passes over contiguous rows, on vectors.
-//! With signed multipliers β = yα and residuals r = y - Kβ, a step moves β from the example with
+//! With signed multipliers β = yα and residuals r = y - Kβ, a step moves β from the instance with
 //! a low residual to the one with the highest, until those that can move differ by [`TOLERANCE`].
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch, f32x16};
@@ -13,10 +13,10 @@ use crate::runtime::Vectors;
 pub const TOLERANCE: f32 = 1e-3;
 /// The same at every vector width, so that all make the same choices.
 const LANES: usize = 16;
-/// Equal examples have no curvature between them.
+/// Equal instances have no curvature between them.
 const LEAST_CURVATURE: f32 = 1e-6;
 /// Rounding can keep a hard problem from ever settling.
-const MOST_STEPS_AN_EXAMPLE: usize = 1_000;
+const MOST_STEPS_PER_EXAMPLE: usize = 1_000;
 
 /// A symmetric matrix whose rows are padded for the solver.
 pub struct Matrix {
@@ -46,14 +46,14 @@ impl Matrix {
     }
 }
 
-/// The state of one machine over the examples of one matrix.
+/// The state of one machine over the instances of one matrix.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    /// 1 for a positive, -1 for a negative, and 0 for an example that is only scored.
+    /// 1 for a positive, -1 for a negative, and 0 for an instance that is only scored.
     pub labels: Vec<f32>,
-    /// Each example's multiplier, with the sign of its label.
+    /// Each instance's multiplier, with the sign of its label.
     pub multipliers: Vec<f32>,
-    /// Each example's score, less the bias.
+    /// Each instance's score, less the bias.
     pub sums: Vec<f32>,
 }
 
@@ -63,9 +63,9 @@ impl Machine {
         Self { multipliers: vec![0.0; labels.len()], sums: vec![0.0; labels.len()], labels }
     }
 
-    /// Whether an example's multiplier can rise, and whether it can fall.
-    fn freedom(&self, example: usize, cost: f32) -> [bool; 2] {
-        let (bound, multiplier) = (self.labels[example] * cost, self.multipliers[example]);
+    /// Whether an instance's multiplier can rise, and whether it can fall.
+    fn freedom(&self, instance: usize, cost: f32) -> [bool; 2] {
+        let (bound, multiplier) = (self.labels[instance] * cost, self.multipliers[instance]);
         [multiplier < bound.max(0.0), multiplier > bound.min(0.0)]
     }
 
@@ -107,7 +107,7 @@ impl Machine {
         let padded = |value: &dyn Fn(usize) -> f32, padding: f32| -> Vec<f32> {
             (0..gram.stride()).map(|at| if at < gram.size { value(at) } else { padding }).collect()
         };
-        // Added to a residual, these hide the examples that cannot move.
+        // Added to a residual, these hide the instances that cannot move.
         let barrier = |is_free: bool, way: usize| {
             if is_free { 0.0 } else { [f32::NEG_INFINITY, f32::INFINITY][way] }
         };
@@ -117,7 +117,7 @@ impl Machine {
         let mut residuals = padded(&|at| self.labels[at] - self.sums[at], 0.0);
         let diagonal = padded(&|at| gram.row(at)[at], 0.0);
         let mut last_step = (0.0, &diagonal[..], &diagonal[..]);
-        for _ in 0..=MOST_STEPS_AN_EXAMPLE * gram.size {
+        for _ in 0..=MOST_STEPS_PER_EXAMPLE * gram.size {
             let (highest, i) = step_and_find_highest(
                 simd,
                 &mut residuals,
@@ -204,7 +204,7 @@ fn step_and_find_highest<S: Simd>(
     highest.finish()
 }
 
-/// The example that can fall and would gain most from a step, unless the optimum is reached.
+/// The instance that can fall and would gain most from a step, unless the optimum is reached.
 #[inline(always)]
 fn best_partner<S: Simd>(
     simd: S,

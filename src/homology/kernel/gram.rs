@@ -12,7 +12,7 @@ use bytesize::ByteSize;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-use super::dense::{TILE, Table};
+use super::bit_tables::{TILE, Table};
 use super::inverted::{Inverted, PANEL, SLOTS};
 use super::vocabulary::Vocabulary;
 use super::{Kernel, KernelError, Pattern};
@@ -71,7 +71,7 @@ struct Panel {
     lists: Vec<Inverted>,
 }
 
-/// The kernel of each query with each reference. The [crate](crate#computing-a-kernel) has an example.
+/// The kernel of each query with each reference. The [crate](crate#computing-a-kernel) has an instance.
 pub struct Gram<'a> {
     queries: &'a [Vec<u8>],
     is_square: bool,

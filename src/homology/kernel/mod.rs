@@ -4,7 +4,7 @@
 //! position, and contributes the number of pairs of positions at which two sequences spell the
 //! same word. [`Gram`] computes that exactly for many sequences.
 
-mod dense;
+mod bit_tables;
 mod gram;
 mod inverted;
 mod patterns;

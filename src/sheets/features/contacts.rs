@@ -10,7 +10,7 @@ pub(super) const PAIR_FEATURES: usize = 4;
 /// Ranks, as multiples of the chain's length, at which a feature falls to 1/e.
 const SCALES: [f32; 3] = [0.15, 0.6, 2.0];
 /// A chain has about three contacts a residue, so pairs that rank below this are noise.
-const RANKED_A_RESIDUE: usize = 6;
+const RANKED_PER_RESIDUE: usize = 6;
 
 /// The best pairs of a map, by rank.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl Contacts {
             |([i, j], score): ([usize; 2], f32)| ([i.min(j) as u32, i.max(j) as u32], score);
         let mut scores: Vec<_> = scores.into_iter().filter(counts).map(in_order).collect();
         scores.sort_unstable_by(|one, other| other.1.total_cmp(&one.1));
-        let (mut ranks, most) = (FxHashMap::default(), RANKED_A_RESIDUE * length);
+        let (mut ranks, most) = (FxHashMap::default(), RANKED_PER_RESIDUE * length);
         for ties in scores.chunk_by(|one, other| one.1 == other.1) {
             let mut new: Vec<[u32; 2]> =
                 ties.iter().map(|tie| tie.0).filter(|pair| !ranks.contains_key(pair)).collect();

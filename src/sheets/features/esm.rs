@@ -16,7 +16,7 @@ const LOWEST_LEVEL: u32 = 0.012_f32.to_bits();
 const LEVEL_STEP: u32 = (1 << 23) * 2 / 5;
 
 /// A language model's reading of one chain.
-pub struct Language {
+pub struct EsmFeatures {
     pub embeddings: Matrix,
     attention: Attention,
 }
@@ -47,7 +47,7 @@ fn best_window<'a>(
         .map(|(index, _)| index)
 }
 
-impl Language {
+impl EsmFeatures {
     /// About the most bytes that [`Self::folded`] holds.
     pub fn bytes(size: Size, length: usize, channels: usize) -> usize {
         let pairs = |window: Range<usize>| pair_count(window.len());

@@ -69,13 +69,13 @@ impl Profile {
             if covered == 0.0 {
                 continue;
             }
-            let (shares, depth) =
+            let (frequencies, depth) =
                 (counts.map(|count| count / covered), covered * covered / squares);
             let (changes, summary) = columns[position].split_at_mut(COUNT);
-            for ((change, share), code) in changes.iter_mut().zip(shares).zip(0..) {
-                *change = 3.0 * (share - f32::from(code == own));
+            for ((change, frequency), code) in changes.iter_mut().zip(frequencies).zip(0..) {
+                *change = 3.0 * (frequency - f32::from(code == own));
             }
-            let entropy: f32 = shares.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
+            let entropy: f32 = frequencies.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
             let trust = depth / (depth + HALF_TRUSTED_DEPTH);
             summary[..4].copy_from_slice(&[
                 entropy,
@@ -86,9 +86,12 @@ impl Profile {
             for (kind, deviations) in deviations.iter_mut().enumerate() {
                 let values: [f32; COUNT] =
                     std::array::from_fn(|code| traits(code as u8, own)[kind]);
-                let mean: f32 = values.iter().zip(shares).map(|(value, p)| value * p).sum();
-                let variance: f32 =
-                    values.iter().zip(shares).map(|(value, p)| (value - mean).powi(2) * p).sum();
+                let mean: f32 = values.iter().zip(frequencies).map(|(value, p)| value * p).sum();
+                let variance: f32 = values
+                    .iter()
+                    .zip(frequencies)
+                    .map(|(value, p)| (value - mean).powi(2) * p)
+                    .sum();
                 let scale = (trust / (variance + 0.02)).sqrt();
                 for (index, code, weight) in present.clone() {
                     deviations[position][index] =

@@ -1,11 +1,11 @@
-//! The files from which each sequence's clues come.
+//! The files from which each sequence's features come.
 
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clues, Contacts, GivenStrands, Profile};
+use super::{Contacts, Features, GivenStrands, Profile};
 use crate::formats::evidence::contacts;
 use crate::formats::evidence::known_strands::{self, KnownStrands};
 use crate::formats::evidence::ss2::{self, Ss2};
@@ -37,12 +37,12 @@ impl<T> Place<T> {
     }
 
     /// Gives `interpret` the one file, or the one that `find` finds in the folder.
-    fn clue<'a, Clue>(
+    fn evidence<'a, Evidence>(
         &'a self,
         find: impl Fn(&'a Folder) -> Option<&'a Path>,
         read: impl Fn(input::Reader) -> Result<T, FormatError>,
-        interpret: impl Fn(&T) -> Result<Option<Clue>, String>,
-    ) -> Result<Option<Clue>, FileError> {
+        interpret: impl Fn(&T) -> Result<Option<Evidence>, String>,
+    ) -> Result<Option<Evidence>, FileError> {
         let interpret =
             |path, content: &T| interpret(content).map_err(|problem| FileError::new(path, problem));
         match self {
@@ -79,8 +79,8 @@ fn read_bytes(mut reader: impl BufRead) -> Result<Vec<u8>, FormatError> {
     Ok(bytes)
 }
 
-/// Where clues are to be found. A sequence for which a folder or a file of records has nothing
-/// goes without that clue.
+/// Where features are to be found. A sequence for which a folder or a file of records has nothing
+/// goes without that evidence.
 #[derive(Default)]
 pub struct Sources {
     alignments: Option<Place<Alignment>>,
@@ -154,12 +154,15 @@ impl Sources {
         paths.find(|&path| !self.look_alikes.contains(&(path.to_owned(), sequence.id.clone())))
     }
 
-    /// All clues to a sequence, and the names of the sources that have nothing for it.
-    pub fn clues(&self, sequence: &Sequence) -> Result<(Clues, Vec<&'static str>), FileError> {
-        let (mut clues, mut lacking) = (Clues::new(sequence), Vec::new());
+    /// All features to a sequence, and the names of the sources that have nothing for it.
+    pub fn features(
+        &self,
+        sequence: &Sequence,
+    ) -> Result<(Features, Vec<&'static str>), FileError> {
+        let (mut features, mut lacking) = (Features::new(sequence), Vec::new());
         let own_file = |folder| self.own_file(folder, sequence);
         if let Some(place) = &self.alignments {
-            let homologs = place.clue(
+            let homologs = place.evidence(
                 |folder| folder.alignment_of(sequence),
                 alignment::read,
                 |alignment| {
@@ -167,23 +170,23 @@ impl Sources {
                 },
             )?;
 
-            clues.profile = Profile::new(
-                &clues.codes,
+            features.profile = Profile::new(
+                &features.codes,
                 homologs.iter().flatten().map(|homolog| &homolog.codes[..]),
             );
-            lacking.extend(clues.profile.is_none().then_some("alignments"));
+            lacking.extend(features.profile.is_none().then_some("alignments"));
         }
         if let Some(place) = &self.strands {
-            clues.strands =
-                place.clue(own_file, read_strands, |file| strands_of(sequence, file))?;
-            lacking.extend(clues.strands.is_none().then_some("strands"));
+            features.strands =
+                place.evidence(own_file, read_strands, |file| strands_of(sequence, file))?;
+            lacking.extend(features.strands.is_none().then_some("strands"));
         }
         if let Some(place) = &self.contacts {
-            clues.contacts =
-                place.clue(own_file, read_bytes, |bytes| contacts_of(sequence, bytes))?;
-            lacking.extend(clues.contacts.is_none().then_some("contacts"));
+            features.contacts =
+                place.evidence(own_file, read_bytes, |bytes| contacts_of(sequence, bytes))?;
+            lacking.extend(features.contacts.is_none().then_some("contacts"));
         }
-        Ok((clues, lacking))
+        Ok((features, lacking))
     }
 }
 

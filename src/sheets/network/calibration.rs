@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Beliefs, Thresholds};
-use crate::nn::logistic::{Curve, log_odds};
-use crate::sheets::features::Clues;
+use super::{Probabilities, Thresholds};
+use crate::nn::logistic::{Curve, logit};
+use crate::sheets::features::Features;
 
 /// Curves from raw log-odds to probabilities.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -31,10 +31,10 @@ pub struct Calibrations(pub [[Calibration; 2]; 2]);
 const WITH_CONTACTS: Curve = Curve { slope: 0.72, intercept: -0.45 };
 
 impl Calibrations {
-    pub fn of(&self, clues: &Clues) -> Calibration {
-        let mut own = self.0[usize::from(clues.known_strands().is_some())]
-            [usize::from(clues.profile.is_some())];
-        if clues.contacts.is_some() {
+    pub fn of(&self, features: &Features) -> Calibration {
+        let mut own = self.0[usize::from(features.known_strands().is_some())]
+            [usize::from(features.profile.is_some())];
+        if features.contacts.is_some() {
             for curve in [&mut own.ladder, &mut own.bridge] {
                 let Curve { slope, intercept } = WITH_CONTACTS;
                 *curve = Curve {
@@ -51,25 +51,25 @@ impl Calibrations {
 const NEGLIGIBLE: f32 = 1e-4;
 
 impl Calibration {
-    pub fn apply(&self, mut beliefs: Beliefs) -> Beliefs {
+    pub fn apply(&self, mut probabilities: Probabilities) -> Probabilities {
         let correct = |curve: Curve, probabilities: &mut [f32]| {
             for probability in
                 probabilities.iter_mut().filter(|probability| **probability >= NEGLIGIBLE)
             {
-                *probability = curve.probability(log_odds(*probability)) as f32;
+                *probability = curve.probability(logit(*probability)) as f32;
             }
         };
-        correct(self.strand, &mut beliefs.strands);
-        if let Some(known) = &beliefs.known {
-            beliefs.strands.fill(0.0);
+        correct(self.strand, &mut probabilities.strands);
+        if let Some(known) = &probabilities.known {
+            probabilities.strands.fill(0.0);
             for strand in known {
-                beliefs.strands[strand.clone()].fill(1.0);
+                probabilities.strands[strand.clone()].fill(1.0);
             }
         }
-        for block in &mut beliefs.blocks {
+        for block in &mut probabilities.blocks {
             correct(self.ladder, &mut block.ladder);
             correct(self.bridge, block.bridges.as_flattened_mut());
         }
-        Beliefs { thresholds: self.thresholds, ..beliefs }
+        Probabilities { thresholds: self.thresholds, ..probabilities }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::grid::{Block, Grid};
 use crate::nn::Matrix;
-use crate::sheets::features::Clues;
+use crate::sheets::features::Features;
 
 pub(super) const FEATURES: usize = 40;
 /// The number of classes of [`separation`].
@@ -42,7 +42,7 @@ pub(super) fn of_blocks(
     grid: &Grid,
     segments: &[Range<usize>],
     states: &[[f32; 2]],
-    clues: &Clues,
+    features: &Features,
 ) -> Matrix {
     let [helix, strand] = [0, 1].map(|state| running(states.iter().map(|states| states[state])));
     let peak = |segment: &Range<usize>| {
@@ -75,8 +75,8 @@ pub(super) fn of_blocks(
         }
         row.push(saturated(states.len() as f32, 150.0));
         row.push(f32::from(second - first == 1));
-        row.push(f32::from(clues.known_strands().is_some()));
-        row.push(f32::from(clues.contacts.is_some()));
+        row.push(f32::from(features.known_strands().is_some()));
+        row.push(f32::from(features.contacts.is_some()));
         row
     };
     Matrix::padded(FEATURES, grid.blocks.iter().map(row))

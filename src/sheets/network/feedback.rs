@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::BlockBeliefs;
+use super::BlockProbabilities;
 use crate::nn::Matrix;
 
 pub(super) const SITE_FEATURES: usize = 12;
@@ -16,7 +16,7 @@ fn add(sum: &mut [f32; 2], amounts: [f32; 2]) {
 }
 
 /// The expected number of each residue's partners, by orientation.
-pub(super) fn partners(length: usize, blocks: &[BlockBeliefs]) -> Vec<[f32; 2]> {
+pub(super) fn partners(length: usize, blocks: &[BlockProbabilities]) -> Vec<[f32; 2]> {
     let mut partners = vec![[0.0; 2]; length];
     for block in blocks {
         block.sites().for_each(|(pair, bridge)| {
@@ -30,7 +30,7 @@ pub(super) fn partners(length: usize, blocks: &[BlockBeliefs]) -> Vec<[f32; 2]> 
 
 /// For each site, its own probability, and the partners that its residues have in this block and
 /// in others.
-pub(super) fn of_sites(length: usize, blocks: &[BlockBeliefs]) -> Matrix {
+pub(super) fn of_sites(length: usize, blocks: &[BlockProbabilities]) -> Matrix {
     let (all, mut own) = (partners(length, blocks), vec![[0.0; 2]; length]);
     let mut features = Matrix::zeros(0, SITE_FEATURES);
     for block in blocks {
@@ -55,20 +55,20 @@ pub(super) fn of_sites(length: usize, blocks: &[BlockBeliefs]) -> Matrix {
 
 /// For each block, its own ladder, the other ladders of its segments, the paths that already join
 /// them, and the ladders of the blocks around it.
-pub(super) fn of_blocks(segments: usize, blocks: &[BlockBeliefs]) -> Matrix {
+pub(super) fn of_blocks(segments: usize, blocks: &[BlockProbabilities]) -> Matrix {
     let ladders: FxHashMap<[usize; 2], [f32; 2]> =
         blocks.iter().map(|block| (block.segments, block.ladder)).collect();
     let ladder = |one: usize, other: usize| {
         ladders.get(&[one.min(other), one.max(other)]).copied().unwrap_or_default()
     };
-    let rungs = |block: &BlockBeliefs| block.bridges.as_flattened().iter().sum::<f32>();
+    let rungs = |block: &BlockProbabilities| block.bridges.as_flattened().iter().sum::<f32>();
     let mut neighbours: Vec<Vec<(usize, [f32; 2], f32)>> = vec![Vec::new(); segments];
     for block in blocks {
         let ([first, second], rungs) = (block.segments, rungs(block));
         neighbours[first].push((second, block.ladder, rungs));
         neighbours[second].push((first, block.ladder, rungs));
     }
-    let row = |block: &BlockBeliefs| {
+    let row = |block: &BlockProbabilities| {
         let [first, second] = block.segments;
         let others = |segment: usize| {
             neighbours[segment].iter().filter(move |other| other.0 != first && other.0 != second)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::nn::{Mix, Taps};
+use crate::nn::{Gather, Taps};
 
 /// Segments that are further apart are never paired. Under one bridge in 1,000 spans half of it.
 const REACH: usize = 1_000;
@@ -84,29 +84,29 @@ impl Grid {
     }
 
     /// Gives each site the row that `source` names for its pair of residues.
-    pub(super) fn to_sites(&self, source: impl Fn([usize; 2]) -> usize) -> Rc<Mix> {
-        Mix::new(
+    pub(super) fn to_sites(&self, source: impl Fn([usize; 2]) -> usize) -> Rc<Gather> {
+        Gather::new(
             self.site_count(),
             self.pairs().enumerate().map(|(site, pair)| (site, source(pair), 1.0)),
         )
     }
 
     /// Gives each site the row of its block.
-    pub(super) fn spread(&self) -> Rc<Mix> {
+    pub(super) fn spread(&self) -> Rc<Gather> {
         let blocks = self.blocks.iter().enumerate();
         let terms =
             blocks.flat_map(|(index, block)| block.sites().map(move |site| (site, index, 1.0)));
-        Mix::new(self.site_count(), terms)
+        Gather::new(self.site_count(), terms)
     }
 
     /// Sums each block's sites over the square root of their number, which is about how many of
     /// them one ladder holds.
-    pub(super) fn pool(&self) -> Rc<Mix> {
+    pub(super) fn pool(&self) -> Rc<Gather> {
         let terms = self.blocks.iter().enumerate().flat_map(|(index, block)| {
             let weight = 0.25 / (block.sites().len() as f32).sqrt();
             block.sites().map(move |site| (index, site, weight))
         });
-        Mix::new(self.blocks.len(), terms)
+        Gather::new(self.blocks.len(), terms)
     }
 
     /// The neighbours of each site within its block.

@@ -6,7 +6,7 @@ use super::{ModelError, check_memory};
 use crate::esm::{Encoder, Size};
 use crate::nn::{Layer, Parameters, Role, Tape, Value};
 use crate::runtime::Resources;
-use crate::sheets::features::{Language, PairFeatures};
+use crate::sheets::features::{EsmFeatures, PairFeatures};
 
 #[derive(Clone, Copy)]
 pub struct Head {
@@ -17,7 +17,7 @@ pub struct Head {
 
 /// A language model's reading of a chain, with the layers that take it in.
 #[derive(Clone, Copy)]
-pub struct Heard<'a>(pub &'a Head, pub &'a Language);
+pub struct EsmInput<'a>(pub &'a Head, pub &'a EsmFeatures);
 
 impl Head {
     /// It starts at zero, so a model that gains one predicts as before.
@@ -43,9 +43,9 @@ impl Head {
         encoder: &Encoder,
         codes: &[u8],
         resources: Resources,
-    ) -> Result<Language, ModelError> {
-        check_memory(Language::bytes(self.size, codes.len(), SITE_WIDTH), resources.memory)?;
-        Ok(Language::folded(
+    ) -> Result<EsmFeatures, ModelError> {
+        check_memory(EsmFeatures::bytes(self.size, codes.len(), SITE_WIDTH), resources.memory)?;
+        Ok(EsmFeatures::folded(
             encoder,
             codes,
             &parameters.values[self.attention.weights()],
@@ -54,10 +54,10 @@ impl Head {
     }
 }
 
-impl Heard<'_> {
+impl EsmInput<'_> {
     pub fn residues<'t>(self, tape: &'t Tape) -> Value<'t> {
-        // An embedding has many more numbers than the rest of the input, so it is thinned twice.
-        tape.constant(self.1.embeddings.clone()).thinned().thinned().linear(self.0.embeddings)
+        // An embedding has many more numbers than the rest of the input, so it goes through dropout twice.
+        tape.constant(self.1.embeddings.clone()).dropout().dropout().linear(self.0.embeddings)
     }
 
     /// Adds what attention says of some pairs to their rows.
@@ -67,8 +67,8 @@ impl Heard<'_> {
         pairs: impl Iterator<Item = [usize; 2]>,
     ) -> Value<'t> {
         let own = match self.1.pair_features(pairs) {
-            PairFeatures::Maps(maps) => sites.beside(maps).linear(self.0.attention),
-            PairFeatures::Folded(folded) => sites.beside(folded).with_biases(self.0.attention),
+            PairFeatures::Maps(maps) => sites.constant(maps).linear(self.0.attention),
+            PairFeatures::Folded(folded) => sites.constant(folded).with_biases(self.0.attention),
         };
         sites.plus(&own)
     }

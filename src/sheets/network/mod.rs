@@ -1,4 +1,4 @@
-//! Models of whole proteins: networks that weigh clues into evidence, and grammars that pair it.
+//! Models of whole proteins: networks that weigh features into evidence, and grammars that pair it.
 //!
 //! 1. A convolutional network reads the chain and gives each residue's chance of being in a strand.
 //! 2. The likely residues are cut into *segments*, each of which may hold one strand.
@@ -24,13 +24,13 @@ use std::sync::{Arc, LazyLock};
 
 pub use calibration::{Calibration, Calibrations};
 pub use grid::{Block, Grid};
+pub use head::EsmInput;
 use head::Head;
-pub use head::Heard;
 pub use pairs::Shortlist;
-pub use probabilities::{Beliefs, BlockBeliefs, Thresholds};
+pub use probabilities::{BlockProbabilities, Probabilities, Thresholds};
 pub use rounds::{DIRECT_COLUMNS, Round};
 
-use super::features::{Clues, Language};
+use super::features::{EsmFeatures, Features};
 use crate::esm::{Encoder, Size};
 use crate::nn::{Parameters, Tape, Value};
 use crate::runtime::Resources;
@@ -138,18 +138,22 @@ impl Model {
         self.head = Some(Head::new(&mut self.parameters, size));
     }
 
-    pub fn heard<'a>(&'a self, language: Option<&'a Language>) -> Option<Heard<'a>> {
-        Some(Heard(self.head.as_ref()?, language?))
+    pub fn esm<'a>(&'a self, language: Option<&'a EsmFeatures>) -> Option<EsmInput<'a>> {
+        Some(EsmInput(self.head.as_ref()?, language?))
     }
 
     /// Checks a chain's length, and runs the language model if there is one.
-    fn prepare(&self, clues: &Clues, resources: Resources) -> Result<Option<Language>, ModelError> {
-        if clues.codes.len() > LONGEST_CHAIN {
-            return Err(ModelError::TooLong(clues.codes.len()));
+    fn prepare(
+        &self,
+        features: &Features,
+        resources: Resources,
+    ) -> Result<Option<EsmFeatures>, ModelError> {
+        if features.codes.len() > LONGEST_CHAIN {
+            return Err(ModelError::TooLong(features.codes.len()));
         }
         let read = |head: Head| {
             let encoder = self.encoder().ok_or(ModelError::NeedsLanguage(head.size))?;
-            head.read(&self.parameters, encoder, &clues.codes, resources)
+            head.read(&self.parameters, encoder, &features.codes, resources)
         };
         self.head.map(read).transpose()
     }
@@ -173,29 +177,33 @@ impl Model {
     }
 
     /// The calibrated probabilities of a chain's strand residues, ladders and bridges.
-    pub fn beliefs(&self, clues: &Clues, resources: Resources) -> Result<Beliefs, ModelError> {
-        let language = self.prepare(clues, resources)?;
-        Ok(self.calibrations.of(clues).apply(self.raw_beliefs(
-            clues,
+    pub fn probabilities(
+        &self,
+        features: &Features,
+        resources: Resources,
+    ) -> Result<Probabilities, ModelError> {
+        let language = self.prepare(features, resources)?;
+        Ok(self.calibrations.of(features).apply(self.raw_probabilities(
+            features,
             language.as_ref(),
             resources,
         )?))
     }
 
-    pub fn raw_beliefs(
+    pub fn raw_probabilities(
         &self,
-        clues: &Clues,
-        language: Option<&Language>,
+        features: &Features,
+        language: Option<&EsmFeatures>,
         resources: Resources,
-    ) -> Result<Beliefs, ModelError> {
-        let tape = Tape::forgetful(&self.parameters, resources.vectors);
+    ) -> Result<Probabilities, ModelError> {
+        let tape = Tape::inference(&self.parameters, resources.vectors);
         let Pass { segments, mut rounds, strands, .. } =
-            self.pass(&tape, clues, language, resources.memory)?;
-        Ok(Beliefs {
-            strands: strands.iter().map(|row| crate::nn::logistic::shares::<1>(row)[0]).collect(),
+            self.pass(&tape, features, language, resources.memory)?;
+        Ok(Probabilities {
+            strands: strands.iter().map(|row| crate::nn::logistic::softmax::<1>(row)[0]).collect(),
             segments,
-            blocks: rounds.pop().map(|round| round.beliefs).unwrap_or_default(),
-            known: clues.known_strands().map(Vec::from),
+            blocks: rounds.pop().map(|round| round.probabilities).unwrap_or_default(),
+            known: features.known_strands().map(Vec::from),
             thresholds: Thresholds::default(),
         })
     }
@@ -204,31 +212,34 @@ impl Model {
     /// The first come from a logistic output of the same network, which judges each pair alone.
     pub fn rounds(
         &self,
-        clues: &Clues,
+        features: &Features,
         resources: Resources,
-    ) -> Result<Vec<[Vec<BlockBeliefs>; 2]>, ModelError> {
-        let tape = Tape::forgetful(&self.parameters, resources.vectors);
-        let language = self.prepare(clues, resources)?;
+    ) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, ModelError> {
+        let tape = Tape::inference(&self.parameters, resources.vectors);
+        let language = self.prepare(features, resources)?;
         let Pass { shortlist, rounds, .. } =
-            self.pass(&tape, clues, language.as_ref(), resources.memory)?;
-        Ok(rounds.into_iter().map(|round| [round.direct(&shortlist.kept), round.beliefs]).collect())
+            self.pass(&tape, features, language.as_ref(), resources.memory)?;
+        Ok(rounds
+            .into_iter()
+            .map(|round| [round.direct(&shortlist.kept), round.probabilities])
+            .collect())
     }
 
     pub fn pass<'a>(
         &self,
         tape: &'a Tape,
-        clues: &Clues,
-        language: Option<&Language>,
+        features: &Features,
+        language: Option<&EsmFeatures>,
         memory: u64,
     ) -> Result<Pass<'a>, ModelError> {
-        check_memory(clues.codes.len() * residues::BYTES_A_RESIDUE, memory)?;
-        let heard = self.heard(language);
-        let reading = self.residues.read(tape, clues, heard);
-        let view = self.residues.view(&reading, clues);
-        let segments = segments::of(clues, heard.is_some(), &view.states);
-        let shortlist = self.pairs.shortlist(&view, clues, heard, &segments, memory)?;
+        check_memory(features.codes.len() * residues::BYTES_PER_RESIDUE, memory)?;
+        let esm = self.esm(language);
+        let reading = self.residues.read(tape, features, esm);
+        let view = self.residues.view(&reading, features);
+        let segments = segments::of(features, esm.is_some(), &view.states);
+        let shortlist = self.pairs.shortlist(&view, features, esm, &segments, memory)?;
         let rounds = self.pairs.rounds(&view, &segments, &shortlist);
-        let last = rounds.last().map_or(&[][..], |round| &round.beliefs);
+        let last = rounds.last().map_or(&[][..], |round| &round.probabilities);
         let strands = self.residues.reconsider(&view, &segments, last);
         Ok(Pass { states: reading.states, segments, shortlist, rounds, strands })
     }

@@ -6,17 +6,17 @@ use super::context::{self, SEPARATIONS};
 use super::grid::Grid;
 use super::residues::{Branch, VIEW_WIDTH, View};
 use super::rounds::{BLOCK_WIDTH, Round, Rounds, SITE_WIDTH};
-use super::{Heard, ModelError, check_memory};
-use crate::nn::logistic::shares;
-use crate::nn::{LANES, Layer, Mix, Parameters, Role, Value};
-use crate::sheets::features::{Clues, PAIR_FEATURES};
+use super::{EsmInput, ModelError, check_memory};
+use crate::nn::logistic::softmax;
+use crate::nn::{Gather, LANES, Layer, Parameters, Role, Value};
+use crate::sheets::features::{Features, PAIR_FEATURES};
 
 /// Each segment keeps so many of its blocks, which makes the work linear in the chain's length.
-const BLOCKS_A_SEGMENT: usize = 9;
+const BLOCKS_PER_SEGMENT: usize = 9;
 const LEAST_BLOCK_PROBABILITY: f32 = 0.004;
-const BYTES_A_BLOCK: usize = 1_500;
-const BYTES_A_DESCRIBED_SITE: usize = 320;
-const BYTES_A_KEPT_SITE: usize = 1_600;
+const BYTES_PER_BLOCK: usize = 1_500;
+const BYTES_PER_DESCRIBED_SITE: usize = 320;
+const BYTES_PER_KEPT_SITE: usize = 1_600;
 
 #[derive(Clone)]
 pub(super) struct PairNetwork {
@@ -24,8 +24,8 @@ pub(super) struct PairNetwork {
     /// They read the earlier and the later segment.
     segments: [Layer; 2],
     /// It reads what sources say of each pair.
-    clues: Layer,
-    pooled_clues: Layer,
+    features: Layer,
+    pooled_features: Layer,
     block: Branch,
     shortlist: Layer,
     /// They read the earlier and the later residue, to be added and to be multiplied.
@@ -41,11 +41,11 @@ pub(super) struct PairNetwork {
 pub struct Shortlist<'a> {
     pub all: Grid,
     /// For each of all blocks, the log-odds of a ladder in each orientation against none.
-    pub odds: Value<'a>,
+    pub logits: Value<'a>,
     pub kept: Grid,
     blocks: Value<'a>,
     /// What sources say of the kept sites.
-    clues: Option<Value<'a>>,
+    features: Option<Value<'a>>,
 }
 
 impl PairNetwork {
@@ -60,8 +60,8 @@ impl PairNetwork {
                 [context::FEATURES, BLOCK_WIDTH],
             ),
             segments: two(parameters, "blocks.segment", Role::Hidden, [VIEW_WIDTH, BLOCK_WIDTH]),
-            clues: parameters.linear("sites.clues", Role::Input, [PAIR_FEATURES, SITE_WIDTH]),
-            pooled_clues: parameters.linear(
+            features: parameters.linear("sites.clues", Role::Input, [PAIR_FEATURES, SITE_WIDTH]),
+            pooled_features: parameters.linear(
                 "blocks.clues",
                 Role::Residual,
                 [SITE_WIDTH, BLOCK_WIDTH],
@@ -84,50 +84,51 @@ impl PairNetwork {
     pub fn shortlist<'a>(
         &self,
         View { hidden, states }: &View<'a>,
-        clues: &Clues,
-        heard: Option<Heard>,
+        features: &Features,
+        esm: Option<EsmInput>,
         segments: &[Range<usize>],
         memory: u64,
     ) -> Result<Shortlist<'a>, ModelError> {
         let all = Grid::all(segments);
         let described =
-            if clues.has_pair_features() || heard.is_some() { all.site_count() } else { 0 };
+            if features.has_pair_features() || esm.is_some() { all.site_count() } else { 0 };
         check_memory(
-            all.blocks.len() * BYTES_A_BLOCK + described * BYTES_A_DESCRIBED_SITE,
+            all.blocks.len() * BYTES_PER_BLOCK + described * BYTES_PER_DESCRIBED_SITE,
             memory,
         )?;
-        let mut blocks =
-            hidden.beside(context::of_blocks(&all, segments, states, clues)).linear(self.context);
-        let means = hidden.mixed(&Mix::means(segments.iter().cloned())).thinned();
+        let mut blocks = hidden
+            .constant(context::of_blocks(&all, segments, states, features))
+            .linear(self.context);
+        let means = hidden.gathered(&Gather::means(segments.iter().cloned())).dropout();
         for (side, layer) in self.segments.into_iter().enumerate() {
-            let own = Mix::copies(all.blocks.iter().map(|block| block.segments[side]));
-            blocks = blocks.plus_mixed(&means.linear(layer), &own);
+            let own = Gather::copies(all.blocks.iter().map(|block| block.segments[side]));
+            blocks = blocks.plus_gathered(&means.linear(layer), &own);
         }
         let sites = (described > 0).then(|| {
-            let sites = hidden.beside(clues.pair_features(all.pairs())).linear(self.clues);
-            match heard {
-                Some(heard) => heard.add_to_sites(sites, all.pairs()),
+            let sites = hidden.constant(features.pair_features(all.pairs())).linear(self.features);
+            match esm {
+                Some(esm) => esm.add_to_sites(sites, all.pairs()),
                 None => sites,
             }
         });
         if let Some(sites) = &sites {
             blocks = blocks
-                .plus(&sites.clone().rectified().mixed(&all.pool()).linear(self.pooled_clues));
+                .plus(&sites.clone().relu().gathered(&all.pool()).linear(self.pooled_features));
         }
         let blocks = self.block.apply(blocks, 1);
-        let odds = blocks.normalised().linear(self.shortlist);
-        let chosen = likeliest(&all, segments.len(), &odds);
+        let logits = blocks.rms_norm().linear(self.shortlist);
+        let chosen = likeliest(&all, segments.len(), &logits);
         let kept = all.only(&chosen);
-        check_memory(kept.site_count() * BYTES_A_KEPT_SITE, memory)?;
+        check_memory(kept.site_count() * BYTES_PER_KEPT_SITE, memory)?;
         let own_sites = chosen.iter().flat_map(|&block| all.blocks[block].sites());
-        let clues =
-            sites.map(|sites| sites.mixed(&Mix::copies(Vec::from_iter(own_sites).into_iter())));
+        let features = sites
+            .map(|sites| sites.gathered(&Gather::copies(Vec::from_iter(own_sites).into_iter())));
         Ok(Shortlist {
-            blocks: blocks.mixed(&Mix::copies(chosen.into_iter())),
+            blocks: blocks.gathered(&Gather::copies(chosen.into_iter())),
             all,
-            odds,
+            logits,
             kept,
-            clues,
+            features,
         })
     }
 
@@ -141,27 +142,27 @@ impl PairNetwork {
         let ends = [0, 1].map(|side| grid.to_sites(|pair| pair[side]));
         let by_separation = grid.to_sites(context::separation);
         let [first, second] =
-            [0, 1].map(|side| hidden.linear(self.multiplied[side]).mixed(&ends[side]));
-        let middle = hidden.linear(self.middle).mixed(&grid.to_sites(|[i, j]| i.midpoint(j)));
+            [0, 1].map(|side| hidden.linear(self.multiplied[side]).gathered(&ends[side]));
+        let middle = hidden.linear(self.middle).gathered(&grid.to_sites(|[i, j]| i.midpoint(j)));
         let mut sites = first
             .times(&second)
-            .plus(&middle.times(&hidden.table(self.separations[1]).mixed(&by_separation)))
-            .plus_mixed(&hidden.table(self.separations[0]), &by_separation)
-            .plus_mixed(&hidden.linear(self.added[0]), &ends[0])
-            .plus_mixed(&hidden.linear(self.added[1]), &ends[1]);
+            .plus(&middle.times(&hidden.table(self.separations[1]).gathered(&by_separation)))
+            .plus_gathered(&hidden.table(self.separations[0]), &by_separation)
+            .plus_gathered(&hidden.linear(self.added[0]), &ends[0])
+            .plus_gathered(&hidden.linear(self.added[1]), &ends[1]);
         drop((first, second, middle));
-        if let Some(clues) = &shortlist.clues {
-            sites = sites.plus(clues);
+        if let Some(features) = &shortlist.features {
+            sites = sites.plus(features);
         }
         self.rounds.run(hidden, segments.len(), grid, shortlist.blocks.clone(), sites)
     }
 }
 
 /// The blocks that are among the best of either of their segments, in order.
-fn likeliest(grid: &Grid, segments: usize, odds: &Value) -> Vec<usize> {
+fn likeliest(grid: &Grid, segments: usize, logits: &Value) -> Vec<usize> {
     let mut by_segment = vec![Vec::new(); segments];
-    for (index, (block, odds)) in grid.blocks.iter().zip(odds.iter()).enumerate() {
-        let probability: f32 = shares::<2>(odds).iter().sum();
+    for (index, (block, logits)) in grid.blocks.iter().zip(logits.iter()).enumerate() {
+        let probability: f32 = softmax::<2>(logits).iter().sum();
         if probability >= LEAST_BLOCK_PROBABILITY {
             block
                 .segments
@@ -172,7 +173,7 @@ fn likeliest(grid: &Grid, segments: usize, odds: &Value) -> Vec<usize> {
     let mut chosen = Vec::new();
     for mut own in by_segment {
         own.sort_by(|one, other| other.0.total_cmp(&one.0));
-        chosen.extend(own.iter().take(BLOCKS_A_SEGMENT).map(|&(_, index)| index));
+        chosen.extend(own.iter().take(BLOCKS_PER_SEGMENT).map(|&(_, index)| index));
     }
     chosen.sort_unstable();
     chosen.dedup();

@@ -9,13 +9,13 @@ use crate::protein::{Bridge, Orientation};
 
 /// The probabilities of a chain's strand residues, ladders and bridges.
 #[derive(Clone, Debug)]
-pub struct Beliefs {
+pub struct Probabilities {
     /// For each residue, that it is in a strand.
     pub strands: Vec<f32>,
     /// The stretches that may each hold one strand, in order.
     pub segments: Vec<Range<usize>>,
     /// The pairs of segments that may hold a ladder, in order.
-    pub blocks: Vec<BlockBeliefs>,
+    pub blocks: Vec<BlockProbabilities>,
     /// The strands, if the user gave them.
     pub known: Option<Vec<Range<usize>>>,
     /// What the model would report.
@@ -39,8 +39,8 @@ impl Default for Thresholds {
 
 /// The probabilities between two segments. Arrays are indexed by [`Orientation`].
 #[derive(Clone, Debug)]
-pub struct BlockBeliefs {
-    /// Indices into [`Beliefs::segments`], the earlier first.
+pub struct BlockProbabilities {
+    /// Indices into [`Probabilities::segments`], the earlier first.
     pub segments: [usize; 2],
     /// Their residues.
     pub stretches: [Range<usize>; 2],
@@ -50,7 +50,7 @@ pub struct BlockBeliefs {
     pub bridges: Vec<[f32; 2]>,
 }
 
-impl BlockBeliefs {
+impl BlockProbabilities {
     pub(super) fn new(
         block: &Block,
         ladder: [f32; 2],

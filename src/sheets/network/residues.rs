@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{BlockBeliefs, Heard, feedback};
-use crate::nn::logistic::{log_odds, shares};
-use crate::nn::{LANES, Layer, Matrix, Mix, Parameters, Role, Tape, Taps, Value};
-use crate::sheets::features::{Clues, RESIDUE_FEATURES};
+use super::{BlockProbabilities, EsmInput, feedback};
+use crate::nn::logistic::{logit, softmax};
+use crate::nn::{Gather, LANES, Layer, Matrix, Parameters, Role, Tape, Taps, Value};
+use crate::sheets::features::{Features, RESIDUE_FEATURES};
 
 const LETTER_WIDTH: usize = 32;
 pub(super) const WIDTH: usize = 96;
@@ -18,7 +18,7 @@ const BIN: usize = 8;
 /// It also reads one mean over so many bins to each side, about a domain in all.
 const BINS_AROUND: usize = 14;
 const NEAR_TAPS: usize = 5;
-pub(super) const BYTES_A_RESIDUE: usize = 4_000;
+pub(super) const BYTES_PER_RESIDUE: usize = 4_000;
 
 /// Two layers whose result is added to what they read.
 #[derive(Clone, Copy)]
@@ -41,20 +41,20 @@ impl Branch {
 
     pub fn apply<'a>(&self, rows: Value<'a>, spacing: usize) -> Value<'a> {
         let taps = Taps::along(rows.rows(), self.inward.taps, spacing);
-        let seen = rows.normalised().thinned().convolved(self.inward, &taps).rectified();
+        let seen = rows.rms_norm().dropout().convolved(self.inward, &taps).relu();
         seen.linear(self.outward).plus(&rows)
     }
 }
 
 /// Tells each residue of its surroundings, which show the class of the fold.
 #[derive(Clone, Copy)]
-struct LookAround {
+struct Surroundings {
     near: Layer,
     far: Layer,
     outward: Layer,
 }
 
-impl LookAround {
+impl Surroundings {
     fn new(parameters: &mut Parameters, name: &str) -> Self {
         Self {
             near: parameters.convolution(
@@ -70,14 +70,14 @@ impl LookAround {
     fn apply<'a>(&self, residues: Value<'a>) -> Value<'a> {
         let (length, count) = (residues.rows(), residues.rows().div_ceil(BIN));
         let bins = (0..count).map(|bin| bin * BIN..length.min((bin + 1) * BIN));
-        let bins = residues.normalised().mixed(&Mix::means(bins)).thinned();
+        let bins = residues.rms_norm().gathered(&Gather::means(bins)).dropout();
         let around =
             (0..count).map(|bin| bin.saturating_sub(BINS_AROUND)..count.min(bin + BINS_AROUND + 1));
         let seen = bins
             .convolved(self.near, &Taps::along(count, NEAR_TAPS, 2))
-            .plus_mixed(&bins.linear(self.far), &Mix::means(around));
-        let own_bin = Mix::copies((0..length).map(|position| position / BIN));
-        residues.plus_mixed(&seen.rectified().linear(self.outward), &own_bin)
+            .plus_gathered(&bins.linear(self.far), &Gather::means(around));
+        let own_bin = Gather::copies((0..length).map(|position| position / BIN));
+        residues.plus_gathered(&seen.relu().linear(self.outward), &own_bin)
     }
 }
 
@@ -86,7 +86,7 @@ pub struct ResidueNetwork {
     letters: Layer,
     first: Layer,
     blocks: Vec<[Branch; 2]>,
-    looks: Vec<LookAround>,
+    looks: Vec<Surroundings>,
     states: Layer,
     /// They read the hidden features, the input and the revised states.
     view: [Layer; 3],
@@ -95,7 +95,7 @@ pub struct ResidueNetwork {
 }
 
 /// What the chain and its homologs say.
-pub struct Reading<'a> {
+pub struct Encoding<'a> {
     features: Value<'a>,
     hidden: Value<'a>,
     /// The log-odds of helix and of strand against coil.
@@ -129,7 +129,7 @@ impl ResidueNetwork {
             ),
             blocks: (0..SPACINGS.len()).map(|index| block(parameters, index)).collect(),
             looks: (1..SPACINGS.len())
-                .map(|index| LookAround::new(parameters, &format!("chain.look{index}")))
+                .map(|index| Surroundings::new(parameters, &format!("chain.look{index}")))
                 .collect(),
             states: parameters.linear("chain.states", Role::Output, [WIDTH, LANES]),
             view: [
@@ -146,12 +146,17 @@ impl ResidueNetwork {
         }
     }
 
-    pub fn read<'a>(&self, tape: &'a Tape, clues: &Clues, heard: Option<Heard>) -> Reading<'a> {
-        let features = tape.constant(clues.residue_features());
+    pub fn read<'a>(
+        &self,
+        tape: &'a Tape,
+        features: &Features,
+        esm: Option<EsmInput>,
+    ) -> Encoding<'a> {
+        let features = tape.constant(features.residue_features());
         let taps = Taps::along(features.rows(), FIRST_TAPS, 1);
         let mut hidden = features.linear(self.letters).convolved(self.first, &taps);
-        if let Some(heard) = heard {
-            hidden = hidden.plus(&heard.residues(tape));
+        if let Some(esm) = esm {
+            hidden = hidden.plus(&esm.residues(tape));
         }
         for (index, (blocks, spacings)) in self.blocks.iter().zip(SPACINGS).enumerate() {
             hidden = blocks[1].apply(blocks[0].apply(hidden, spacings[0]), spacings[1]);
@@ -159,22 +164,22 @@ impl ResidueNetwork {
                 hidden = look.apply(hidden);
             }
         }
-        let hidden = hidden.normalised();
-        Reading { features, states: hidden.linear(self.states), hidden }
+        let hidden = hidden.rms_norm();
+        Encoding { features, states: hidden.linear(self.states), hidden }
     }
 
-    pub(super) fn view<'a>(&self, reading: &Reading<'a>, clues: &Clues) -> View<'a> {
-        let mut odds: Vec<[f32; 2]> = reading.states.iter().map(|row| [row[0], row[1]]).collect();
-        clues.strands.iter().for_each(|given| given.revise(&mut odds));
-        let states: Vec<[f32; 2]> = odds.iter().map(|odds| shares(odds)).collect();
-        let is_known = f32::from(clues.known_strands().is_some());
+    pub(super) fn view<'a>(&self, reading: &Encoding<'a>, features: &Features) -> View<'a> {
+        let mut logits: Vec<[f32; 2]> = reading.states.iter().map(|row| [row[0], row[1]]).collect();
+        features.strands.iter().for_each(|given| given.revise(&mut logits));
+        let states: Vec<[f32; 2]> = logits.iter().map(|logits| softmax(logits)).collect();
+        let is_known = f32::from(features.known_strands().is_some());
         let features = states.iter().map(|&[helix, strand]| [2.0 * helix, 3.0 * strand, is_known]);
-        let features = reading.hidden.beside(Matrix::padded(4, features));
+        let features = reading.hidden.constant(Matrix::padded(4, features));
         let hidden = features
             .convolved(self.view[2], &Taps::along(states.len(), FIRST_TAPS, 1))
-            .plus(&reading.hidden.clone().thinned().linear(self.view[0]))
+            .plus(&reading.hidden.clone().dropout().linear(self.view[0]))
             .plus(&reading.features.linear(self.view[1]));
-        View { hidden: self.view_block.apply(hidden, 2).normalised(), states }
+        View { hidden: self.view_block.apply(hidden, 2).rms_norm(), states }
     }
 
     /// The log-odds of each residue being in a strand, now that it has found partners or not.
@@ -182,10 +187,10 @@ impl ResidueNetwork {
         &self,
         view: &View<'a>,
         segments: &[Range<usize>],
-        blocks: &[BlockBeliefs],
+        blocks: &[BlockProbabilities],
     ) -> Value<'a> {
         let (length, hidden) = (view.states.len(), &view.hidden);
-        let before = Matrix::padded(LANES, view.states.iter().map(|states| [log_odds(states[1])]));
+        let before = Matrix::padded(LANES, view.states.iter().map(|states| [logit(states[1])]));
         let partners = feedback::partners(length, blocks);
         let rows = partners.iter().zip(&view.states).map(
             |(&[antiparallel, parallel], &[helix, strand])| {
@@ -197,9 +202,9 @@ impl ResidueNetwork {
         let mut features = Matrix::padded(8, rows);
         segments.iter().cloned().flatten().for_each(|position| features[position][0] = 1.0);
         let seen = hidden
-            .beside(features)
+            .constant(features)
             .convolved(self.reconsider[1], &Taps::along(length, NEAR_TAPS, 1));
-        let seen = seen.plus(&hidden.linear(self.reconsider[0])).rectified();
-        seen.linear(self.reconsider[2]).plus(&hidden.beside(before))
+        let seen = seen.plus(&hidden.linear(self.reconsider[0])).relu();
+        seen.linear(self.reconsider[2]).plus(&hidden.constant(before))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::grid::{Block, Grid};
 use super::residues::{Branch, VIEW_WIDTH};
-use super::{BlockBeliefs, feedback};
-use crate::nn::logistic::shares;
+use super::{BlockProbabilities, feedback};
+use crate::nn::logistic::softmax;
 use crate::nn::{LANES, Layer, Matrix, Parameters, Role, Value};
-use crate::protein::{Bridge, Evidence, Orientation};
+use crate::protein::{Bridge, LogOdds, Orientation};
 use crate::sheets::ladder::{LadderGrammar, LadderSums, STEPS};
 
 pub(super) const SITE_WIDTH: usize = 32;
@@ -31,7 +31,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 
 #[derive(Clone)]
 struct RoundLayers {
-    /// They read the last round's beliefs into blocks and into sites.
+    /// They read the last round's probabilities into blocks and into sites.
     feedback: Option<[Layer; 2]>,
     spread: Layer,
     diagonals: Layer,
@@ -61,7 +61,7 @@ pub struct Round<'a> {
     pub steps: Value<'a>,
     /// By block. They are kept only for training.
     pub sums: Vec<LadderSums>,
-    pub beliefs: Vec<BlockBeliefs>,
+    pub probabilities: Vec<BlockProbabilities>,
 }
 
 impl Rounds {
@@ -117,29 +117,33 @@ impl Rounds {
         let (strands, steps) = (residues.linear(self.strands), residues.table(self.steps));
         let mut rounds: Vec<Round> = Vec::new();
         for layers in &self.rounds {
-            if let (Some([of_blocks, of_sites]), Some(Round { beliefs, .. })) =
+            if let (Some([of_blocks, of_sites]), Some(Round { probabilities, .. })) =
                 (layers.feedback, rounds.last())
             {
                 blocks = blocks.plus(
-                    &residues.beside(feedback::of_blocks(segments, beliefs)).linear(of_blocks),
+                    &residues
+                        .constant(feedback::of_blocks(segments, probabilities))
+                        .linear(of_blocks),
                 );
                 sites = sites.plus(
-                    &residues.beside(feedback::of_sites(residues.rows(), beliefs)).linear(of_sites),
+                    &residues
+                        .constant(feedback::of_sites(residues.rows(), probabilities))
+                        .linear(of_sites),
                 );
             }
-            sites = sites.plus_mixed(&blocks.normalised().linear(layers.spread), &spread);
-            let seen = sites.normalised().convolved(layers.diagonals, &diagonals).rectified();
+            sites = sites.plus_gathered(&blocks.rms_norm().linear(layers.spread), &spread);
+            let seen = sites.rms_norm().convolved(layers.diagonals, &diagonals).relu();
             sites = sites.plus(&seen.convolved(layers.cross, &cross));
-            let normalised = sites.normalised();
-            blocks = blocks.plus(&normalised.mixed(&pool).linear(layers.pool));
+            let rms_norm = sites.rms_norm();
+            blocks = blocks.plus(&rms_norm.gathered(&pool).linear(layers.pool));
             blocks = layers.block.apply(blocks, 1);
             let mut round = Round {
                 strands: strands.clone(),
-                bridges: normalised.linear(layers.bridges),
-                openings: blocks.normalised().linear(layers.openings),
+                bridges: rms_norm.linear(layers.bridges),
+                openings: blocks.rms_norm().linear(layers.openings),
                 steps: steps.clone(),
                 sums: Vec::new(),
-                beliefs: Vec::new(),
+                probabilities: Vec::new(),
             };
             round.parse(grid);
             rounds.push(round);
@@ -149,13 +153,13 @@ impl Rounds {
 }
 
 /// A round's scores within one block.
-pub struct BlockEvidence<'a> {
+pub struct BlockLogOdds<'a> {
     block: &'a Block,
     strands: &'a Matrix,
     bridges: &'a Matrix,
 }
 
-impl Evidence for BlockEvidence<'_> {
+impl LogOdds for BlockLogOdds<'_> {
     fn strand(&self, position: usize) -> f64 {
         self.strands[position][0].clamp(-MOST_STRAND, MOST_STRAND).into()
     }
@@ -170,8 +174,8 @@ impl Evidence for BlockEvidence<'_> {
 }
 
 impl Round<'_> {
-    pub fn evidence<'a>(&'a self, block: &'a Block) -> BlockEvidence<'a> {
-        BlockEvidence { block, strands: &self.strands, bridges: &self.bridges }
+    pub fn evidence<'a>(&'a self, block: &'a Block) -> BlockLogOdds<'a> {
+        BlockLogOdds { block, strands: &self.strands, bridges: &self.bridges }
     }
 
     /// The grammar of each block.
@@ -191,28 +195,28 @@ impl Round<'_> {
     }
 
     fn parse(&mut self, grid: &Grid) {
-        let (mut beliefs, mut kept) = (Vec::new(), Vec::new());
+        let (mut probabilities, mut kept) = (Vec::new(), Vec::new());
         let rounded =
             |probability: f64| if probability < NEGLIGIBLE { 0.0 } else { probability as f32 };
         for (block, grammar) in grid.blocks.iter().zip(self.grammars()) {
             let sums = grammar.sums(&block.stretches, &self.evidence(block));
             let ladder = Orientation::BOTH.map(|orientation| rounded(sums.ladder(orientation)));
-            beliefs.push(BlockBeliefs::new(block, ladder, |[i, j]| {
+            probabilities.push(BlockProbabilities::new(block, ladder, |[i, j]| {
                 Orientation::BOTH
                     .map(|orientation| rounded(sums.bridge(Bridge { i, j, orientation })))
             }));
             kept.extend(self.bridges.is_recorded().then_some(sums));
         }
-        (self.beliefs, self.sums) = (beliefs, kept);
+        (self.probabilities, self.sums) = (probabilities, kept);
     }
 
     /// What the network believes of each site without the grammar.
-    pub(super) fn direct(&self, grid: &Grid) -> Vec<BlockBeliefs> {
+    pub(super) fn direct(&self, grid: &Grid) -> Vec<BlockProbabilities> {
         let of_block = |block: &Block| {
-            BlockBeliefs::new(block, [0.0; 2], |pair| {
+            BlockProbabilities::new(block, [0.0; 2], |pair| {
                 block
                     .site(pair)
-                    .map_or([0.0; 2], |site| shares(&self.bridges[site][DIRECT_COLUMNS]))
+                    .map_or([0.0; 2], |site| softmax(&self.bridges[site][DIRECT_COLUMNS]))
             })
         };
         grid.blocks.iter().map(of_block).collect()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::sheets::features::Clues;
+use crate::sheets::features::Features;
 
 /// It bounds the work of a block, and the odds of a ladder.
 const LONGEST_SEGMENT: usize = 32;
@@ -16,14 +16,18 @@ const LEAST_PEAK: f32 = 1.6;
 const DIP: f32 = 0.8;
 
 /// `states` holds each residue's probabilities of helix and of strand.
-pub(super) fn of(clues: &Clues, has_language: bool, states: &[[f32; 2]]) -> Vec<Range<usize>> {
+pub(super) fn of(
+    features: &Features,
+    has_language: bool,
+    states: &[[f32; 2]],
+) -> Vec<Range<usize>> {
     let probabilities: Vec<f32> = states.iter().map(|states| states[1]).collect();
-    let least = if has_language || clues.contacts.is_some() {
+    let least = if has_language || features.contacts.is_some() {
         LEAST_PROBABILITY_WITH_PAIRS
     } else {
         LEAST_PROBABILITY
     };
-    let runs = clues.known_strands().map_or_else(|| runs(&probabilities, least), Vec::from);
+    let runs = features.known_strands().map_or_else(|| runs(&probabilities, least), Vec::from);
     let mut segments = Vec::new();
     for run in runs {
         cut(run, &probabilities, &mut segments);
@@ -68,7 +72,7 @@ mod tests {
 
     fn segments(probabilities: &[f32]) -> Vec<Range<usize>> {
         of(
-            &Clues::default(),
+            &Features::default(),
             false,
             &Vec::from_iter(probabilities.iter().map(|&strand| [0.0, strand])),
         )

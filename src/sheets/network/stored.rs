@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Calibrations, Model};
 use crate::esm::Size;
-use crate::formats::container::{Kind, Tensor};
+use crate::formats::container::{StoredFormat, Tensor};
 use crate::formats::{FileError, input};
 
-const KIND: Kind = Kind { name: "sheetgram-model", version: 2, first_wholly_checked: 2 };
+const FORMAT: StoredFormat =
+    StoredFormat { name: "sheetgram-model", version: 2, first_wholly_checked: 2 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -34,7 +35,7 @@ impl Model {
             bytes: bytemuck::cast_slice(&halves[layer.range()]),
         });
         let Self { name, notes, calibrations, .. } = self.clone();
-        KIND.encode(
+        FORMAT.encode(
             &Header { name, notes, calibrations, language: self.language() },
             &Vec::from_iter(tensors),
         )
@@ -53,7 +54,7 @@ impl Model {
 
     /// Checks the bytes of such a file. The error says what is wrong with them.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let container = KIND.decode::<Header>(bytes)?;
+        let container = FORMAT.decode::<Header>(bytes)?;
         let mut model = Self::blank("");
         container.header.language.into_iter().for_each(|size| model.add_head(size));
         for (name, layer) in &model.parameters.layers {

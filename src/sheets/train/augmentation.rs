@@ -1,12 +1,12 @@
-//! Variations on a lesson. One model serves every mix of clues, so each exercise draws its own.
+//! Variations on an example. One model serves every mix of features, so each augmentation draws its own.
 
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 
-use super::{Lesson, simulated};
+use super::{Example, simulated};
 use crate::protein::amino_acid::{COUNT, UNKNOWN, substitution_share};
-use crate::sheets::features::{Clues, GivenStrands};
+use crate::sheets::features::{Features, GivenStrands};
 
 const WITH_PROFILE: f32 = 0.45;
 /// Without a profile, a homolog may stand in for the sequence, since it has the same fold.
@@ -18,54 +18,60 @@ const WITH_KNOWN_STRANDS: f32 = 0.27;
 const WITH_OBSERVED_STRANDS: f32 = 0.1;
 const WITH_CONTACTS: f32 = 0.12;
 
-/// What all exercises of a stage of training share.
+/// What all augmentations of a stage of training share.
 #[derive(Clone, Copy)]
 pub(super) struct Stage {
     pub with_pairing: bool,
     pub dropout: f32,
 }
 
-pub(super) struct Exercise<'a> {
-    pub lesson: &'a Lesson,
-    pub clues: Clues,
+pub(super) struct Augmentation<'a> {
+    pub example: &'a Example,
+    pub features: Features,
     pub with_pairing: bool,
     /// The share of a network's numbers that are dropped, and the seed that chooses them.
     pub dropout: (f32, u64),
 }
 
-impl<'a> Exercise<'a> {
+impl<'a> Augmentation<'a> {
     /// The sequence alone, as it is.
-    pub fn plain(lesson: &'a Lesson, with_pairing: bool) -> Self {
-        Self { lesson, clues: lesson.clues(), with_pairing, dropout: (0.0, 0) }
+    pub fn plain(example: &'a Example, with_pairing: bool) -> Self {
+        Self { example, features: example.features(), with_pairing, dropout: (0.0, 0) }
     }
 
-    pub fn draw(lesson: &'a Lesson, Stage { with_pairing, dropout }: Stage, rng: &mut Rng) -> Self {
-        let mut clues = lesson.clues();
+    pub fn draw(
+        example: &'a Example,
+        Stage { with_pairing, dropout }: Stage,
+        rng: &mut Rng,
+    ) -> Self {
+        let mut features = example.features();
         if rng.f32() < WITH_PROFILE {
-            let all = lesson.homologs.len();
-            clues.profile = lesson.profile(rng.usize(all / 2..=2 * all));
+            let all = example.homologs.len();
+            features.profile = example.profile(rng.usize(all / 2..=2 * all));
         }
-        if clues.profile.is_none() {
-            vary(&mut clues.codes, lesson, MOST_SUBSTITUTED + dropout, rng);
+        if features.profile.is_none() {
+            vary(&mut features.codes, example, MOST_SUBSTITUTED + dropout, rng);
         }
-        if let Some(pairing) = lesson.pairing.as_ref().filter(|_| with_pairing) {
-            clues.strands = match rng.f32() {
+        if let Some(pairing) = example.pairing.as_ref().filter(|_| with_pairing) {
+            features.strands = match rng.f32() {
                 draw if draw < WITH_KNOWN_STRANDS => {
                     Some(GivenStrands::Known(pairing.strands.clone()))
                 }
-                draw if 1.0 - draw < WITH_OBSERVED_STRANDS => Some(simulated::strands(lesson, rng)),
+                draw if 1.0 - draw < WITH_OBSERVED_STRANDS => {
+                    Some(simulated::strands(example, rng))
+                }
                 _ => None,
             };
-            clues.contacts =
-                (rng.f32() < WITH_CONTACTS).then(|| simulated::contacts(lesson, pairing, rng));
+            features.contacts =
+                (rng.f32() < WITH_CONTACTS).then(|| simulated::contacts(example, pairing, rng));
         }
-        Self { lesson, clues, with_pairing, dropout: (dropout, rng.u64(..)) }
+        Self { example, features, with_pairing, dropout: (dropout, rng.u64(..)) }
     }
 }
 
-fn vary(codes: &mut [u8], lesson: &Lesson, most_substituted: f32, rng: &mut Rng) {
+fn vary(codes: &mut [u8], example: &Example, most_substituted: f32, rng: &mut Rng) {
     let close = Vec::from_iter(
-        lesson.homologs.iter().filter(|homolog| homolog.identity >= LEAST_STAND_IN_IDENTITY),
+        example.homologs.iter().filter(|homolog| homolog.identity >= LEAST_STAND_IN_IDENTITY),
     );
     if let Some(homolog) = rng.choice(close).filter(|_| rng.f32() < AS_HOMOLOG) {
         let aligned = codes.iter_mut().zip(&homolog.codes).filter(|(_, other)| **other != UNKNOWN);

@@ -1,4 +1,4 @@
-//! A language model's readings of the lessons, kept on disk. Reading takes far longer than
+//! A language model's readings of the examples, kept on disk. Reading takes far longer than
 //! learning, so each chain is read once, and an interrupted run goes on where it stopped.
 
 use std::hash::BuildHasher;
@@ -7,25 +7,25 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Lesson;
+use super::Example;
 use crate::esm::{Encoder, Size, WINDOW};
 use crate::formats::FileError;
 use crate::formats::output::Output;
-use crate::sheets::features::Language;
+use crate::sheets::features::EsmFeatures;
 
 /// A chain's maps grow as the square of its length, and its bridges only as its length.
-const LONGEST_LESSON: usize = 400;
+const LONGEST_EXAMPLE: usize = 400;
 
-/// Limits on the lessons that a language model reads.
+/// Limits on the examples that a language model reads.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// On disk, with the held-out chains.
     pub bytes: u64,
-    /// In the lessons that are learned from.
+    /// In the examples that are learned from.
     pub residues: usize,
 }
 
-/// Where a lesson's reading is.
+/// Where an example's reading is.
 #[derive(Clone, Debug)]
 pub(super) struct Cached {
     size: Size,
@@ -33,21 +33,21 @@ pub(super) struct Cached {
 }
 
 impl Cached {
-    pub fn load(&self, length: usize) -> Result<Language, FileError> {
+    pub fn load(&self, length: usize) -> Result<EsmFeatures, FileError> {
         let bytes = std::fs::read(&self.path).map_err(|error| FileError::new(&self.path, error))?;
-        Language::decode(self.size, length, bytes)
+        EsmFeatures::decode(self.size, length, bytes)
             .ok_or_else(|| FileError::new(&self.path, "it is cut short; delete it"))
     }
 }
 
-/// Keeps a random choice of the lessons with bridges, and as many held-out ones as fit in half the
-/// bytes. A larger budget of residues keeps the same lessons and more.
-pub fn choose([lessons, held_out]: [&mut Vec<Lesson>; 2], size: Size, budget: Budget, seed: u64) {
-    let keep = |lessons: &mut Vec<Lesson>, longest: usize, mut left: Budget| {
-        lessons.retain(|lesson| {
+/// Keeps a random choice of the examples with bridges, and as many held-out ones as fit in half the
+/// bytes. A larger budget of residues keeps the same examples and more.
+pub fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: Budget, seed: u64) {
+    let keep = |examples: &mut Vec<Example>, longest: usize, mut left: Budget| {
+        examples.retain(|example| {
             let (length, bytes) =
-                (lesson.codes.len(), Language::encoded_bytes(size, lesson.codes.len()) as u64);
-            let fits = lesson.pairing.is_some()
+                (example.codes.len(), EsmFeatures::encoded_bytes(size, example.codes.len()) as u64);
+            let fits = example.pairing.is_some()
                 && length <= longest.min(left.residues)
                 && bytes <= left.bytes;
             if fits {
@@ -58,32 +58,32 @@ pub fn choose([lessons, held_out]: [&mut Vec<Lesson>; 2], size: Size, budget: Bu
         left.bytes
     };
     let spare = keep(held_out, WINDOW, Budget { bytes: budget.bytes / 2, residues: usize::MAX });
-    fastrand::Rng::with_seed(seed).shuffle(lessons);
-    keep(lessons, LONGEST_LESSON, Budget { bytes: budget.bytes / 2 + spare, ..budget });
+    fastrand::Rng::with_seed(seed).shuffle(examples);
+    keep(examples, LONGEST_EXAMPLE, Budget { bytes: budget.bytes / 2 + spare, ..budget });
 }
 
-/// Has the language model read each lesson that the folder lacks. `done` gets each lesson's length.
+/// Has the language model read each example that the folder lacks. `done` gets each example's length.
 pub fn fill(
-    lessons: &mut [Lesson],
+    examples: &mut [Example],
     encoder: &Encoder,
     folder: &Path,
     done: impl Fn(usize) + Sync,
 ) -> std::io::Result<()> {
     let size = encoder.size();
-    lessons.par_iter_mut().with_max_len(1).try_for_each(|lesson| {
+    examples.par_iter_mut().with_max_len(1).try_for_each(|example| {
         let (length, hash) =
-            (lesson.codes.len(), rustc_hash::FxBuildHasher.hash_one(&lesson.codes));
+            (example.codes.len(), rustc_hash::FxBuildHasher.hash_one(&example.codes));
         let path = folder.join(format!("{}-{length}-{hash:016x}.maps", size.name()));
         if !path
             .metadata()
-            .is_ok_and(|file| file.len() == Language::encoded_bytes(size, length) as u64)
+            .is_ok_and(|file| file.len() == EsmFeatures::encoded_bytes(size, length) as u64)
         {
-            let bytes = Language::encode(encoder, &lesson.codes);
+            let bytes = EsmFeatures::encode(encoder, &example.codes);
             let mut file = Output::create(Some(&path))?;
             file.write_all(&bytes)?;
             file.finish()?;
         }
-        lesson.cached = Some(Cached { size, path });
+        example.cached = Some(Cached { size, path });
         done(length);
         Ok(())
     })

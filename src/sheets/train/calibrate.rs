@@ -2,16 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::Lesson;
+use super::Example;
 use super::example::State;
 use super::loss::true_ladder;
 use crate::evaluate::agreement::Agreement;
 use crate::formats::FileError;
-use crate::nn::logistic::{Curve, log_odds};
+use crate::nn::logistic::{Curve, logit};
 use crate::numbers::decimals;
 use crate::protein::{Orientation, Pairing};
 use crate::runtime::Resources;
-use crate::sheets::features::{Clues, GivenStrands};
+use crate::sheets::features::{Features, GivenStrands};
 use crate::sheets::network::{Calibration, Model, ModelError, Thresholds};
 
 /// Less likely things would outnumber the rest, and decide the curves.
@@ -30,7 +30,7 @@ const THRESHOLD_STEP: f32 = 0.02;
 /// How well a model's probabilities do on the held-out chains, at its thresholds and before
 /// sheets are assembled.
 #[derive(Clone, Copy, Debug)]
-pub struct Standing {
+pub struct HeldOutScores {
     /// Whether it was told the strands.
     pub has_strands: bool,
     /// Whether it was given the homologs.
@@ -59,21 +59,24 @@ type Trials = [Vec<(f32, bool)>; 3];
 /// held out is left as it was, and has no standing.
 pub fn calibrate(
     model: &mut Model,
-    held_out: &[Lesson],
+    held_out: &[Example],
     resources: Resources,
-) -> Result<Vec<Standing>, CalibrationError> {
-    let mut standings = Vec::new();
+) -> Result<Vec<HeldOutScores>, CalibrationError> {
+    let mut scores = Vec::new();
     for (has_strands, has_homologs) in itertools::iproduct!([false, true], [false, true]) {
-        let fitting = held_out.iter().filter(|lesson| !has_homologs || !lesson.homologs.is_empty());
-        let known =
-            Vec::from_iter(fitting.filter_map(|lesson| Some((lesson, lesson.pairing.as_ref()?))));
+        let fitting =
+            held_out.iter().filter(|example| !has_homologs || !example.homologs.is_empty());
+        let known = Vec::from_iter(
+            fitting.filter_map(|example| Some((example, example.pairing.as_ref()?))),
+        );
         let true_bridges: usize = known.iter().map(|(_, truth)| truth.bridges.len()).sum();
         if true_bridges < FEWEST_BRIDGES {
             continue;
         }
-        let of_lesson =
-            |&(lesson, truth)| trials(model, lesson, truth, [has_strands, has_homologs], resources);
-        let all: Vec<Trials> = known.par_iter().map(of_lesson).collect::<Result<_, _>>()?;
+        let of_example = |&(example, truth)| {
+            trials(model, example, truth, [has_strands, has_homologs], resources)
+        };
+        let all: Vec<Trials> = known.par_iter().map(of_example).collect::<Result<_, _>>()?;
         let [strands, ladders, bridges] =
             [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
         let [strand, ladder, bridge] =
@@ -89,31 +92,35 @@ pub fn calibrate(
         let bridge = decimals(bridge_f1 / 2.0, 2).max(LEAST_FITTED.into()) as f32;
         calibration.thresholds = Thresholds { strand, bridge };
         model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
-        standings.push(Standing { has_strands, has_homologs, strand_mcc, bridge_f1 });
+        scores.push(HeldOutScores { has_strands, has_homologs, strand_mcc, bridge_f1 });
     }
-    Ok(standings)
+    Ok(scores)
 }
 
 fn trials(
     model: &Model,
-    lesson: &Lesson,
+    example: &Example,
     truth: &Pairing,
     [has_strands, has_homologs]: [bool; 2],
     resources: Resources,
 ) -> Result<Trials, CalibrationError> {
-    let clues = Clues {
-        profile: lesson.profile(if has_homologs { usize::MAX } else { 0 }),
+    let features = Features {
+        profile: example.profile(if has_homologs { usize::MAX } else { 0 }),
         strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
-        ..lesson.clues()
+        ..example.features()
     };
-    let beliefs = model.raw_beliefs(&clues, lesson.language()?.as_ref(), resources)?;
-    let strands =
-        beliefs.strands.iter().zip(&lesson.states).map(|(&p, &state)| (p, state == State::Strand));
-    let ladders = beliefs.blocks.iter().flat_map(|block| {
+    let probabilities =
+        model.raw_probabilities(&features, example.language()?.as_ref(), resources)?;
+    let strands = probabilities
+        .strands
+        .iter()
+        .zip(&example.states)
+        .map(|(&p, &state)| (p, state == State::Strand));
+    let ladders = probabilities.blocks.iter().flat_map(|block| {
         let right = true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation);
         Orientation::BOTH.map(|way| (block.ladder[way as usize], right == Some(way)))
     });
-    let bridges = beliefs
+    let bridges = probabilities
         .blocks
         .iter()
         .flat_map(|block| block.all_bridges())
@@ -126,10 +133,8 @@ fn trials(
 }
 
 fn curve(trials: &[(f32, bool)], least: f32) -> Curve {
-    let fitted = trials
-        .iter()
-        .filter(|trial| trial.0 >= least)
-        .map(|&(p, is_right)| (log_odds(p), is_right));
+    let fitted =
+        trials.iter().filter(|trial| trial.0 >= least).map(|&(p, is_right)| (logit(p), is_right));
     let Curve { slope, intercept } =
         Calibration::default().bridge.refit(&Vec::from_iter(fitted), TRUST, LEAST_SLOPE);
     Curve { slope: decimals(slope, 3), intercept: decimals(intercept, 3) }
@@ -142,7 +147,7 @@ fn best_threshold(
     measure: impl Fn(usize, usize) -> f64,
 ) -> (f32, f64) {
     let corrected = Vec::from_iter(
-        trials.iter().map(|&(p, is_right)| (curve.probability(log_odds(p)) as f32, is_right)),
+        trials.iter().map(|&(p, is_right)| (curve.probability(logit(p)) as f32, is_right)),
     );
     let measured = THRESHOLDS.map(|step| {
         let threshold = f32::from(step) * THRESHOLD_STEP;

@@ -4,7 +4,7 @@ use super::cache::Cached;
 use crate::formats::FileError;
 use crate::formats::tables::states::Labelled;
 use crate::protein::{Chain, Homolog, Pairing};
-use crate::sheets::features::{Clues, Language, Profile};
+use crate::sheets::features::{EsmFeatures, Features, Profile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -23,7 +23,7 @@ impl State {
 
 /// A sequence with its secondary structure, and perhaps its bridges and homologs.
 #[derive(Clone, Debug)]
-pub struct Lesson {
+pub struct Example {
     pub(super) codes: Vec<u8>,
     pub(super) states: Vec<State>,
     pub(super) pairing: Option<Pairing>,
@@ -42,7 +42,7 @@ fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
     states
 }
 
-impl Lesson {
+impl Example {
     /// The codes of its residues.
     pub fn codes(&self) -> &[u8] {
         &self.codes
@@ -93,13 +93,13 @@ impl Lesson {
     }
 
     /// The language model's reading of it, if there is one.
-    pub(super) fn language(&self) -> Result<Option<Language>, FileError> {
+    pub(super) fn language(&self) -> Result<Option<EsmFeatures>, FileError> {
         self.cached.as_ref().map(|cached| cached.load(self.length())).transpose()
     }
 
     /// Its sequence alone.
-    pub(super) fn clues(&self) -> Clues {
-        Clues { codes: self.codes.clone(), ..Clues::default() }
+    pub(super) fn features(&self) -> Features {
+        Features { codes: self.codes.clone(), ..Features::default() }
     }
 
     /// The profile of its first `depth` homologs.

@@ -1,13 +1,13 @@
-//! How unlikely a model finds the truth, and the slopes of that.
+//! How unlikely a model finds the truth, and the gradients of that.
 
 use std::ops::Range;
 
-use super::augmentation::Exercise;
+use super::augmentation::Augmentation;
 use super::example::State;
 use crate::formats::FileError;
-use crate::nn::logistic::shares;
+use crate::nn::logistic::softmax;
 use crate::nn::{Matrix, Tape, Value};
-use crate::protein::{Bridge, Evidence, Orientation, Pairing};
+use crate::protein::{Bridge, LogOdds, Orientation, Pairing};
 use crate::runtime::Resources;
 use crate::sheets::ladder::{LadderGrammar, STEPS};
 use crate::sheets::network::{Block, DIRECT_COLUMNS, Grid, Model, Pass, Round};
@@ -44,92 +44,93 @@ impl std::fmt::Display for Losses {
     }
 }
 
-/// A value with the loss's slope at each of its numbers.
-type Slope<'a> = (Value<'a>, Matrix);
+/// A value with the loss's gradient at each of its numbers.
+type Gradient<'a> = (Value<'a>, Matrix);
 
-fn flat<'a>(value: &Value<'a>) -> Slope<'a> {
+fn flat<'a>(value: &Value<'a>) -> Gradient<'a> {
     (value.clone(), Matrix::zeros(value.rows(), value.columns))
 }
 
-/// Adds the slopes for log-odds of N choices against one more, which is right if `right` is
+/// Adds the gradients for log-odds of N choices against one more, which is right if `right` is
 /// `None`. Returns the probability of the right one.
 fn choice<const N: usize>(
-    odds: &[f32],
+    logits: &[f32],
     right: Option<usize>,
     weight: f32,
-    slopes: &mut [f32],
+    gradients: &mut [f32],
 ) -> f32 {
-    let shares = shares::<N>(odds);
-    for (index, (slope, share)) in slopes.iter_mut().zip(shares).enumerate() {
-        *slope += weight * (share - f32::from(right == Some(index)));
+    let probabilities = softmax::<N>(logits);
+    for (index, (gradient, probability)) in gradients.iter_mut().zip(probabilities).enumerate() {
+        *gradient += weight * (probability - f32::from(right == Some(index)));
     }
-    right.map_or(1.0 - shares.iter().sum::<f32>(), |right| shares[right])
+    right.map_or(1.0 - probabilities.iter().sum::<f32>(), |right| probabilities[right])
 }
 
-/// The losses of an exercise. `learning` is the model's reversed weights, and a gradient to add to.
+/// The losses of an augmentation. `learning` is the model's reversed weights, and a gradient to add to.
 pub(super) fn measure(
     model: &Model,
-    Exercise { lesson, clues, with_pairing, dropout }: &Exercise,
+    Augmentation { example, features, with_pairing, dropout }: &Augmentation,
     resources: Resources,
     learning: Option<(&[f32], &mut [f32])>,
 ) -> Result<Losses, FileError> {
-    let language = lesson.language()?;
+    let language = example.language()?;
     let tape =
         Tape::recording(&model.parameters, resources.vectors).with_dropout(dropout.0, dropout.1);
-    let (mut losses, mut slopes) = (Losses::default(), Vec::new());
-    let known = || lesson.states.iter().enumerate().filter(|(_, state)| **state != State::Unknown);
-    let truth = lesson.pairing.as_ref().filter(|_| *with_pairing);
+    let (mut losses, mut gradients) = (Losses::default(), Vec::new());
+    let known = || example.states.iter().enumerate().filter(|(_, state)| **state != State::Unknown);
+    let truth = example.pairing.as_ref().filter(|_| *with_pairing);
     let states = match truth.and_then(|truth| {
-        Some((truth, model.pass(&tape, clues, language.as_ref(), u64::MAX).ok()?))
+        Some((truth, model.pass(&tape, features, language.as_ref(), u64::MAX).ok()?))
     }) {
-        None => model.residues.read(&tape, clues, model.heard(language.as_ref())).states,
+        None => model.residues.read(&tape, features, model.esm(language.as_ref())).states,
         Some((truth, pass)) => {
-            losses.ladders = of_ladders(&pass, truth, &mut slopes);
-            if clues.known_strands().is_none() {
-                let (odds, mut slope) = flat(&pass.strands);
+            losses.ladders = of_ladders(&pass, truth, &mut gradients);
+            if features.known_strands().is_none() {
+                let (logits, mut gradient) = flat(&pass.strands);
                 for (at, &state) in known() {
                     choice::<1>(
-                        &odds[at],
+                        &logits[at],
                         (state == State::Strand).then_some(0),
                         RECONSIDERED,
-                        &mut slope[at],
+                        &mut gradient[at],
                     );
                 }
-                slopes.push((odds, slope));
+                gradients.push((logits, gradient));
             }
             pass.states
         }
     };
-    let (odds, mut slope) = flat(&states);
+    let (logits, mut gradient) = flat(&states);
     for (at, state) in known() {
-        losses.states[0] -=
-            f64::from(choice::<2>(&odds[at], state.column(), 1.0, &mut slope[at]).max(1e-7).ln());
+        losses.states[0] -= f64::from(
+            choice::<2>(&logits[at], state.column(), 1.0, &mut gradient[at]).max(1e-7).ln(),
+        );
         losses.states[1] += 1.0;
     }
-    slopes.push((odds, slope));
-    if let Some((reversed, gradient)) = learning {
-        tape.backward(slopes, reversed, gradient);
+    gradients.push((logits, gradient));
+    if let Some((reversed, parameter_gradient)) = learning {
+        tape.backward(gradients, reversed, parameter_gradient);
     }
     Ok(losses)
 }
 
-/// The last round's loss and the number of true ladders. It adds the slopes of the shortlist and of
+/// The last round's loss and the number of true ladders. It adds the gradients of the shortlist and of
 /// every round.
-fn of_ladders<'a>(pass: &Pass<'a>, truth: &Pairing, slopes: &mut Vec<Slope<'a>>) -> [f64; 2] {
-    let (odds, mut slope) = flat(&pass.shortlist.odds);
+fn of_ladders<'a>(pass: &Pass<'a>, truth: &Pairing, gradients: &mut Vec<Gradient<'a>>) -> [f64; 2] {
+    let (logits, mut gradient) = flat(&pass.shortlist.logits);
     for (index, block) in pass.shortlist.all.blocks.iter().enumerate() {
         let right =
             true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation as usize);
-        choice::<2>(&odds[index], right, SHORTLIST, &mut slope[index]);
+        choice::<2>(&logits[index], right, SHORTLIST, &mut gradient[index]);
     }
-    slopes.push((odds, slope));
+    gradients.push((logits, gradient));
     let grid = &pass.shortlist.kept;
     let ladders =
         Vec::from_iter(grid.blocks.iter().map(|block| true_ladder(truth, &block.stretches)));
     let mut loss = 0.0;
     for (index, round) in pass.rounds.iter().enumerate() {
         let weight = if index + 1 < pass.rounds.len() { EARLIER_ROUND } else { 1.0 };
-        loss = of_round(round, grid, &ladders, weight, slopes);
+        loss = of_round(round, grid, &ladders, weight, gradients);
     }
     [loss, ladders.iter().filter(|ladder| !ladder.is_empty()).count() as f64]
 }
@@ -137,7 +138,7 @@ fn of_ladders<'a>(pass: &Pass<'a>, truth: &Pairing, slopes: &mut Vec<Slope<'a>>)
 /// Allows the true bridges and no others.
 struct Only<'a>(&'a [Bridge]);
 
-impl Evidence for Only<'_> {
+impl LogOdds for Only<'_> {
     fn strand(&self, _: usize) -> f64 {
         0.0
     }
@@ -163,36 +164,37 @@ pub(super) fn true_ladder(
     any.best(stretches, &Only(near)).map(|(ladder, _)| ladder).unwrap_or_default()
 }
 
-/// The slope at each log-odds is how often the grammar expects it to be used, less how often the
+/// The gradient at each log-odds is how often the grammar expects it to be used, less how often the
 /// true ladders use it.
 fn of_round<'a>(
     round: &Round<'a>,
     grid: &Grid,
     ladders: &[Vec<Bridge>],
     weight: f32,
-    slopes: &mut Vec<Slope<'a>>,
+    gradients: &mut Vec<Gradient<'a>>,
 ) -> f64 {
     let mut own = [&round.strands, &round.bridges, &round.openings, &round.steps].map(flat);
-    let [strands, bridges, openings, steps] = own.each_mut().map(|slope| &mut slope.1);
+    let [strands, bridges, openings, steps] = own.each_mut().map(|gradient| &mut gradient.1);
     let mut loss = 0.0;
     for (index, (block, grammar)) in grid.blocks.iter().zip(round.grammars()).enumerate() {
-        let (sums, beliefs, ladder) = (&round.sums[index], &round.beliefs[index], &ladders[index]);
+        let (sums, probabilities, ladder) =
+            (&round.sums[index], &round.probabilities[index], &ladders[index]);
         loss += sums.log_total();
         sums.for_strand_residues(|position, expected| {
             strands[position][0] += weight * expected as f32
         });
         for orientation in
-            Orientation::BOTH.into_iter().filter(|&way| beliefs.ladder[way as usize] > 0.0)
+            Orientation::BOTH.into_iter().filter(|&way| probabilities.ladder[way as usize] > 0.0)
         {
             let way = orientation as usize;
-            openings[index][way] += weight * beliefs.ladder[way];
+            openings[index][way] += weight * probabilities.ladder[way];
             steps[way]
                 .iter_mut()
                 .zip(sums.steps(orientation))
-                .for_each(|(slope, expected)| *slope += weight * expected as f32);
+                .for_each(|(gradient, expected)| *gradient += weight * expected as f32);
             block
                 .sites()
-                .zip(&beliefs.bridges)
+                .zip(&probabilities.bridges)
                 .for_each(|(site, expected)| bridges[site][way] += weight * expected[way]);
         }
         direct(block, ladder, &round.bridges, bridges);
@@ -221,17 +223,22 @@ fn of_round<'a>(
             loss -= grammar.steps[way][step].ln();
         }
     }
-    slopes.extend(own);
+    gradients.extend(own);
     loss
 }
 
 /// Judges each site alone, which speeds learning and shows what the grammar adds.
-fn direct(block: &Block, ladder: &[Bridge], odds: &Matrix, slopes: &mut Matrix) {
+fn direct(block: &Block, ladder: &[Bridge], logits: &Matrix, gradients: &mut Matrix) {
     for (site, pair) in block.sites().zip(block.pairs()) {
         let right = ladder
             .iter()
             .find(|bridge| [bridge.i, bridge.j] == pair)
             .map(|bridge| bridge.orientation as usize);
-        choice::<2>(&odds[site][DIRECT_COLUMNS], right, DIRECT, &mut slopes[site][DIRECT_COLUMNS]);
+        choice::<2>(
+            &logits[site][DIRECT_COLUMNS],
+            right,
+            DIRECT,
+            &mut gradients[site][DIRECT_COLUMNS],
+        );
     }
 }

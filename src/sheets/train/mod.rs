@@ -11,8 +11,8 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use calibrate::{CalibrationError, Standing, calibrate};
-pub use example::Lesson;
+pub use calibrate::{CalibrationError, HeldOutScores, calibrate};
+pub use example::Example;
 pub use loss::Losses;
 
 use super::network::Model;
@@ -20,28 +20,28 @@ use crate::formats::FileError;
 use crate::nn::{Optimiser, add_scaled};
 use crate::runtime::Resources;
 
-use augmentation::{Exercise, Stage};
+use augmentation::{Augmentation, Stage};
 
 /// A batch is split in the same way on any number of threads, so the model does not depend on it.
-const PARTS_A_BATCH: usize = 8;
-const CHAINS_A_BATCH: usize = 24;
+const PARTS_PER_BATCH: usize = 8;
+const CHAINS_PER_BATCH: usize = 24;
 /// The rate rises over this share of a stage's steps, and then falls to zero.
 const WARM_UP: f32 = 0.03;
-/// While pairing is learned, an epoch draws so many lessons without it for each one with it.
-const UNPAIRED_A_PAIRED: f32 = 0.5;
+/// While pairing is learned, an epoch draws so many examples without it for each one with it.
+const UNPAIRED_PER_PAIRED: f32 = 0.5;
 
 /// How long and how fast to learn.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Schedule {
-    /// Passes over all lessons in which only helices and strands are learned.
+    /// Passes over all examples in which only helices and strands are learned.
     pub strand_epochs: usize,
-    /// Passes over the lessons with bridges, in which everything is learned.
+    /// Passes over the examples with bridges, in which everything is learned.
     pub epochs: usize,
     /// The highest learning rate.
     pub rate: f32,
-    /// The share of the network's inner numbers that each exercise drops.
+    /// The share of the network's inner numbers that each augmentation drops.
     pub dropout: f32,
-    /// Seeds the first weights, the order of lessons and their variations.
+    /// Seeds the first weights, the order of examples and their variations.
     pub seed: u64,
 }
 
@@ -49,7 +49,7 @@ pub struct Schedule {
 pub enum Progress {
     /// One more batch is done, of so many in all.
     Batch(usize),
-    /// An epoch is done, with these losses on the lessons and on the held-out chains.
+    /// An epoch is done, with these losses on the examples and on the held-out chains.
     Epoch([Losses; 2]),
 }
 
@@ -63,17 +63,17 @@ pub fn untrained(name: &str, seed: u64) -> Model {
 /// Trains a model further. It needs to be [calibrated](calibrate) afterwards.
 pub fn fit(
     model: &mut Model,
-    [lessons, held_out]: [&[Lesson]; 2],
+    [examples, held_out]: [&[Example]; 2],
     schedule: &Schedule,
     resources: Resources,
     mut report: impl FnMut(Progress),
 ) -> Result<(), FileError> {
     let mut rng = Rng::with_seed(schedule.seed);
-    let (paired, unpaired): (Vec<&Lesson>, Vec<&Lesson>) =
-        lessons.iter().partition(|lesson| lesson.pairing.is_some());
-    let drawn = unpaired.len().min((UNPAIRED_A_PAIRED * paired.len() as f32) as usize);
+    let (paired, unpaired): (Vec<&Example>, Vec<&Example>) =
+        examples.iter().partition(|example| example.pairing.is_some());
+    let drawn = unpaired.len().min((UNPAIRED_PER_PAIRED * paired.len() as f32) as usize);
     let stages = [(false, schedule.strand_epochs, unpaired.len()), (true, schedule.epochs, drawn)];
-    let batches = |drawn: usize| (paired.len() + drawn).div_ceil(CHAINS_A_BATCH);
+    let batches = |drawn: usize| (paired.len() + drawn).div_ceil(CHAINS_PER_BATCH);
     let total = stages.iter().map(|&(_, epochs, drawn)| epochs * batches(drawn)).sum();
     for (with_pairing, epochs, drawn) in stages {
         let stage = Stage { with_pairing, dropout: schedule.dropout };
@@ -84,17 +84,17 @@ pub fn fit(
                 [paired.clone(), rng.choose_multiple(unpaired.iter().copied(), drawn)].concat();
             rng.shuffle(&mut order);
             let mut losses = Losses::default();
-            for (batch, rate) in order.chunks(CHAINS_A_BATCH).zip(&mut rates) {
-                let batch = Vec::from_iter(batch.iter().map(|&lesson| (lesson, rng.u64(..))));
+            for (batch, rate) in order.chunks(CHAINS_PER_BATCH).zip(&mut rates) {
+                let batch = Vec::from_iter(batch.iter().map(|&example| (example, rng.u64(..))));
                 let (gradient, own) = gradient(model, batch, stage, resources)?;
                 optimiser.step(&mut model.parameters, &gradient, rate);
                 losses = losses + own;
                 report(Progress::Batch(total));
             }
-            let plain = |lesson| Exercise::plain(lesson, with_pairing);
+            let plain = |example| Augmentation::plain(example, with_pairing);
             let checked: Vec<Losses> = held_out
                 .par_iter()
-                .map(|lesson| loss::measure(model, &plain(lesson), resources, None))
+                .map(|example| loss::measure(model, &plain(example), resources, None))
                 .collect::<Result<_, _>>()?;
             report(Progress::Epoch([
                 losses,
@@ -112,25 +112,25 @@ fn rates(highest: f32, steps: usize) -> impl Iterator<Item = f32> {
     })
 }
 
-/// Each lesson comes with the seed of its variation.
+/// Each example comes with the seed of its variation.
 fn gradient(
     model: &Model,
-    mut batch: Vec<(&Lesson, u64)>,
+    mut batch: Vec<(&Example, u64)>,
     stage: Stage,
     resources: Resources,
 ) -> Result<(Vec<f32>, Losses), FileError> {
-    batch.sort_by_key(|(lesson, _)| std::cmp::Reverse(lesson.codes.len()));
+    batch.sort_by_key(|(example, _)| std::cmp::Reverse(example.codes.len()));
     let reversed = model.parameters.reversed();
     let of_part = |part: usize| {
         let (mut gradient, mut losses) = (vec![0.0; reversed.len()], Losses::default());
-        for &(lesson, seed) in batch.iter().skip(part).step_by(PARTS_A_BATCH) {
-            let exercise = Exercise::draw(lesson, stage, &mut Rng::with_seed(seed));
+        for &(example, seed) in batch.iter().skip(part).step_by(PARTS_PER_BATCH) {
+            let augmentation = Augmentation::draw(example, stage, &mut Rng::with_seed(seed));
             losses = losses
-                + loss::measure(model, &exercise, resources, Some((&reversed, &mut gradient)))?;
+                + loss::measure(model, &augmentation, resources, Some((&reversed, &mut gradient)))?;
         }
         Ok((gradient, losses))
     };
-    let parts: Vec<_> = (0..PARTS_A_BATCH)
+    let parts: Vec<_> = (0..PARTS_PER_BATCH)
         .into_par_iter()
         .with_max_len(1)
         .map(of_part)

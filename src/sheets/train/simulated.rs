@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::Lesson;
+use super::Example;
 use crate::protein::Pairing;
 use crate::sheets::features::{Contacts, GivenStrands};
 
@@ -25,10 +25,10 @@ fn smooth_noise(length: usize, rng: &mut Rng) -> Vec<f32> {
 }
 
 /// The exact log-odds that a noisy look at each residue's state gives.
-pub(super) fn strands(lesson: &Lesson, rng: &mut Rng) -> GivenStrands {
+pub(super) fn strands(example: &Example, rng: &mut Rng) -> GivenStrands {
     let clarity = 0.6 + rng.f32();
-    let [helix, strand, coil] = [(); 3].map(|()| smooth_noise(lesson.states.len(), rng));
-    let odds = lesson.states.iter().enumerate().map(|(at, &state)| {
+    let [helix, strand, coil] = [(); 3].map(|()| smooth_noise(example.states.len(), rng));
+    let odds = example.states.iter().enumerate().map(|(at, &state)| {
         let mut seen = [helix[at], strand[at], coil[at]];
         seen[state.column().unwrap_or(2)] += clarity;
         [0, 1].map(|column| clarity * (seen[column] - seen[2]))
@@ -37,10 +37,10 @@ pub(super) fn strands(lesson: &Lesson, rng: &mut Rng) -> GivenStrands {
 }
 
 /// A map like those of coupling analysis, of a trained predictor, or of a list of known pairs.
-pub(super) fn contacts(lesson: &Lesson, pairing: &Pairing, rng: &mut Rng) -> Contacts {
-    let (length, least_separation) = (lesson.codes.len(), [3, 5, 6][rng.usize(..3)]);
+pub(super) fn contacts(example: &Example, pairing: &Pairing, rng: &mut Rng) -> Contacts {
+    let (length, least_separation) = (example.codes.len(), [3, 5, 6][rng.usize(..3)]);
     let pairs = (0..length).flat_map(|i| (i + least_separation..length).map(move |j| [i, j]));
-    let Some(carbons) = lesson.trace.as_deref().map(beta_carbons).filter(|_| rng.f32() < 0.9)
+    let Some(carbons) = example.trace.as_deref().map(beta_carbons).filter(|_| rng.f32() < 0.9)
     else {
         let (kept, wrong) = (rng.f32().sqrt(), rng.f32().powi(2) * 2.0);
         let mut listed =

@@ -3,7 +3,7 @@
 use super::inside::{Rule, Site, inside};
 use super::table::Table;
 use crate::grammar::parse::weights::Weights;
-use crate::grammar::parse::{Counts, ParseError};
+use crate::grammar::parse::{ExpectedCounts, ParseError};
 use crate::grammar::rules::{Corners, LinearGrammar};
 
 /// Adds a string's expected counts and returns its probability, by the dense loops.
@@ -14,7 +14,7 @@ pub fn count(
     codes: &[u8],
     split: Option<usize>,
     memory: u64,
-    counts: &mut Counts,
+    counts: &mut ExpectedCounts,
 ) -> Result<f64, ParseError> {
     let (n, weights) = (codes.len(), Weights::probabilities(grammar));
     let rules = Rule::all(grammar, &weights)?;

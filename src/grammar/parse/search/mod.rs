@@ -28,7 +28,7 @@ const LEAST_RISE: u32 = 100;
 /// A cell that was settled in fewer steps is cheaper to visit again than to remember.
 const STEPS_WORTH_REMEMBERING: u64 = 8;
 /// A remembered cell, while the map that holds it grows.
-const BYTES_A_CELL: u64 = 128;
+const BYTES_PER_CELL: u64 = 128;
 
 /// The search gave up.
 pub(super) enum Outgrown {
@@ -107,7 +107,7 @@ impl<'a> Search<'a> {
             runs: (0..grammar.states.len())
                 .map(|state| Run::of(grammar, costs, state, codes))
                 .collect(),
-            most_learned: (resources.memory / 2 / BYTES_A_CELL) as usize,
+            most_learned: (resources.memory / 2 / BYTES_PER_CELL) as usize,
             most_steps,
             steps: 0,
             stack: Vec::new(),

@@ -4,7 +4,7 @@ use super::geometry::{Geometry, Place};
 use crate::runtime::Cluster;
 
 /// Setting up a slice takes about as long as this much of [`Node::work`](super::graph::Node::work).
-const WORK_A_SLICE: usize = 15_000;
+const WORK_PER_SLICE: usize = 15_000;
 
 /// How the values of i are shared among ranks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -93,7 +93,7 @@ fn balance(geometry: &Geometry, d: usize, starts: &mut [u64]) {
         let nodes = geometry.graph.nodes.iter().enumerate();
         let work: usize =
             nodes.map(|(node, stored)| geometry.cells(node, Place { i, d }) * stored.work).sum();
-        (work + WORK_A_SLICE) as f64
+        (work + WORK_PER_SLICE) as f64
     };
     let mut total = 0.0;
     let middles: Vec<f64> = (0..=geometry.length - d)

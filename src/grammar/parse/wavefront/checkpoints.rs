@@ -12,7 +12,7 @@ use super::outside::Outside;
 use super::plan::{self, Plan, Problem};
 use super::tally::{Odds, Tally};
 use crate::grammar::parse::weights::Weights;
-use crate::grammar::parse::{ParseError, Posterior, Settings};
+use crate::grammar::parse::{ParseError, ParseSettings, Posterior};
 use crate::grammar::rules::LinearGrammar;
 use crate::runtime::Cluster;
 
@@ -26,7 +26,7 @@ pub(in crate::grammar::parse) fn total(
     grammar: &LinearGrammar,
     odds: &Weights<f64>,
     codes: &[u8],
-    settings: &Settings,
+    settings: &ParseSettings,
     cluster: &Cluster,
 ) -> Result<f64, ParseError> {
     let graph = plan::graph(grammar, codes.len(), settings)?;
@@ -47,7 +47,7 @@ pub(in crate::grammar::parse) fn posterior(
     grammar: &LinearGrammar,
     odds: &Weights<f64>,
     codes: &[u8],
-    settings: &Settings,
+    settings: &ParseSettings,
     cluster: &Cluster,
 ) -> Result<Posterior, ParseError> {
     let graph = plan::graph(grammar, codes.len(), settings)?;

@@ -9,7 +9,7 @@ use super::lanes::Lane;
 use super::separable::Separable;
 use super::slice::Buffers;
 use crate::grammar::parse::weights::Weights;
-use crate::grammar::parse::{ParseError, Settings, reference};
+use crate::grammar::parse::{ParseError, ParseSettings, reference};
 use crate::grammar::rules::LinearGrammar;
 use crate::runtime::{Cluster, Vectors};
 
@@ -69,7 +69,7 @@ pub(super) struct Problem<'a> {
     pub codes: &'a [u8],
     /// Where the first track ends, if that is known.
     pub split: Option<usize>,
-    pub settings: &'a Settings,
+    pub settings: &'a ParseSettings,
     pub cluster: &'a Cluster,
 }
 
@@ -77,7 +77,7 @@ pub(super) struct Problem<'a> {
 pub(super) fn graph(
     grammar: &LinearGrammar,
     length: usize,
-    settings: &Settings,
+    settings: &ParseSettings,
 ) -> Result<Graph, ParseError> {
     if grammar.tracks > 2 {
         return Err(ParseError::Rank { engine: ENGINE, rank: grammar.tracks - 1 });

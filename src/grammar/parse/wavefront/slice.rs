@@ -11,7 +11,7 @@ use super::lanes::Lane;
 
 const CACHE_LINE: usize = 64;
 /// Buffers come in few lengths, so that one is likely to fit again.
-const LENGTHS_AN_OCTAVE: usize = 8;
+const LENGTHS_PER_OCTAVE: usize = 8;
 
 /// Rows padded to whole vectors. What stands in the padding means nothing.
 pub(super) struct Slice<W> {
@@ -48,7 +48,7 @@ impl<W: Lane> Buffers<W> {
         // A vector that is read from the last column hangs over the end.
         let needed = region.rows.len() * stride + self.lanes + CACHE_LINE / size_of::<W>();
         let length =
-            needed.next_multiple_of(needed.next_power_of_two().div_ceil(2 * LENGTHS_AN_OCTAVE));
+            needed.next_multiple_of(needed.next_power_of_two().div_ceil(2 * LENGTHS_PER_OCTAVE));
         let spare = self.spares[USER.get()].lock().get_mut(&length).and_then(Vec::pop);
         let buffer = spare.unwrap_or_else(|| bytemuck::zeroed_vec(length));
         let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>();

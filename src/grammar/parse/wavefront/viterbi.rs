@@ -15,7 +15,7 @@ use crate::grammar::parse::costs::NEVER;
 use crate::grammar::parse::search::{Path, Search};
 use crate::grammar::parse::semiring::Semiring;
 use crate::grammar::parse::steps::Cell;
-use crate::grammar::parse::{ParseError, Parser, Score, Settings};
+use crate::grammar::parse::{ParseError, ParseSettings, Parser, Score};
 use crate::grammar::rules::Corners;
 use crate::runtime::Cluster;
 
@@ -42,7 +42,7 @@ pub(in crate::grammar::parse) fn cheapest(
     parser: &Parser,
     codes: &[u8],
     allowance: u32,
-    settings: &Settings,
+    settings: &ParseSettings,
     cluster: &Cluster,
 ) -> Result<Option<Path>, ParseError> {
     let grammar = &parser.grammar;

@@ -12,7 +12,7 @@ pub const PAIR_FEATURES: usize = profile::PAIR_FEATURES + contacts::PAIR_FEATURE
 
 /// A sequence with whatever else the user has.
 #[derive(Clone, Debug, Default)]
-pub struct Clues {
+pub struct Features {
     /// The residues, as [`Sequence::codes`] gives them.
     pub codes: Vec<u8>,
     /// Its homologs.
@@ -23,7 +23,7 @@ pub struct Clues {
     pub contacts: Option<Contacts>,
 }
 
-impl Clues {
+impl Features {
     /// The sequence alone.
     pub fn new(sequence: &Sequence) -> Self {
         Self { codes: sequence.codes(), ..Self::default() }
@@ -34,7 +34,7 @@ impl Clues {
         self.strands.as_ref()?.known()
     }
 
-    /// The names of the kinds of clue that there are.
+    /// The names of the kinds of evidence that there are.
     pub fn sources(&self) -> impl Iterator<Item = &'static str> {
         let strands =
             if self.known_strands().is_some() { "known-strands" } else { "predicted-strands" };

@@ -42,13 +42,13 @@ impl Taps {
 }
 
 /// Makes rows as weighted sums of other rows, which serves both to copy and to pool.
-pub struct Mix {
+pub struct Gather {
     pub(super) rows: usize,
     /// To, from and weight.
     terms: Vec<(u32, u32, f32)>,
 }
 
-impl Mix {
+impl Gather {
     /// Each term is the row made, the row read and its weight.
     pub fn new(rows: usize, terms: impl Iterator<Item = (usize, usize, f32)>) -> Rc<Self> {
         let terms = terms.map(|(to, from, weight)| (to as u32, from as u32, weight)).collect();
@@ -76,7 +76,7 @@ impl Mix {
         }
     }
 
-    pub(super) fn add_backward(&self, source: &mut Matrix, sum: &Matrix) {
+    pub(super) fn scatter_add(&self, source: &mut Matrix, sum: &Matrix) {
         for &(to, from, weight) in &self.terms {
             add_scaled(&mut source[from as usize], weight, &sum[to as usize]);
         }

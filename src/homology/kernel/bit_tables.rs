@@ -15,18 +15,18 @@ const LEVELS: usize = u16::BITS as usize;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([u32; TILE / 32]);
+struct BitRow([u32; TILE / 32]);
 
 /// The counts of up to [`TILE`] references, as far as its bits reach.
 pub(super) struct Table {
     words: usize,
     /// By bit of the count, then by word. Each bit has one more row, of zeros.
-    planes: Vec<Vec<Row>>,
+    planes: Vec<Vec<BitRow>>,
 }
 
 impl Table {
     pub fn new(words: usize, bits: usize) -> Self {
-        Self { words, planes: vec![vec![Row([0; TILE / 32]); words + 1]; bits] }
+        Self { words, planes: vec![vec![BitRow([0; TILE / 32]); words + 1]; bits] }
     }
 
     /// Counts a word for a reference, unless its count is full.
@@ -72,7 +72,7 @@ fn carry<S: Simd>(level: &mut u32x16<S>, one: u32x16<S>, other: u32x16<S>) -> u3
 #[inline(always)]
 fn add_four<S: Simd>(
     simd: S,
-    plane: &[Row],
+    plane: &[BitRow],
     words: &[u32],
     ones: &mut u32x16<S>,
     twos: &mut u32x16<S>,
@@ -89,7 +89,7 @@ fn add_four<S: Simd>(
 #[inline(always)]
 fn add_plane<S: Simd>(
     simd: S,
-    plane: &[Row],
+    plane: &[BitRow],
     groups: &[[u32; GROUP]],
     last: &[u32; GROUP],
     total: &mut [u32x16<S>],
