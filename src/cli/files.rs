@@ -1,6 +1,5 @@
 //! The files that a command line names, checked before any work so that no output costs the user one.
 
-use std::io::BufRead;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use itertools::Itertools;
 
 use crate::formats::folder::{Folder, Kind};
 use crate::formats::output::{Output, real_path};
+use crate::formats::sequences::fasta;
 use crate::formats::{input, structures};
 
 /// The arguments that name a file to write. Every other path is an input, so a new flag is safe
@@ -112,9 +112,8 @@ impl Files {
         // In `--html *.fasta` the shell makes the first file the page, so it is no input.
         let ending = input::name_and_ending(output).1;
         let is_fasta = || {
-            input::open(output).is_ok_and(|mut text| {
-                text.fill_buf().is_ok_and(|start| start.trim_ascii_start().starts_with(b">"))
-            })
+            input::open(output)
+                .is_ok_and(|text| matches!(fasta::Reader::new(text).next(), Some(Ok(_))))
         };
         let is_data = structures::ENDINGS.contains(&&*ending)
             || (id == "html" && ["json", "jsonl"].contains(&&*ending))

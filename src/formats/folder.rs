@@ -114,6 +114,9 @@ impl Folder {
             return Err(FileError::new(path, format!("no file in it ends in .{endings}")));
         }
         files.sort_by_cached_key(|file| (file.parent() != Some(path), place(kind, file)));
+        if let Some(twin) = files.iter().duplicates_by(|file| file.file_name()).next() {
+            log::warn!("{} is passed over: another folder has a file of its name", twin.display());
+        }
         let (mut by_key, mut names) = (FxHashMap::default(), FxHashSet::default());
         for (index, file) in files.iter().enumerate() {
             let (name, stem) = (input::name_and_ending(file).0, input::stem(file));

@@ -32,8 +32,8 @@ pub fn code(letter: u8) -> u8 {
 
 /// After each letter, its name in the PDB, those of its common modifications, and those that force
 /// fields give its states.
-const COMPOUNDS: &str = "A:ALA C:CYS,CSO,CSD,CME,OCS,CSX,CAS,CYX,CYM D:ASP,ASH E:GLU,CGU,GLH F:PHE G:GLY \
-    H:HIS,HIC,HID,HIE,HIP,HSD,HSE,HSP I:ILE K:LYS,MLY,MLZ,M3L,ALY,KCX,LLP,LYN L:LEU M:MET,MSE,FME N:ASN \
+const COMPOUNDS: &str = "A:ALA C:CYS,CSO,CSD,CME,OCS,CSX,CAS,CYX,CYM D:ASP,AS4,ASH E:GLU,GL4,CGU,GLH F:PHE G:GLY \
+    H:HIS,HIC,HID,HIE,HIP,HSD,HSE,HSP I:ILE K:LYS,MLY,MLZ,M3L,ALY,KCX,LLP,LYN,LSN,LYP L:LEU M:MET,MSE,FME N:ASN \
     P:PRO,HYP Q:GLN,PCA R:ARG S:SER,SEP T:THR,TPO V:VAL W:TRP Y:TYR,PTR,TYS B:ASX O:PYL U:SEC Z:GLX";
 
 /// The letter of a compound such as `ALA`. A modified residue has its parent's, and a rare one X.

@@ -7,6 +7,7 @@ fn an_output_never_replaces_an_input() {
     let scratch = scratch();
     scratch.write("list", "1meaA\n");
     scratch.write("more.fasta", random_fasta([30]));
+    scratch.write("commented.fa", format!("# my set\n{}", random_fasta([30])));
     scratch.write("gram.json", random_fasta([30]));
     scratch
         .shell("ln -s list soft; ln list hard; $0 annotate dssp -o a.jsonl; cp a.jsonl b.jsonl")
@@ -17,6 +18,7 @@ fn an_output_never_replaces_an_input() {
         "predict known.fasta -o ./known.fasta --format fasta",
         "predict --html *.fasta",
         "predict -o *.fasta",
+        "predict --html commented.fa known.fasta",
         "predict - -o known.fasta --format fasta < known.fasta",
         "predict known.fasta >> known.fasta",
         "predict known.fasta --alignments a3m -o a3m/1MEAA.a3m --format fasta",

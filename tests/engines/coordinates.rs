@@ -150,6 +150,7 @@ fn chains_that_share_a_name_are_told_apart() {
             ["P", "P2"],
         ),
         (rewritten(|line, number| ended(&counted_on(line, number), number)), ["", "2"]),
+        (rewritten(|line, number| ended(&with(&counted_on(line, number), 21, "X"), number)), ["X", "X2"]),
         (mmcif(|_| "P".into()), ["P", "P2"]),
         (rewritten(|line, _| with(line, 20, "H")), ["HD", "HE"]),
     ] {
@@ -188,6 +189,11 @@ fn a_periodic_box_is_undone_or_named() {
     });
     let cell = "CRYST1   90.000   90.000   90.000  90.00  90.00  60.00 P 1\n";
     assert!(sheets(&format!("{cell}{wrapped}")) == sheets(ATOMS));
+    let gapped = |text: &str| {
+        let kept = text.lines().filter(|line| !(20..=30).contains(&line[22..26].trim().parse().unwrap()));
+        String::from_iter(kept.map(|line| format!("{line}\n")))
+    };
+    assert!(sheets(&format!("{cell}{}", gapped(&wrapped))) == sheets(&gapped(ATOMS)));
     let error = structures::read(wrapped.as_bytes(), "").unwrap_err();
     assert!(error.to_string().contains("periodic box"), "{error}");
 }

@@ -1,12 +1,14 @@
 //! Which columns of a list of contacts hold what.
 
 /// The names of scores, the best first. Probabilities come late, since they saturate.
-const SCORES: [&str; 9] = ["cn", "ssco", "score", "apc", "coupling", "prob", "conf", "weight", "p"];
-const POSITIONS: [&str; 9] =
-    ["pos", "position", "res", "resi", "resid", "resnum", "residue", "index", "idx"];
-const LETTERS: [&str; 5] = ["a", "aa", "id", "letter", "resname"];
+const SCORES: &[&str] =
+    &["cn", "ssco", "score", "apc", "coupling", "prob", "conf", "weight", "p", "contact"];
+/// R turns `#i` into `X.i`.
+const POSITIONS: &[&str] =
+    &["pos", "position", "res", "resi", "resid", "resnum", "residue", "index", "idx", "x"];
+const LETTERS: &[&str] = &["a", "aa", "id", "letter", "resname", "i", "j"];
 /// What marks a column as that of the first residue, and of the second.
-const SIDES: [[&str; 3]; 2] = [["i", "1", "a"], ["j", "2", "b"]];
+const SIDES: [[&str; 4]; 2] = [["i", "first", "1", "a"], ["j", "second", "2", "b"]];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Columns {
@@ -25,7 +27,7 @@ fn plain(name: &str) -> String {
 }
 
 fn is_distance(name: &str) -> bool {
-    name == "d" || name.contains("dist")
+    ["d", "rank", "pvalue", "evalue"].contains(&name) || name.contains("dist")
 }
 
 impl Columns {
@@ -51,28 +53,33 @@ impl Columns {
         let is_number =
             |column: usize| row.get(column).is_some_and(|own| own.parse::<f32>().is_ok());
         let both = |stems: &[&str], holds_numbers: bool| {
-            let column = |marks: [&str; 3]| {
+            let column = |marks: [&str; 4]| {
                 let is_it = |name: &str| {
                     let mut stem = marks
                         .iter()
                         .filter_map(|mark| name.strip_suffix(mark).or(name.strip_prefix(mark)));
-                    name == marks[0] || stem.any(|stem| stems.contains(&stem))
+                    marks[..2].contains(&name) || stem.any(|stem| stems.contains(&stem))
                 };
                 (0..names.len()).find(|&at| is_it(&names[at]) && is_number(at) == holds_numbers)
             };
             Some([column(SIDES[0])?, column(SIDES[1])?])
         };
-        let positions = both(&POSITIONS, true)?;
+        let positions = both(POSITIONS, true)?;
         let others =
             (0..names.len()).filter(|at| !positions.contains(at) && !names[*at].is_empty());
-        let others = Vec::from_iter(others.filter(|&at| is_number(at)));
-        let named = |word: &&str| {
-            let has_word =
-                |at: &usize| names[*at] == *word || (word.len() > 2 && names[*at].contains(word));
-            others.iter().copied().find(has_word)
+        let (others, texts): (Vec<_>, Vec<_>) = others.partition(|&at| is_number(at));
+        let score_among = |columns: &[usize]| {
+            SCORES.iter().find_map(|word| {
+                let has_word = |at: &usize| {
+                    names[*at] == *word || (word.len() > 2 && names[*at].contains(word))
+                };
+                columns.iter().copied().find(has_word)
+            })
         };
         let distance = || others.iter().copied().find(|&at| is_distance(&names[at]));
-        let score = match (SCORES.iter().find_map(named).or_else(distance), &others[..]) {
+        // A score that is no number in the first row is still the score, and is then refused.
+        let named = score_among(&others).or_else(|| score_among(&texts)).or_else(distance);
+        let score = match (named, &others[..]) {
             (None, [_, _, ..]) => {
                 let usual =
                     Self::of_width(row.len(), header).filter(|own| own.positions == positions);
@@ -80,13 +87,21 @@ impl Columns {
             }
             (named, others) => named.or(others.first().copied()),
         };
+        let letters = both(LETTERS, false).or_else(|| both(POSITIONS, false));
+        // CCMpred's top_couplings.py counts from 0. So does GREMLIN_CPP, which writes `2` beside `Y3`.
+        let is_ccmpred = header.iter().any(|name| ["#i", "x.i"].contains(&&*name.to_lowercase()))
+            && names.iter().any(|name| name == "confidence");
+        let number_in = |column: usize| {
+            row.get(column)?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>().ok()
+        };
+        let numbers = letters.and_then(|[first, _]| number_in(first).zip(number_in(positions[0])));
+        let is_gremlin = numbers.is_some_and(|(named, given)| named.checked_sub(1) == Some(given));
         Some(Ok(Self {
             positions,
-            letters: both(&LETTERS, false).or_else(|| both(&POSITIONS, false)),
+            letters,
             score,
             is_distance: score.is_some() && score == distance(),
-            // CCMpred's top_couplings.py writes this header, and counts from 0.
-            origin: usize::from(!header.starts_with(&["#i", "j", "confidence"].map(String::from))),
+            origin: usize::from(!is_ccmpred && !is_gremlin),
         }))
     }
 }

@@ -101,12 +101,15 @@ impl Heading {
     fn takes(&mut self, line: &str) -> bool {
         let mut fields = fields(line);
         let numbers = fields.iter().filter(|field| is_number(field)).count();
+        let names_j = |names: &[String]| names.iter().any(|name| name.eq_ignore_ascii_case("j"));
         match fields.first().map_or("#", String::as_str) {
             first if RR_KEYWORDS.contains(&first) => self.is_rr = true,
             word if fields.len() == 1 && word.chars().all(|c| c.is_ascii_uppercase()) => {
                 self.residues += word
             }
             _ if fields.len() < 2 => {}
+            // A row of units may follow the header.
+            _ if numbers == 0 && names_j(&self.columns) && !names_j(&fields) => {}
             "" if self.columns.is_empty() || numbers == 0 => {
                 (self.has_index, self.columns) = (true, fields.split_off(1));
             }
@@ -140,6 +143,12 @@ impl Heading {
         // A matrix of whole numbers starts with 0 or 1 twice, or else is as wide as the chain is long.
         match positions {
             [Some(i), Some(j)] if i.max(j) > 1 && (usual.is_some() || row.len() != length) => {
+                if let Some(usual) = usual.filter(|_| self.columns.len() == row.len()) {
+                    let [i, j] = usual.positions.map(|column| &self.columns[column]);
+                    log::warn!(
+                        "no columns of contacts are named i and j, so {i} and {j} are taken for them"
+                    );
+                }
                 usual.map(Some).ok_or_else(|| {
                     format!("expected `i j score` or `i j 0 8 score`, not {} fields; or a header that names i, j and score", row.len())
                 })
@@ -184,12 +193,12 @@ fn listed_pair(
         let position = position.ok_or_else(|| {
             line.error(format!("{number} is not a residue from {first} to {last}"))
         })? - first;
-        // GREMLIN writes 12_A.
-        let letter =
-            match columns.letters.and_then(|letters| field(letters[side]).rsplit('_').next()) {
-                Some(letter) if letter.len() == 1 => letter.as_bytes()[0],
-                name => amino_acid::letter_of_compound(&name.unwrap_or_default().to_uppercase()),
-            };
+        // GREMLIN writes 12_A or A12.
+        let name = columns.letters.map_or("", |letters| field(letters[side]));
+        let letter = match name.trim_matches(|c: char| !c.is_alphabetic()) {
+            letter if letter.len() == 1 => letter.as_bytes()[0],
+            name => amino_acid::letter_of_compound(&name.to_uppercase()),
+        };
         sequence.check_residue(position, letter).map_err(|problem| line.error(problem))?;
         Ok::<_, FormatError>(position)
     };
@@ -219,11 +228,13 @@ fn matrix_row(
 /// No two residues are within 2 Å, or 0.2 nm, and neighbours in the chain are far closer than the rest.
 fn has_distances(contacts: &[Contact], length: usize) -> bool {
     let apart = |wanted: fn(usize) -> bool| {
-        contacts.iter().filter(move |([i, j], _)| wanted(i.abs_diff(*j))).map(|&(_, score)| score)
+        // Zeros fill an unused triangle, or stand for pairs beyond a cut-off.
+        let given = contacts.iter().filter(|&&(_, score)| score != 0.0);
+        given.filter(move |([i, j], _)| wanted(i.abs_diff(*j))).map(|&(_, score)| score)
     };
     let mean = |wanted| apart(wanted).sum::<f32>() / apart(wanted).count() as f32;
     let least = apart(|gap| gap > 0).fold(f32::INFINITY, f32::min);
-    let has_most_pairs = 3 * contacts.len() > length * length;
+    let has_most_pairs = 3 * apart(|gap| gap > 0).count() > length * length;
     (least > 0.2 && 1.5 * mean(|gap| gap == 1) < mean(|gap| gap > 1))
         || (least > 2.0 && has_most_pairs && apart(|gap| gap == 1).next().is_none())
 }
@@ -274,6 +285,10 @@ mod tests {
             "i j i_id j_id r_sco s_sco prob\n1 5 1_M 5_A 0.1 2.5 1.0\n",
             "1 M 5 A 0.1 0.9\n",
             "#i\tj\tconfidence\n0\t4\t0.9\n",
+            "\"\",\"confidence\",\"X.i\",\"j\"\n\"1\",0.9,0,4\n",
+            "#I J Confidence\nno. no. %\n0 4 0.9\n",
+            "i j raw apc ii jj\n0 4 0.1 0.9 M1 A5\n",
+            "rank,first,second\n1,1,5\n3,1,4\n",
             "i,A_i,j,A_j,fn,cn,segment_i,probability\n1,M,5,A,0,0.9,A_1,0.1\n",
             "Top 2 of 10 contacts\n\n\"Score\";\"Pos 2\";note;\"Pos 1\"\n0,9;5;a, b;1\n;;;\n0,1;4;;1\n",
             "\"i\" \"j\" \"p\"\n\"1\" 1 5 0.9\n\"2\" 1 4 NA\n",
@@ -305,11 +320,14 @@ mod tests {
             assert!(best(text).unwrap_err().ends_with("residue 5 is W, not A"), "{text}");
         }
         assert_eq!(best(">a\nMKVLA\n").unwrap_err(), "it has no contacts");
+        assert!(best("i,j,score\n1,5,high\n").unwrap_err().contains("not a number"));
         assert!(best("1 5 0.9 7\n").unwrap_err().contains("not 4 fields"));
-        let row = |i: i8| {
-            (0..5).map(|j: i8| format!("{} ", 3.8 * f32::from((i - j).abs()))).collect::<String>()
-                + "\n"
-        };
-        assert!(best(&(0..5).map(row).collect::<String>()).unwrap_err().contains("distances"));
+        for distance in [|gap: i8| gap.abs(), |gap: i8| gap.max(0)] {
+            let row = |i: i8| {
+                (0..5).map(|j| format!("{} ", 3.8 * f32::from(distance(j - i)))).collect::<String>()
+                    + "\n"
+            };
+            assert!(best(&(0..5).map(row).collect::<String>()).unwrap_err().contains("distances"));
+        }
     }
 }

@@ -21,6 +21,8 @@ pub struct FastaRecord {
     pub line: usize,
     /// Where each line of `text` ends.
     line_ends: Vec<usize>,
+    /// Whether the first line is one long run of letters, which no title is.
+    starts_with_residues: bool,
 }
 
 impl FastaRecord {
@@ -39,7 +41,7 @@ impl FastaRecord {
             && self.text.ends_with('*')
             && lines.len() > 1
         {
-            lines.remove(0);
+            lines.drain(..usize::from(!self.starts_with_residues));
             id = if name.is_empty() { kind } else { name }.to_owned();
         }
         // ProteinMPNN starts all designs of a run alike, and numbers them further on.
@@ -84,6 +86,7 @@ fn without_states(mut lines: Vec<&str>) -> String {
     // Confidences may follow too.
     lines.retain(|line| !line.bytes().all(|byte| byte.is_ascii_digit()));
     let is_states = |text: &str| {
+        let text = text.to_ascii_uppercase();
         let runs = text.bytes().dedup().count();
         text.contains(['C', 'L', '-', '.'])
             && text.chars().all(|c| "HGIEBTSPCL-.".contains(c))
@@ -127,8 +130,12 @@ impl<R: BufRead> Reader<R> {
         };
         let (id, description) = title.split_once(char::is_whitespace).unwrap_or((title, ""));
         let (mut text, mut line_ends) = (String::new(), Vec::new());
+        let mut starts_with_residues = false;
         while let Some(line) = self.lines.next_if(|line| !line.trim_start().starts_with('>'))? {
             if !is_comment(&line.text) {
+                starts_with_residues |= text.is_empty()
+                    && line.text.len() >= 20
+                    && line.text.trim().bytes().all(|byte| byte.is_ascii_alphabetic());
                 text.extend(line.text.split_whitespace());
                 line_ends.push(text.len());
             }
@@ -142,6 +149,7 @@ impl<R: BufRead> Reader<R> {
             text,
             line: header.number,
             line_ends,
+            starts_with_residues,
         }))
     }
 }
@@ -189,7 +197,8 @@ mod tests {
             (">T=0.1, sample=2, score=0.8\nMKV", "T=0.1,sample=2 MKV"),
             (">gb1, score=1.5\nMKV", "gb1 MKV"),
             (">P1;CRAB\nALPHA CRYSTALLIN\nMKV*", "CRAB MKV"),
-            (">a\nMKVLIW\nCCEEEC\n987789", "a MKVLIW"),
+            (">P1;a\nMTYKLILNGKTLKGETTTEA\nVD*", "a MTYKLILNGKTLKGETTTEAVD"),
+            (">a\nMKVLIW\ncceeec\n987789", "a MKVLIW"),
             (">a\nMKVLIW\nCCEEEC\nDRAF\nHHH-", "a MKVLIWDRAF"),
             (">a\nMKVLIW\nHHHHHH", "a MKVLIWHHHHHH"),
             (">B|smiles\nCCCCN", "B|smiles it is no protein sequence, but a ligand"),

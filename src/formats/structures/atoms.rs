@@ -5,14 +5,13 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry::{ChainNames, Entry, Omission, check_size};
+use super::periodic_box;
 use super::residue_table::{self, Residue};
 use crate::formats::FormatError;
-use crate::protein::{Backbone, Point, UnitCell, amino_acid, assign, distance, is_peptide_bond};
+use crate::protein::{Backbone, Point, UnitCell, amino_acid, assign, is_peptide_bond};
 
 /// Programs that name chains by one letter start again after so many.
 const LETTERS: usize = 26;
-/// No bond is this long, and the coordinates that stand for a missing atom are further off still.
-const ACROSS_A_BOX: std::ops::Range<f32> = 10.0..1_000.0;
 
 /// One atom of a file's first model.
 pub struct Atom<'a> {
@@ -34,10 +33,10 @@ pub struct AtomGroup {
     pub chain: String,
     pub compound: String,
     segment: String,
-    number: [String; 2],
+    pub number: [String; 2],
     is_hetero: bool,
     /// N, Cα, C and O.
-    atoms: [Option<Point>; 4],
+    pub atoms: [Option<Point>; 4],
     has_terminal_oxygen: bool,
     /// How many times the file had marked the end of a chain before it.
     ends_before: usize,
@@ -116,7 +115,7 @@ impl Atoms {
 
     /// Assigns the sheets. Chains' ids are `entry` followed by their names.
     pub fn into_entry(mut self, entry: &str) -> Result<Entry, FormatError> {
-        self.undo_periodic_box()?;
+        periodic_box::undo(&mut self.residues, self.cell, entry)?;
         let (mut rows, mut backbones) = (Vec::new(), Vec::new());
         let mut left_out = Vec::from_iter(self.has_more_models.then_some(Omission::Models));
         let chains = self.chains();
@@ -154,33 +153,6 @@ impl Atoms {
         let partners = Vec::from_iter(assignments.into_iter().map(|own| own.partners));
         let chains = residue_table::chains_with(entry, &rows, &partners);
         Ok(Entry { chains: chains.into_iter().map(|(chain, _)| chain).collect(), left_out })
-    }
-
-    /// A simulation puts each atom back into its box, which cuts the bonds that cross a wall.
-    fn undo_periodic_box(&mut self) -> Result<(), FormatError> {
-        let mut previous = None;
-        for residue in &mut self.residues {
-            for (place, atom) in residue.atoms.iter_mut().enumerate() {
-                if let (Some(cell), Some(atom), Some(previous)) = (self.cell, &mut *atom, previous)
-                {
-                    *atom = cell.image_bonded_to(previous, *atom).unwrap_or(*atom);
-                }
-                // The next residue's N is bonded to C, not to O.
-                previous = if place < 3 { *atom } else { previous };
-            }
-            let mut bonds = residue.atoms.iter().flatten().tuple_windows();
-            if residue.letter() != b'X'
-                && bonds.any(|(&one, &other)| ACROSS_A_BOX.contains(&distance(one, other)))
-            {
-                return Err(FormatError::Content(format!(
-                    "residue {} {} is torn apart, as by a periodic box that the file does not \
-                     describe; make the molecules whole first",
-                    residue.compound,
-                    residue.number.concat()
-                )));
-            }
-        }
-        Ok(())
     }
 
     /// The amino acids of each chain, by a name that no other chain has.
@@ -227,7 +199,7 @@ impl AtomGroup {
             && (atom.is_alternate || self.compound == atom.compound)
     }
 
-    fn letter(&self) -> u8 {
+    pub fn letter(&self) -> u8 {
         amino_acid::letter_of_compound(&self.compound)
     }
 
@@ -246,6 +218,13 @@ impl AtomGroup {
         self.atoms[2].zip(next.atoms[0]).is_some_and(|(c, n)| is_peptide_bond(c, n))
     }
 
+    /// Whether nothing marks the end of a chain between the two.
+    pub fn shares_chain_with(&self, next: &Self) -> bool {
+        (&self.chain, &self.segment, self.ends_before)
+            == (&next.chain, &next.segment, next.ends_before)
+            && !self.has_terminal_oxygen
+    }
+
     /// Whether it starts another chain than that of the last residue with its chain's name. No one
     /// sign suffices: real chains have gaps, TER records at their gaps, and numbers that jump back.
     fn starts_chain(&self, previous: &Self, returns: bool, repeats_number: bool) -> bool {
@@ -259,10 +238,11 @@ impl AtomGroup {
             && !self.segment.is_empty()
             && !previous.segment.is_empty();
         if has_other_segment {
-            return follows_end || restarts || !is_bonded;
+            return restarts || !is_bonded;
         }
         // Where chains have no names, their ends are all that tells them apart.
         (follows_end || follows_terminus) && (restarts || self.chain.is_empty())
+            || (follows_terminus && before.is_some_and(|before| number == before.checked_add(1)))
             || (restarts && (returns || (repeats_number && !is_bonded)))
     }
 }

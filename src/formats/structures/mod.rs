@@ -7,6 +7,7 @@ mod entry;
 pub mod hssp;
 mod mmcif;
 mod pdb;
+mod periodic_box;
 pub mod residue_table;
 
 use std::io::BufRead;

@@ -11,7 +11,7 @@ use crate::formats::{FormatError, input};
 /// The words that name the two columns, the best first.
 const ENTRY_COLUMNS: &[&str] =
     &["pdbchain", "pdb", "pdbid", "entry", "structure", "file", "id", "ids"];
-const CHAIN_COLUMNS: &[&str] = &["chain", "asym"];
+const CHAIN_COLUMNS: &[&str] = &["chain", "chains", "asym"];
 
 /// A chain of a structure, as a list names it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -32,12 +32,13 @@ impl ChainId {
             id.split_once(':').map_or((id, None), |(file, chain)| (file, Some(chain)));
         let is_name = file.starts_with(char::is_alphanumeric)
             && file.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-        let has_both_kinds =
-            file.contains(char::is_alphabetic) && file.contains(|c: char| c.is_ascii_digit());
+        let is_no_word = file.contains(char::is_alphabetic)
+            && (file.contains(|c: char| c.is_ascii_digit())
+                || chain.is_some_and(|c| !c.is_empty()));
         let (entry, own_chain) = match (input::name_and_ending(file.as_ref()), pdb_id(file)) {
             ((name, ending), _) if is_name && structures::ENDINGS.contains(&&*ending) => (name, ""),
             (_, Some((entry, chain))) => (entry.to_lowercase(), chain),
-            _ if is_name && has_both_kinds => (file.to_owned(), ""),
+            _ if is_name && is_no_word => (file.to_owned(), ""),
             _ => return None,
         };
         let chain = chain.unwrap_or(own_chain);
@@ -51,7 +52,9 @@ impl ChainId {
 
     /// From two columns. The first may hold the chain too.
     fn joined(entry: &str, chain: &str) -> Option<Self> {
-        let alone = Self::parse(entry)?;
+        let Some(alone) = Self::parse(entry) else {
+            return Self::parse(&format!("{entry}:{chain}"));
+        };
         match chain {
             _ if alone.chain.is_some() || chain.is_empty() => Some(alone),
             _ if entry.len() == 4 => Self::parse(&format!("{entry}{chain}")),
@@ -132,6 +135,7 @@ fn ids(fields: &[&str]) -> Option<Vec<ChainId>> {
         field.len() == 1
             || (field.len() <= LONGEST_CHAIN_NAME && field.contains(char::is_alphabetic))
     };
+    let is_letter = |field: &&str| field.len() == 1 && field.contains(char::is_alphabetic);
     let id = match *fields {
         _ if fields.iter().all(is_pdb_id) => {
             return fields.iter().map(|id| ChainId::parse(id)).collect();
@@ -144,6 +148,12 @@ fn ids(fields: &[&str]) -> Option<Vec<ChainId>> {
         // A title may start with a word such as PDB40.
         [first, ..] if pdb_id(first).is_none() && !first.contains(['-', '_', '.', ':']) => None,
         [entry, _, ref rest @ ..] if entry.len() == 4 && rest.iter().any(is_pdb_id) => None,
+        // A letter further on may be the chain, or the method.
+        [entry, next, ref rest @ ..]
+            if entry.len() == 4 && !is_chain(next) && rest.iter().any(is_letter) =>
+        {
+            None
+        }
         [entry, next, ..] => ChainId::joined(entry, if is_chain(next) { next } else { "" }),
         [] => None,
     };
@@ -167,6 +177,7 @@ mod tests {
             "entry,chain\n1fas,A\n,\n\"3arc\",\"x\"\n",
             "PDB40 chains\n,entry,chain\n999,1fas,A\n1000,3arc,x\n",
             "1fas_A\n3arc:x\n1FAS.A\n",
+            "pdb,length,chains\n1fas,61,A\n3arc,40,x\n",
             "1fasA, 3arcx # toxins\n",
             "Chain ID,length,PDB ID\nA,61,1fas\nx,40,3arc\n",
             "List of PDB chains\n1fas A 61\n3arc x 40\n",
@@ -184,6 +195,7 @@ mod tests {
             ),
             ["AF-P12345-F1-model_v4 ", "mine B", "4v4b AAA", "4v4b B1", "T1.2 ", "1ppn_v2 "]
         );
+        assert_eq!(names("entry,chain\ntoxin,E\nmine,A\n"), ["toxin E", "mine A"]);
     }
 
     #[test]
@@ -192,6 +204,7 @@ mod tests {
             "1fasA\n../etc\n",
             "entry,chain\n1.00E+10,A\n",
             "entry,chain\n???,A\n",
+            "1fasA\n1tii,2.2,E\n",
             "1fasA\n1dlh A 1fas A\n",
         ] {
             assert!(

@@ -98,11 +98,20 @@ fn body_and_columns<'a>(
         .rev()
         .max_by_key(|&column| (known_ids(column), Some(column) == named_id))
         .unwrap_or(0);
+    // R's write.table has no heading for the names of its rows.
+    let mut names = header.map_or(Vec::new(), |header| header.fields.clone());
+    if header.is_some() && first.fields.len() == names.len() + 1 && named_id != Some(id) {
+        names.insert(0, String::new());
+    }
+    let spills = |row: &&Row| row.fields.len() > names.len() && row.is_parted_as_words();
+    if let Some(row) = body.iter().find(spills).filter(|_| header.is_some()) {
+        let problem = "it has more fields than the header; part them by tabs, or quote the class";
+        return Err(FormatError::at(row.line, problem));
+    }
     let class = match header {
-        Some(header) if header.fields.len() > 2 => {
-            let mut others = header.fields.clone();
-            others.get_mut(id).map(String::clear);
-            table::column(&others, &CLASS_NAMES)
+        Some(header) if names.len() > 2 => {
+            names.get_mut(id).map(String::clear);
+            table::column(&names, &CLASS_NAMES)
                 .ok_or_else(|| FormatError::at(header.line, "no column is named class or label"))?
         }
         _ => match body.iter().find(|row| row.fields.len() > 2 && (header.is_none() || id > 1)) {
@@ -129,6 +138,7 @@ mod tests {
             "sep=;\nid;length;label\na;9;x, y;\nb;9;z;new\nc;9;NA",
             "Protein families,\n,\nid,class\na,\"x, y\"\nb,z",
             ",id,class\n0,a,\"x, y\"\n1,b,z",
+            "\"id\" \"class\"\n\"1\" \"a\" \"x, y\"\n\"2\" \"b\" \"z\"",
             "Exported on Monday\n\"x, y\",a\nz,b",
             "family name,protein name,locus\n\"x, y\",Ras,a\nz,Src,b",
         ] {
@@ -144,6 +154,7 @@ mod tests {
         );
         assert!(read("d,x\na,x\n".as_bytes(), &ids).is_err());
         assert!(read("a,Globin\nb,globin\n".as_bytes(), &ids).is_err());
+        assert!(read("id class\na heat shock\nb heat labile".as_bytes(), &ids).is_err());
         assert!(read("a protein kinase\n".as_bytes(), &ids).is_err());
         assert_eq!(
             read("d x\n".as_bytes(), &ids).unwrap_err().to_string(),

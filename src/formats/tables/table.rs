@@ -13,6 +13,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Whether spaces or commas part its fields, which also stand within names.
+    pub fn is_parted_as_words(&self) -> bool {
+        b" ,".contains(&delimiter(&self.text))
+    }
+
     /// Whether a field stands in quotes.
     pub fn is_quoted(&self, column: usize) -> bool {
         let changed = self.text.replace(&format!("\"{}\"", self.fields[column]), "\"?\"");
