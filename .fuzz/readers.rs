@@ -2,10 +2,9 @@
 
 #![no_main]
 
-#[path = "../tests/support/readers.rs"]
-mod readers;
-
 use std::sync::LazyLock;
+
+use sheetgram::readers;
 
 static READER: LazyLock<readers::Reader> = LazyLock::new(|| {
     let name = std::env::var("READER").expect("READER names a reader");

@@ -5,7 +5,17 @@ import time
 from pathlib import Path
 
 import workload
-from harness import Argument, Report, Run, built, command_line, execute, sheetgram, train_library
+from harness import (
+    Argument,
+    Report,
+    Run,
+    built,
+    command_line,
+    execute,
+    probe,
+    sheetgram,
+    train_library,
+)
 
 REFERENCE_LENGTH = 110
 
@@ -98,7 +108,7 @@ def training(report: Report, data: Path, _: Path) -> None:
     family = (
         data / "paper-proteins" / name for name in ("dssp/1z2u.dssp", "alignments/1z2uA.sto.gz")
     )
-    run = execute(built("training-speed"), *family)
+    run = probe("training_speed", *family)
     chart, dense = run.figure("chart"), run.figure("dense")
     row = [int(run.figure("sequences")), dense, chart, dense / chart]
     header = ["sequences", "dense loops, s", "reachable cells, s", "ratio"]

@@ -63,6 +63,18 @@ def built(example: str | None = None) -> Path:
     return folder / "examples" / example if example else folder / "sheetgram"
 
 
+def probe(name: str, *arguments: Argument) -> Run:
+    """Runs a file of bench/probes, and keeps only the line that it prints."""
+    execute(ROOT / "scripts/setup")
+    # Cargo runs it in another folder.
+    words = [str(word.resolve() if isinstance(word, Path) else word) for word in arguments]
+    cargo = ["cargo", "test", "--release", "--lib", "--manifest-path", str(ROOT / "Cargo.toml")]
+    chosen = [f"probes::{name}", "--", "--ignored", "--nocapture", "--quiet"]
+    run = execute(*cargo, *chosen, environment={"PROBE_ARGUMENTS": "\n".join(words)})
+    line = next(line for line in run.stdout.splitlines() if "{" in line or "=" in line)
+    return Run(line, "", run.seconds)
+
+
 def sheetgram(*arguments: Argument) -> Run:
     return execute(built(), *arguments)
 

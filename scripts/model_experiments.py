@@ -10,9 +10,9 @@ from harness import (
     ROOT,
     Argument,
     Report,
-    built,
     command_line,
     execute,
+    probe,
     read_fasta,
     train_library,
     write_fasta,
@@ -97,7 +97,7 @@ def parts(report: Report, chains: ChainSet, library: Path | None) -> None:
         hits = ["--hits", chains.predict("library", "--grammar", library)]
     given: list[Argument] = ["--strands", chains.truth, "--alignments", chains.alignments]
     alone, told = (
-        execute(built("ablation"), chains.truth, *hits, *options).json() for options in ([], given)
+        probe("ablation", chains.truth, *hits, *options).json() for options in ([], given)
     )
     header = ["bridge F1 at the best threshold", "sequence alone", "true strands and alignments"]
     report.table(

@@ -1,97 +1,129 @@
-//! Predicts the β-sheets of proteins with stochastic tree grammars (Abe and Mamitsuka 1997).
-//!
-//! # Predicting
-//!
-//! [`predict::Predictor`] finds all sheets of a protein, and [`report::pictures`] draws them.
+//! Predicts the β-sheets of proteins, and classifies their remote homologs.
 //!
 //! ```
-//! use sheetgram::{cluster::Cluster, evidence::Clues, model::Model};
-//! use sheetgram::{predict::Predictor, protein::Sequence};
-//!
-//! let protein = Sequence::from_text("GB1", "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE")?;
-//! let predictor = Predictor::new(Model::builtin());
-//! let record = predictor.predict(&protein, &Clues::new(&protein), Cluster::local().resources())?;
+//! use sheetgram::Predictor;
+//! let record = Predictor::open("builtin")?.predict("MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE")?;
 //! assert_eq!(record.strands.len(), 4);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), sheetgram::Error>(())
 //! ```
 //!
-//! # Training
+//! There are three methods. Their types own all that they need, can be shared among threads, and
+//! fail with one [`Error`]. Work on many sequences runs on the current [rayon] pool.
 //!
-//! [`train::train_fragment`] makes the grammar of a known sheet, and [`predict::GrammarPredictor`] searches with
-//! it. [`grammar::Grammar`] shows how to write one by hand.
+//! # Whole proteins
 //!
-//! ```
-//! use sheetgram::train::{Family, FragmentSettings, largest_piece, train_fragment};
-//! use sheetgram::{cluster::Cluster, formats::structure, library::LibraryBuilder};
-//! use sheetgram::{predict::GrammarPredictor, protein::Sequence};
-//!
-//! let chain = structure::read_file("examples/1tii.pdb".as_ref(), Some("D"))?.chains.remove(0);
-//! let layout = largest_piece(&chain, 1).ok_or("it has no sheet")?;
-//! // `formats::alignment::homologs` would give it relatives.
-//! let family = Family::new(&chain.sequence, Vec::new(), &(30..=70));
-//! let mut library = LibraryBuilder::default();
-//! library.add(&train_fragment(&family, &layout, &FragmentSettings::default()))?;
-//!
-//! let tagged = Sequence::from_text("tagged", &format!("MHHHHHH{}", chain.sequence.residues))?;
-//! let record = GrammarPredictor::new(&library.build()).predict(&tagged, &Cluster::local())?;
-//! assert_eq!(record.pairing().strands[0].start, layout.pairing.strands[0].start + 7);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! # Computing a kernel
-//!
-//! [`kernel::Gram`] gives the matrix by stripes of rows, and [`classify::Classifier`] learns classes.
+//! A [`Predictor`] finds all sheets of a [`Sequence`], or of a [`Query`] that adds evidence to one.
+//! The [`Record`] has the strands, the bridges and their probabilities, and can draw itself.
 //!
 //! ```
-//! use sheetgram::kernel::{Gram, Kernel};
-//! use sheetgram::{cluster::Cluster, protein::Sequence};
+//! use sheetgram::{Predictor, Query, Record, Sequence, evaluate};
 //!
-//! let proteins = [Sequence::from_text("a", "ACAC")?.codes(), Sequence::from_text("b", "CACW")?.codes()];
-//! let doubles = Kernel::Spatial { k: 1, t: 2, d: 2 };
-//! let gram = Gram::new(doubles, &proteins, None, Cluster::local().resources())?;
-//! assert_eq!(gram.stripe::<i64>(0..2, 0), [7, 4, 4, 5]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! let truths = Record::of_structure("examples/1tii.pdb")?;
+//! let sequence = Sequence::from_text(&truths[0].id, &truths[0].sequence)?;
+//! let query = Query::from(sequence).with_strands(&truths[0].strands)?;
+//! let record = Predictor::open("builtin")?.predict(query)?;
+//! assert!(record.pictures(Some(&truths[0]))?[0].file().contains("<svg"));
+//! assert!(evaluate(&[record], &truths, 1)?.total.measures.get("bridge_f1") > Some(0.0));
+//! # Ok::<(), sheetgram::Error>(())
 //! ```
 //!
-//! # Modules
+//! # Grammars
 //!
-//! Each imports only from those above it.
+//! A [`Grammar`] describes one sheet (Abe and Mamitsuka 1997), and a [`GrammarPredictor`] finds that
+//! sheet in other sequences.
 //!
-//! | Module | Job |
+//! ```
+//! use sheetgram::{FragmentSource, Grammar, GrammarPredictor, Record, Sequence};
+//!
+//! let grammar = Grammar::train_fragment(&FragmentSource::new("examples/1tii.pdb"), &Default::default())?;
+//! let predictor = GrammarPredictor::new([&grammar])?;
+//! let toxin = Record::of_structure("examples/1tii.pdb")?.remove(0).sequence;
+//! let plain = predictor.predict(&Sequence::from_text("plain", &toxin)?)?;
+//! let tagged = predictor.predict(&Sequence::from_text("tagged", &format!("MHHHHHH{toxin}"))?)?;
+//! assert_eq!(tagged.strands[0][0], plain.strands[0][0] + 7);
+//! # Ok::<(), sheetgram::Error>(())
+//! ```
+//!
+//! # Homologs
+//!
+//! A [`Gram`] is the matrix of the spatial sample kernel (Kuksa, Huang and Pavlovic), and a
+//! [`Classifier`] learns classes with it.
+//!
+//! ```
+//! use sheetgram::{Classifier, Gram, Kernel, Sequence};
+//!
+//! let proteins = [Sequence::from_text("a", "ACAC")?, Sequence::from_text("b", "CACW")?];
+//! let gram = Gram::new(Kernel::Spatial { k: 1, t: 2, d: 2 }, &proteins)?;
+//! assert_eq!(gram.counts(0..2)?, [7, 4, 4, 5]);
+//!
+//! let classifier = Classifier::train(&proteins, &[("a", "repeat")], &Default::default())?;
+//! assert!(classifier.classify(&proteins[0])?.ranking[0].score > 0.0);
+//! # Ok::<(), sheetgram::Error>(())
+//! ```
+//!
+//! # The source
+//!
+//! Each folder of `src` imports only from those above it. The methods are in bold.
+//!
+//! | Folder | Job |
 //! |---|---|
-//! | `numbers`, `wording`, `logistic`, `agreement` | Rounding, lists in messages, curves, and F1 and MCC |
-//! | [`vector`] | The instruction set in use |
-//! | [`protein`] | Residues, sequences, alignments, sheets |
-//! | [`formats`] | Outside file formats |
-//! | [`cluster`] | Ranks, threads and memory |
-//! | [`grammar`] | Trees, rules, sampling, and compiling to tables |
-//! | `network` | Small neural networks, with their gradients |
-//! | [`language`] | ESM-2: its weights and its forward pass |
-//! | [`evidence`] | Clues from homologs, given strands, contact maps and language models |
-//! | [`parse`] | The reference, wavefront and search engines, and the ladder grammar |
-//! | [`model`] | From clues to the probabilities of strands and bridges |
-//! | [`library`] | Sets of grammars |
-//! | [`train`] | Inside-outside, clustering, fragments, models |
-//! | [`kernel`], [`classify`] | The spatial sample kernel, and machines on it |
-//! | [`predict`], [`evaluate`] | Assembly of sheets, MAX, and the measures |
-//! | [`sweep`] | Cross-validation in shards that resume |
-//! | [`report`] | Text, tables, pictures and the page |
-//! | [`cli`] | The commands |
+//! | `protein` | Residues, sequences, alignments, sheets |
+//! | `runtime` | MPI ranks, threads, vector instructions, memory |
+//! | `formats` | Outside file formats |
+//! | `nn` | Neural layers, dropout, gradients, the optimiser |
+//! | `esm` | The ESM-2 language model: its weights, and its forward pass in int8 |
+//! | `evaluate` | Measures of predictions against true sheets |
+//! | **`grammar`** | Tree grammars: rules, Viterbi and inside-outside, the wavefront and its halo exchange, libraries |
+//! | **`homology`** | The spatial sample kernel, and classifiers on it |
+//! | **`sheets`** | Whole proteins: features, the network, the ladder grammar, assembly, training |
+//! | `batch` | Cross-validation in shards that resume |
+//! | `report` | Text, tables, pictures and the page |
+//! | `cli` | The commands |
 
-pub mod batch;
+mod batch;
+#[doc(hidden)]
 pub mod cli;
-pub mod esm;
-pub mod evaluate;
-pub mod formats;
-pub mod grammar;
-pub mod homology;
+mod error;
+mod esm;
+mod evaluate;
+mod formats;
+mod grammar;
+mod homology;
 mod nn;
 mod numbers;
-pub mod protein;
-pub mod report;
-pub mod runtime;
-pub mod sheets;
+mod protein;
+mod report;
+mod runtime;
+mod sheets;
 mod wording;
+
+// These reach behind the front door, so they are compiled with the library.
+#[cfg(test)]
+#[path = "../bench/probes/mod.rs"]
+mod probes;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+#[path = "../tests/support/readers.rs"]
+pub mod readers;
+#[cfg(test)]
+#[path = "../tests/engines/mod.rs"]
+mod tests;
+
+pub use error::{Error, OutOfMemory};
+pub use esm::Precision;
+pub use evaluate::{Evaluation, Judgement, Measures, evaluate};
+pub use formats::record::{Record, RecordBridge, RecordPair, RecordSheet};
+pub use grammar::GrammarPredictor;
+pub use grammar::rules::Grammar;
+pub use grammar::train::{FragmentSettings, FragmentSource, Loops};
+pub use homology::classify::{
+    ClassScore, Classification, Classifier, ClassifierFiles, ClassifierOptions, NeighbourSettings,
+};
+pub use homology::kernel::{Gram, Kernel};
+pub use protein::{InterchainBridge, Orientation, Sequence};
+pub use report::RecordFormat;
+pub use report::pictures::Picture;
+pub use sheets::{Predictor, Query};
 
 /// This release, which every stored file and prediction records.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,36 +6,40 @@ use std::io;
 use itertools::Itertools;
 
 use super::plan::Member;
-use super::{Gap, Stage, Sweep, SweepError};
+use super::{Gap, Stage, Sweep};
+use crate::error::Error;
 use crate::evaluate::{Counts, Measures, evaluate};
-use crate::formats::FileError;
 use crate::formats::output::Output;
 use crate::formats::record::Record;
 use crate::formats::tables::table;
 
 /// The pooled measures of one setting, over one fold or all.
 pub struct SummaryRow {
-    /// The setting's name.
     pub setting: String,
     /// The fold, from 1.
     pub fold: Option<usize>,
-    /// The chains that were predicted.
     pub chains: usize,
     /// The fragments that were trained on them.
     pub fragments: usize,
-    /// How well they were predicted.
     pub measures: Measures,
 }
 
 /// For each setting, a row for all folds and then one for each.
 pub type Summary = Vec<SummaryRow>;
 
+fn incomplete(gaps: Vec<Gap>) -> Error {
+    for gap in gaps {
+        log::error!("{gap}");
+    }
+    Error::invalid("the sweep is not whole, so nothing was merged; run it again to resume")
+}
+
 impl Sweep {
     /// Writes each setting's library, predictions and evaluation, and last of all the summary.
-    pub fn merge(&self) -> Result<Summary, SweepError> {
+    pub fn merge(&self) -> Result<Summary, Error> {
         let gaps = self.gaps();
         if !gaps.is_empty() {
-            return Err(SweepError::Incomplete(gaps));
+            return Err(incomplete(gaps));
         }
         let listed = Vec::from_iter(self.plan.members.iter().sorted_by_key(|member| member.place));
         let truths = Vec::from_iter(listed.iter().map(|member| member.truth.clone()));
@@ -74,10 +78,10 @@ impl Sweep {
         setting: usize,
         listed: &[&Member],
         truths: &[Record],
-    ) -> Result<Vec<SummaryRow>, SweepError> {
+    ) -> Result<Vec<SummaryRow>, Error> {
         let (name, recipe) =
             (&self.plan.settings[setting].name, &self.plan.settings[setting].recipe);
-        let lost = |shard| SweepError::Incomplete(vec![self.gap(setting, shard)]);
+        let lost = |shard| incomplete(vec![self.gap(setting, shard)]);
         let [training, predicting] =
             [Stage::Train, Stage::Predict].map(|stage| self.plan.shards(stage));
         let (mut fragments, mut chains, mut by_fold) = (Vec::new(), 0, vec![0; self.plan.folds]);
@@ -92,27 +96,28 @@ impl Sweep {
             let part = self.predictions(setting, shard).ok_or_else(|| lost(shard))?;
             placed.extend(self.members(shard).iter().map(|member| member.place).zip(part));
         }
-        let found = Vec::from_iter(placed.into_iter().sorted_by_key(|own| own.0).map(|own| own.1));
+        let found =
+            Vec::from_iter(placed.into_iter().sorted_by_key(|entry| entry.0).map(|entry| entry.1));
         let evaluation = evaluate(&found, truths, self.plan.seed)?;
 
         let folder = self.folder.join(name);
-        fs::create_dir_all(&folder).map_err(|error| FileError::new(&folder, error))?;
+        fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, error))?;
         self.write(&format!("{name}/library.sgl"), recipe.library(&fragments, chains))?;
         self.write(&format!("{name}/predictions.jsonl"), lines(&found))?;
         self.write(&format!("{name}/evaluation.json"), evaluation.to_json())?;
 
         let row = |fold: Option<usize>| {
-            let own = listed
+            let members = listed
                 .iter()
                 .zip(&found)
                 .filter(|(member, _)| fold.is_none_or(|fold| member.fold == fold));
-            let counts = own.clone().map(|(member, found)| {
+            let counts = members.clone().map(|(member, found)| {
                 Counts::new(&found.pairing(), &member.truth.pairing(), found.length())
             });
             SummaryRow {
                 setting: name.clone(),
                 fold: fold.map(|fold| fold + 1),
-                chains: own.count(),
+                chains: members.count(),
                 fragments: fold.map_or(fragments.len(), |fold| by_fold[fold]),
                 measures: Measures::new(&counts.sum()),
             }
@@ -133,9 +138,12 @@ impl Sweep {
                 ]),
             )
         });
-        let left_out = self.plan.left_out.iter().map(|own| {
-            let status = if own.fault.is_some() { "unusable" } else { "no_file" };
-            (own.place, table::line([&own.id, status, "", "", own.fault.as_deref().unwrap_or("")]))
+        let left_out = self.plan.left_out.iter().map(|chain| {
+            let status = if chain.fault.is_some() { "unusable" } else { "no_file" };
+            (
+                chain.place,
+                table::line([&chain.id, status, "", "", chain.fault.as_deref().unwrap_or("")]),
+            )
         });
         let rows = members.chain(left_out).sorted().map(|(_, row)| row);
         std::iter::once(table::line(["id", "status", "fold", "homologs", "reason"]))
@@ -145,7 +153,7 @@ impl Sweep {
 
     fn summary_table(&self, summary: &[SummaryRow]) -> String {
         let left_out = self.plan.left_out.len();
-        let unusable = self.plan.left_out.iter().filter(|own| own.fault.is_some()).count();
+        let unusable = self.plan.left_out.iter().filter(|chain| chain.fault.is_some()).count();
         let names = summary.iter().take(1).flat_map(|row| row.measures.0.keys().copied());
         let header = ["setting", "fold", "listed", "no_file", "unusable", "chains", "fragments"];
         let line = |row: &SummaryRow| {

@@ -5,16 +5,14 @@
 //! it. So workers need no locks: any number may run, die and run again, and the merge reads what
 //! is there.
 
-mod error;
 mod merge;
 mod parts;
 mod plan;
 mod shards;
 mod work;
 
-pub use error::SweepError;
-pub use merge::{Summary, SummaryRow};
+pub use merge::SummaryRow;
 pub use parts::{Gap, Sweep};
-pub use plan::{GridPoint, Inputs, Plan, SkippedChain};
+pub use plan::{GridPoint, Inputs, Plan};
 pub use shards::{Share, Stage};
 pub use work::Event;

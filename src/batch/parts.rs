@@ -5,12 +5,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::SweepError;
 use super::plan::{Member, Plan};
 use super::shards::{Shard, Stage};
+use crate::error::Error;
 use crate::formats::output::Output;
 use crate::formats::record::{self, Record};
-use crate::formats::{FileError, checksum, input};
+use crate::formats::{checksum, input};
 use crate::grammar::library::Archive;
 
 /// Packed, so that its checksum shows any damage.
@@ -18,7 +18,6 @@ const PLAN: &str = "plan.json.gz";
 
 /// A planned sweep in its folder.
 pub struct Sweep {
-    /// Its plan.
     pub plan: Plan,
     pub(super) folder: PathBuf,
     /// Named by the plan's checksum, so that no other plan's parts can be taken for these.
@@ -28,13 +27,10 @@ pub struct Sweep {
 /// Consecutive shards that have no result, all for one reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gap {
-    /// The setting's name.
     pub setting: String,
-    /// Their stage.
     pub stage: Stage,
     /// The numbers of the first and the last.
     pub shards: [usize; 2],
-    /// The ids of their chains.
     pub chains: Vec<String>,
     /// Why they failed, or `None` if they were killed or have not run.
     pub failure: Option<String>,
@@ -60,10 +56,14 @@ impl fmt::Display for Gap {
 
 impl Sweep {
     /// Starts a sweep in a new or empty folder, or takes up the same one where it is.
-    pub fn start(folder: &Path, plan: Plan) -> Result<Self, SweepError> {
-        let occupied =
-            |content: String| SweepError::Occupied { folder: folder.to_owned(), content };
-        fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
+    pub fn start(folder: &Path, plan: Plan) -> Result<Self, Error> {
+        let occupied = |content: String| {
+            Error::Invalid(format!(
+                "{} holds {content}; name another folder, or delete that one",
+                folder.display()
+            ))
+        };
+        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
         let (path, text) =
             (folder.join(PLAN), serde_json::to_vec(&plan).map_err(io::Error::other)?);
         let is_empty = input::files_in(folder)?.is_empty() && input::folders_in(folder)?.is_empty();
@@ -75,7 +75,7 @@ impl Sweep {
         output.finish_unless_present()?;
         let found = read_plan(folder)?.essentials();
         if let Some(((what, _), _)) =
-            plan.essentials().into_iter().zip(found).find(|(own, other)| own != other)
+            plan.essentials().into_iter().zip(found).find(|(planned, other)| planned != other)
         {
             return Err(occupied(format!("a sweep with {what}")));
         }
@@ -85,20 +85,20 @@ impl Sweep {
     }
 
     /// Opens a sweep that has been started.
-    pub fn open(folder: &Path) -> Result<Self, SweepError> {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
         let plan = read_plan(folder)?;
         if plan.sheetgram != crate::VERSION {
             let problem =
                 format!("it was planned by sheetgram {}, which must finish it", plan.sheetgram);
-            return Err(FileError::new(folder, problem).into());
+            return Err(Error::file(folder, problem));
         }
         Self::new(folder, plan)
     }
 
-    fn new(folder: &Path, plan: Plan) -> Result<Self, SweepError> {
+    fn new(folder: &Path, plan: Plan) -> Result<Self, Error> {
         let essentials = serde_json::json!(plan.essentials()).to_string();
         let parts = folder.join("parts").join(&checksum::sha256(essentials.as_bytes())?[..16]);
-        fs::create_dir_all(&parts).map_err(|error| FileError::new(&parts, error))?;
+        fs::create_dir_all(&parts).map_err(|error| Error::file(&parts, error))?;
         Ok(Self { plan, folder: folder.to_owned(), parts })
     }
 
@@ -162,13 +162,13 @@ impl Sweep {
     }
 }
 
-fn read_plan(folder: &Path) -> Result<Plan, FileError> {
+fn read_plan(folder: &Path) -> Result<Plan, Error> {
     let path = folder.join(PLAN);
     if !path.exists() {
-        return Err(FileError::new(folder, "it holds no sweep; `sweep plan` starts one"));
+        return Err(Error::file(folder, "it holds no sweep; `sweep plan` starts one"));
     }
     let plan = input::bytes(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     plan.ok_or_else(|| {
-        FileError::new(&path, "it is damaged or of another release; start again in a new folder")
+        Error::file(&path, "it is damaged or of another release; start again in a new folder")
     })
 }

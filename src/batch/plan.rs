@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::SweepError;
+use crate::error::Error;
+use crate::formats::checksum;
 use crate::formats::folder::{self, Folder};
 use crate::formats::record::Record;
 use crate::formats::sequences::alignment;
 use crate::formats::tables::chain_list::ChainId;
-use crate::formats::{FileError, checksum};
 use crate::grammar::parse::{LONGEST_SEQUENCE, ParseError};
 use crate::grammar::train::Recipe;
 use crate::wording::some_of;
@@ -25,19 +25,15 @@ use crate::wording::some_of;
 pub struct GridPoint {
     /// Names its row of the summary and its folder, so it must be fit for a file's name.
     pub name: String,
-    /// How its library is trained.
     pub recipe: Recipe,
-    /// See [`GrammarPredictor::most_e_value`](crate::grammar::GrammarPredictor::most_e_value).
+    /// A hit with a higher E-value gives an empty record.
     pub most_e_value: Option<f64>,
 }
 
 /// The chains of a sweep, and where their files are.
 pub struct Inputs<'a> {
-    /// The list.
     pub ids: &'a [ChainId],
-    /// The structures.
     pub structures: &'a Folder,
-    /// The alignments, if there are any.
     pub alignments: Option<&'a Folder>,
 }
 
@@ -49,22 +45,22 @@ pub(super) struct Pinned {
 }
 
 impl Pinned {
-    fn new(path: &Path) -> Result<Self, FileError> {
+    fn new(path: &Path) -> Result<Self, Error> {
         let pin = || -> std::io::Result<Self> {
             Ok(Self {
                 path: std::path::absolute(path)?,
                 sha256: checksum::sha256(File::open(path)?)?,
             })
         };
-        let pinned = pin().map_err(|error| FileError::new(path, error))?;
-        pinned.path.to_str().ok_or_else(|| FileError::new(path, "its path is not UTF-8"))?;
+        let pinned = pin().map_err(|error| Error::file(path, error))?;
+        pinned.path.to_str().ok_or_else(|| Error::file(path, "its path is not UTF-8"))?;
         Ok(pinned)
     }
 
-    pub fn unchanged(&self) -> Result<&Path, FileError> {
+    pub fn unchanged(&self) -> Result<&Path, Error> {
         match Self::new(&self.path)?.sha256 == self.sha256 {
             true => Ok(&self.path),
-            false => Err(FileError::new(&self.path, "it has changed since the sweep was planned")),
+            false => Err(Error::file(&self.path, "it has changed since the sweep was planned")),
         }
     }
 }
@@ -85,7 +81,6 @@ pub(super) struct Member {
 /// A listed chain that takes no part.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SkippedChain {
-    /// Its id.
     pub id: String,
     pub(super) place: usize,
     /// What is wrong with its files, or `None` if it has no structure.
@@ -97,9 +92,7 @@ pub struct SkippedChain {
 pub struct Plan {
     pub(super) sheetgram: String,
     pub(super) seed: u64,
-    /// The number of folds.
     pub folds: usize,
-    /// The grid.
     pub settings: Vec<GridPoint>,
     /// In the order of the list.
     pub left_out: Vec<SkippedChain>,
@@ -114,7 +107,7 @@ impl Plan {
         settings: Vec<GridPoint>,
         folds: usize,
         seed: u64,
-    ) -> Result<Self, SweepError> {
+    ) -> Result<Self, Error> {
         let read = |(place, id): (usize, &ChainId)| {
             let left_out = |fault| SkippedChain { id: id.id.clone(), place, fault };
             let structure = inputs.structures.file_of(id).ok_or_else(|| left_out(None))?;
@@ -130,11 +123,14 @@ impl Plan {
         let fold_of: FxHashMap<String, usize> =
             entries.into_iter().zip((0..folds).cycle()).collect();
         if fold_of.len() < folds.max(1) {
-            let reason = |own: &SkippedChain| {
-                own.fault.clone().unwrap_or_else(|| format!("{} has no file", own.id))
+            let reason = |chain: &SkippedChain| {
+                chain.fault.clone().unwrap_or_else(|| format!("{} has no file", chain.id))
             };
             let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));
-            return Err(SweepError::TooFew { folds, entries: fold_of.len(), reasons });
+            return Err(Error::Invalid(format!(
+                "{folds} folds need as many entries, but only {} of those listed have a usable structure. {reasons}",
+                fold_of.len()
+            )));
         }
         for member in &mut members {
             member.fold = fold_of[&member.id.entry];
@@ -143,7 +139,6 @@ impl Plan {
         Ok(Self { sheetgram: crate::VERSION.into(), seed, folds, settings, left_out, members })
     }
 
-    /// The number of chains that take part.
     pub fn chains(&self) -> usize {
         self.members.len()
     }
@@ -156,19 +151,22 @@ impl Plan {
     /// All that bears on the results, by what users would call it. Where the files lie does not.
     pub(super) fn essentials(&self) -> [(&'static str, Value); 6] {
         let each = |part: fn(&Member) -> Value| Value::from_iter(self.members.iter().map(part));
-        let left_out = self.left_out.iter().map(|own| json!([own.id, own.fault.is_some()]));
+        let left_out = self.left_out.iter().map(|chain| json!([chain.id, chain.fault.is_some()]));
         [
             ("another version of sheetgram", json!(self.sheetgram)),
             ("other folds or another seed", json!([self.folds, self.seed])),
             ("other settings", json!(self.settings)),
             (
                 "other chains",
-                json!([each(|own| json!([own.id.id, own.place])), Value::from_iter(left_out)]),
+                json!([
+                    each(|member| json!([member.id.id, member.place])),
+                    Value::from_iter(left_out)
+                ]),
             ),
-            ("other structures", each(|own| json!(own.structure.sha256))),
+            ("other structures", each(|member| json!(member.structure.sha256))),
             (
                 "other alignments",
-                each(|own| json!(own.alignment.as_ref().map(|file| &file.sha256))),
+                each(|member| json!(member.alignment.as_ref().map(|file| &file.sha256))),
             ),
         ]
     }
@@ -180,20 +178,17 @@ impl Member {
         place: usize,
         structure: &Path,
         alignments: Option<&Folder>,
-    ) -> Result<Self, FileError> {
+    ) -> Result<Self, Error> {
         let chain = folder::listed_chain(structure, id)?;
         let alignment = alignments.and_then(|folder| folder.alignment_of(&chain.sequence));
         if chain.sequence.residues.len() > LONGEST_SEQUENCE {
-            return Err(FileError::new(
-                structure,
-                ParseError::TooLong(chain.sequence.residues.len()),
-            ));
+            return Err(Error::file(structure, ParseError::TooLong(chain.sequence.residues.len())));
         }
         if chain.alignment.is_some()
             && chain.pairing.strands.is_empty()
             && chain.in_helices.is_empty()
         {
-            return Err(FileError::new(structure, "it gives no secondary structure"));
+            return Err(Error::file(structure, "it gives no secondary structure"));
         }
         Ok(Self {
             id: id.clone(),

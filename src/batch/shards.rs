@@ -92,7 +92,7 @@ impl Plan {
                 Vec::from_iter(runs(&costs, costs.len().div_ceil(CHAINS_PER_SHARD)).zip(&costs));
             for run in dealt.chunk_by(|one, other| one.0 == other.0) {
                 let (number, fold, cost) =
-                    (shards.len() + 1, members[0].fold, run.iter().map(|own| own.1).sum());
+                    (shards.len() + 1, members[0].fold, run.iter().map(|member| member.1).sum());
                 shards.push(Shard { stage, number, fold, members: start..start + run.len(), cost });
                 start += run.len();
             }

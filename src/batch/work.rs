@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use super::plan::Member;
 use super::shards::Shard;
-use super::{Gap, GridPoint, Share, Stage, Sweep, SweepError};
-use crate::formats::{FileError, folder};
+use super::{Gap, GridPoint, Share, Stage, Sweep};
+use crate::error::Error;
+use crate::formats::folder;
 use crate::grammar::library::{Library, LibraryBuilder};
 use crate::grammar::{GrammarPredictor, Split, predict_all};
 use crate::protein::Sequence;
@@ -37,7 +38,7 @@ impl Sweep {
         share: Share,
         cluster: &Cluster,
         see: Observer,
-    ) -> Result<(), SweepError> {
+    ) -> Result<(), Error> {
         let shards = self.plan.shards_of(stage, share);
         for setting in 0..self.plan.settings.len() {
             let is_left = |shard| cluster.is_root() && !self.is_done(setting, shard);
@@ -79,7 +80,7 @@ impl Sweep {
         Ok(())
     }
 
-    fn train(&self, setting: usize, shard: &Shard) -> Result<Vec<u8>, FileError> {
+    fn train(&self, setting: usize, shard: &Shard) -> Result<Vec<u8>, Error> {
         let recipe = &self.plan.settings[setting].recipe;
         let of_chain = |Member { id, structure, alignment, .. }: &Member| {
             let alignment = alignment.as_ref().map(|file| file.unchanged()).transpose()?;
@@ -107,7 +108,7 @@ impl Sweep {
         shards: &[&Shard],
         cluster: &Cluster,
         see: Observer,
-    ) -> io::Result<()> {
+    ) -> Result<(), Error> {
         let GridPoint { name, most_e_value, .. } = self.plan.settings[setting].clone();
         for shards in shards.chunk_by(|one, other| one.fold == other.fold) {
             let library = self.library_for(setting, shards[0].fold);
@@ -116,11 +117,9 @@ impl Sweep {
                 see(Event::Untrained(name));
                 break;
             };
-            let max = GrammarPredictor {
-                most_e_value,
-                seed: self.plan.seed,
-                ..GrammarPredictor::new(&library)
-            };
+            let max = GrammarPredictor::of_library(library)
+                .with_max_e_value(most_e_value)?
+                .with_seed(self.plan.seed);
             self.predict_fold(setting, shards, max, cluster, see)?;
         }
         Ok(())
@@ -135,12 +134,10 @@ impl Sweep {
         cluster: &Cluster,
         see: Observer,
     ) -> io::Result<()> {
-        let sequences =
-            shards.iter().flat_map(|shard| self.members(shard)).map(|member| Sequence {
-                id: member.id.id.clone(),
-                residues: member.truth.sequence.clone(),
-                ..Sequence::default()
-            });
+        let sequences = shards
+            .iter()
+            .flat_map(|shard| self.members(shard))
+            .map(|member| Sequence::unchecked(member.id.id.clone(), member.truth.sequence.clone()));
         let mut lines = Vec::new();
         predict_all(
             max,

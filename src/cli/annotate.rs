@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Context;
+use crate::error::Error;
 use crate::formats::folder::{Folder, Kind};
+use crate::formats::input;
 use crate::formats::record::Record;
 use crate::formats::structures::{self, Entry};
 use crate::formats::tables::chain_list;
-use crate::formats::{FileError, input};
 use crate::report::RecordFormat;
 
 /// Files are read side by side, and this many wait to be written in order.
@@ -42,9 +43,9 @@ impl Annotate {
         let format = common.format(self.format).unwrap_or_default();
         let mut writer = format.writer(common.output()?);
         let mut written = FxHashSet::default();
-        let mut write = |file: &Path, entry: Result<Entry, FileError>| {
+        let mut write = |file: &Path, entry: Result<Entry, Error>| {
             let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
-            failures.chains_of(file, entry).iter().try_for_each(|chain| {
+            entry.usable_chains(file, |error| failures.report(error)).iter().try_for_each(|chain| {
                 if !written.insert(chain.sequence.id.clone()) {
                     let repeated = format!(
                         "{}: {}: an earlier chain has the same id",
@@ -69,7 +70,7 @@ impl Annotate {
                 let chains: Vec<_> = ids.par_iter().map(|id| folder.structure_of(id)).collect();
                 chains
                     .into_iter()
-                    .try_for_each(|chain| write(path, chain.map(|own| vec![own].into())))?;
+                    .try_for_each(|chain| write(path, chain.map(|chain| vec![chain].into())))?;
             }
         } else {
             let files = self.structures.iter().map(|path| input::files_at(path));

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::Context;
-use super::kernel_options::ClassifierOptions;
+use super::kernel_options::ClassifierFlags;
 use super::sequences::{self, Repeats};
 use crate::formats::input;
 use crate::formats::output::Output;
 use crate::formats::tables::membership::{self, Task};
 use crate::formats::tables::table;
-use crate::homology::classify::benchmark;
+use crate::homology::classify::{Preparer, benchmark};
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes, pictures};
 
@@ -39,21 +39,19 @@ pub struct Benchmark {
     #[arg(long, value_enum)]
     format: Option<TableFormat>,
     #[command(flatten)]
-    options: ClassifierOptions,
+    options: ClassifierFlags,
 }
 
 impl Benchmark {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (settings, embedder) = self.options.open(context)?;
+        let (preparer, settings) =
+            Preparer::for_training(&self.options.options(context.common.seed), &context.cluster)?;
         let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let mut tasks = input::read(&self.membership, |reader| {
             membership::read(reader, &sequences::by_id(&sequences))
         })?;
         let sequences = keep_used(sequences, &mut tasks);
-        let mut instances =
-            self.options.unlabelled.instances(context, &sequences, settings.neighbours)?;
-        embedder.embed(&mut instances);
-        embedder.finish();
+        let instances = preparer.instances(&sequences, &settings, &context.cluster)?;
         let families = benchmark(&instances, &tasks, settings, context.cluster.resources())?;
 
         // One output that fails must not cost the user the others.

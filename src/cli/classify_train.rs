@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, ensure};
+use anyhow::Context as _;
 use indexmap::IndexMap;
 
 use super::Context;
-use super::kernel_options::ClassifierOptions;
+use super::kernel_options::ClassifierFlags;
 use super::sequences::{self, Repeats};
 use crate::formats::input;
 use crate::formats::tables::labels;
-use crate::homology::classify::Classifier;
+use crate::homology::classify::{Classifier, Preparer};
 
 /// Train a classifier for one class or many. A sequence in no class is a negative for all.
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Train {
     #[arg(long, value_name = "NAME")]
     class: Vec<String>,
     #[command(flatten)]
-    options: ClassifierOptions,
+    options: ClassifierFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -44,7 +44,8 @@ enum Level {
 
 impl Train {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let (settings, embedder) = self.options.open(context)?;
+        let prepared =
+            Preparer::for_training(&self.options.options(context.common.seed), &context.cluster)?;
         let output = context.common.binary_output("a classifier")?;
         let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let labels = match &self.labels {
@@ -73,21 +74,8 @@ impl Train {
         {
             classes.entry(class).or_default().push(sequence);
         }
-        ensure!(!classes.is_empty(), "no sequence has a class");
-        // Before any long search for neighbours.
-        Classifier::check_classes(sequences.len(), &classes)?;
-        let mut instances =
-            self.options.unlabelled.instances(context, &sequences, settings.neighbours)?;
-        embedder.embed(&mut instances);
-        log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
-        let embed = |decoys: &mut [_]| {
-            embedder.embed(decoys);
-            embedder.finish();
-        };
-        let resources = context.cluster.resources();
-        Ok(output.finish_with(
-            Classifier::train_embedded(&instances, &classes, settings, resources, embed)?.encode(),
-        )?)
+        let classifier = Classifier::train_on(&sequences, &classes, prepared, &context.cluster)?;
+        Ok(output.finish_with(classifier.machines.encode())?)
     }
 
     fn scop_class(&self, description: &str) -> Option<String> {

@@ -1,8 +1,6 @@
 //! `sheetgram completions`
 
-use clap::CommandFactory;
-
-use super::{Cli, Context};
+use super::Context;
 
 /// Write the script that lets a shell complete commands and flags.
 #[derive(clap::Args)]
@@ -13,9 +11,13 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
+    pub fn run(
+        self,
+        mut program: clap::Command,
+        Context { common, .. }: &Context,
+    ) -> anyhow::Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "sheetgram", &mut script);
+        clap_complete::generate(self.shell, &mut program, "sheetgram", &mut script);
         Ok(common.output()?.finish_with(script)?)
     }
 }

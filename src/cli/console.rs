@@ -1,8 +1,7 @@
-//! What goes to standard error: messages and progress.
+//! What a command runs in, and what goes to standard error: messages and progress.
 
 use std::fmt::Display;
 use std::io::Write;
-use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,10 +9,8 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 
 use super::options::Common;
-use crate::formats::FileError;
-use crate::formats::structures::Entry;
-use crate::protein::Chain;
 use crate::report::printable;
+use crate::runtime::{Advance, Cluster, SHOW_PROGRESS};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -37,6 +34,9 @@ pub fn start_logging(common: &Common, is_root: bool) {
         1 => LevelFilter::Debug,
         _ => LevelFilter::Trace,
     };
+    if level > LevelFilter::Error {
+        SHOW_PROGRESS.get_or_init(|| bar);
+    }
     let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
         let prefix = match record.level() {
             Level::Error => "error: ",
@@ -55,16 +55,17 @@ pub fn start_logging(common: &Common, is_root: bool) {
 }
 
 /// A bar, or a counter if the total is unknown. It shows only on a terminal.
-pub fn progress(common: &Common, things: &'static str, total: Option<usize>) -> ProgressBar {
-    if common.quiet {
-        return ProgressBar::hidden();
-    }
+fn bar(things: &'static str, total: Option<usize>) -> Advance {
     let (bar, template) = match total {
-        Some(total) => (ProgressBar::new(total as u64), "{wide_bar} {pos}/{len} {msg}, {eta} left"),
+        Some(total) => {
+            (ProgressBar::new(total as u64), "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")
+        }
         None => (ProgressBar::no_length(), "{spinner} {human_pos} {msg} in {elapsed}"),
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
-    BARS.add(bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear))
+    let bar =
+        BARS.add(bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear));
+    Box::new(move |done| bar.inc(done as u64))
 }
 
 /// Records that failed while the rest went on.
@@ -77,15 +78,14 @@ impl Failures {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// The usable chains of a file. The others are failures.
-    pub fn chains_of(&self, file: &Path, Entry { chains, left_out }: Entry) -> Vec<Chain> {
-        for chain in left_out {
-            self.report(FileError::new(file, chain));
-        }
-        chains
-    }
-
     pub fn any(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
+}
+
+/// What every command works with.
+pub struct Context {
+    pub cluster: Cluster,
+    pub common: Common,
+    pub failures: Failures,
 }

@@ -1,6 +1,5 @@
 //! `sheetgram download`
 
-use super::{Context, models};
 use crate::esm::{Hub, Size};
 
 /// Fetch a language model ahead of time, for nodes that are offline.
@@ -15,10 +14,10 @@ pub struct Download {
 }
 
 impl Download {
-    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+    pub fn run(self) -> anyhow::Result<()> {
         let hub = Hub::from_environment();
         for size in self.models {
-            hub.fetch(size, models::show_download(size, &context.common))?;
+            hub.fetch(size)?;
             log::info!("{} is ready in {}", size.name(), hub.packed.display());
         }
         Ok(())

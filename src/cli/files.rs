@@ -72,7 +72,8 @@ impl Files {
     pub fn check(&self) -> anyhow::Result<()> {
         for [(_, one), (_, other)] in self.outputs.iter().array_combinations() {
             let is_same = one == other
-                || real_path(one).is_ok_and(|own| real_path(other).is_ok_and(|other| own == other));
+                || real_path(one)
+                    .is_ok_and(|real| real_path(other).is_ok_and(|other| real == other));
             ensure!(
                 !is_same || (one.exists() && !one.is_file()),
                 "{} would be written twice; the outputs need a file each",

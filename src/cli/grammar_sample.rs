@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use fastrand::Rng;
 
 use super::Context;
-use crate::formats::record::Record;
-use crate::grammar::library::Stored;
-use crate::grammar::rules::Derivation;
-use crate::protein::Sequence;
+use crate::grammar::rules::{Derivation, Grammar};
 use crate::report::RecordFormat;
 use crate::report::steps::Steps;
 
@@ -31,27 +28,22 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
-        let grammar = Stored::read_grammar(&self.file)?;
+        let grammar = Grammar::open(&self.file)?;
         let mut rng = Rng::with_seed(common.seed);
         let format = common
             .format(self.derivation.then_some(RecordFormat::Text).or(self.format))
             .unwrap_or(RecordFormat::Fasta);
         let mut writer = format.writer(common.output()?);
-        for number in 1..=self.number {
+        let mut samples = grammar.samples(common.seed);
+        for _ in 0..self.number {
             if self.derivation {
                 let mut steps = Steps::new(&grammar);
                 let derivation =
                     Derivation::sample(&grammar, &mut rng, |rule, tree| steps.add(rule, tree))?;
                 writer.write(&steps.finish(&derivation)?)?;
-                continue;
+            } else if let Some(record) = samples.next() {
+                writer.write(&format.render(&record?))?;
             }
-            let derivation = Derivation::sample(&grammar, &mut rng, |_, _| ())?;
-            let sequence = Sequence {
-                id: format!("sample{number}"),
-                residues: derivation.text(),
-                ..Sequence::default()
-            };
-            writer.write(&format.render(&Record::new(&sequence, &derivation.pairing())))?;
         }
         Ok(writer.finish()?.finish()?)
     }

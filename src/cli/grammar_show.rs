@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::Context;
-use super::grammar_score::parser_and_codes;
 use crate::grammar::library::{Archive, Stored, Summary};
 use crate::grammar::parse::ParseSettings;
 use crate::grammar::rules::{Derivation, Grammar};
@@ -66,8 +65,9 @@ impl Show {
                 return Ok(common.write(&listing(&archive, format)?)?);
             }
             (Stored::Archive(archive), Some(name)) => {
-                let is_it =
-                    |&index: &usize| archive.summary(index).map_or(true, |own| own.name == *name);
+                let is_it = |&index: &usize| {
+                    archive.summary(index).map_or(true, |summary| summary.name == *name)
+                };
                 archive.grammar(
                     (0..archive.size())
                         .into_par_iter()
@@ -111,7 +111,7 @@ impl Show {
             let sample = || Derivation::sample(grammar, &mut Rng::with_seed(common.seed), observe);
             return Ok(self.derivation.then(sample).transpose()?);
         };
-        let (parser, codes) = parser_and_codes(&self.file, grammar, letters)?;
+        let (parser, codes) = grammar.parser_and_codes(letters)?;
         ensure!(
             codes.len() <= MOST_DRAWN_NODES,
             "--sequence takes up to {MOST_DRAWN_NODES} letters"
@@ -122,10 +122,10 @@ impl Show {
             &Cluster::alone(cluster.resources()),
         )?;
         let rules = parse.context("the grammar cannot derive that sequence")?.rules;
-        let own = Vec::from_iter(
+        let sources = Vec::from_iter(
             rules.into_iter().filter_map(|rule| parser.grammar().rules[rule].source),
         );
-        Ok(Some(Derivation::replay(grammar, &own, &codes, observe)))
+        Ok(Some(Derivation::replay(grammar, &sources, &codes, observe)))
     }
 }
 

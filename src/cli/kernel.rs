@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
+use super::Context;
 use super::kernel_options::KernelOptions;
 use super::sequences::{self, Repeats};
-use super::{Context, console};
 use crate::formats::output::Output;
 use crate::formats::tables::matrix::{Element, MatrixFormat, MatrixWriter};
 use crate::homology::kernel::{Gram, Kernel, Value, ValueType, stream_rows};
+use crate::runtime;
 
 const PAPER_TRIPLES: Kernel = Kernel::Spatial { k: 1, t: 3, d: 3 };
 
@@ -56,16 +57,16 @@ impl KernelCommand {
             Ok((ids, cluster.broadcast(codes)))
         };
         let started = cluster.clock();
-        let rows = side(&self.sequences)?;
+        let (rows, codes) = side(&self.sequences)?;
         let columns =
             self.references.as_ref().map(|path| side(std::slice::from_ref(path))).transpose()?;
-        let gram = Gram::new(
+        let gram = Gram::of_codes(
             kernel,
-            &rows.1,
+            codes,
             columns.as_ref().map(|columns| &columns.1[..]),
             cluster.resources(),
         )?;
-        let ids = [&rows.0[..], &columns.as_ref().unwrap_or(&rows).0];
+        let ids = [&rows[..], columns.as_ref().map_or(&rows, |columns| &columns.0)];
         match if self.raw { gram.count_type() } else { ValueType::Normalised } {
             ValueType::Normalised => self.write::<f32>(context, kernel, &gram, ids),
             ValueType::Narrow => self.write::<i32>(context, kernel, &gram, ids),
@@ -98,12 +99,11 @@ impl KernelCommand {
                 rows.len()
             );
         }
-        let progress =
-            common.output_path().map(|_| console::progress(common, "rows", Some(rows.len())));
+        let progress = common.output_path().map(|_| runtime::progress("rows", Some(rows.len())));
         let mut writer = MatrixWriter::new::<V>(&mut output, format, rows, columns)?;
         stream_rows(gram, cluster, |values: &[V]| {
             if let Some(progress) = &progress {
-                progress.inc((values.len() / columns.len()) as u64);
+                progress(values.len() / columns.len());
             }
             writer.write(values)
         })?;

@@ -2,14 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Context;
-use super::embedder::Embedder;
 use super::options::number_in;
-use crate::homology::classify::{
-    self, ClassifierSettings, FeatureSpace, Instance, NeighbourSettings,
-};
+use crate::homology::classify::{ClassifierFiles, ClassifierOptions, NeighbourSettings};
 use crate::homology::kernel::Kernel;
-use crate::protein::Sequence;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Kernel")]
@@ -43,7 +38,7 @@ impl KernelOptions {
 }
 
 #[derive(clap::Args)]
-pub struct ClassifierOptions {
+pub struct ClassifierFlags {
     #[command(flatten)]
     kernel: KernelOptions,
     /// Let letters match by 2^(S·BLOSUM62) [default: none if a kernel is named, which is then
@@ -59,7 +54,7 @@ pub struct ClassifierOptions {
     #[arg(short = 'C', long, value_parser = number_in(1e-6..=1e6))]
     cost: Option<f64>,
     #[command(flatten)]
-    pub unlabelled: Unlabelled,
+    unlabelled: Unlabelled,
     /// Take neighbours whole, as the paper does, and not just their aligned regions
     #[arg(long, requires = "unlabelled")]
     whole_neighbours: bool,
@@ -71,34 +66,20 @@ pub struct ClassifierOptions {
     max_neighbours: usize,
 }
 
-impl ClassifierOptions {
-    pub fn open<'a>(
-        &self,
-        context @ Context { common, cluster, .. }: &'a Context,
-    ) -> anyhow::Result<(ClassifierSettings, Embedder<'a>)> {
-        let embedder = Embedder::new(self.model.as_deref(), context)?;
-        let neighbours = NeighbourSettings {
-            whole: self.whole_neighbours,
-            most_e_value: self.max_e_value,
-            most: self.max_neighbours,
-        };
-        let tuned = if self.unlabelled.is_given() {
-            ClassifierSettings::with_neighbours(neighbours)
-        } else {
-            ClassifierSettings::default()
-        };
-        let named = self
-            .kernel
-            .chosen()
-            .map_or(tuned, |kernel| ClassifierSettings::exact(kernel, tuned.neighbours));
-        let named = embedder.size().map_or(named, |size| named.with_language(size));
-        let (smoothing, cost) = (
-            self.smoothing.unwrap_or(named.smoothing),
-            self.cost.map_or(named.cost, |cost| cost as f32),
-        );
-        // Refuse now, and not after a long search for neighbours.
-        FeatureSpace::new(named.kernel, smoothing, cluster.resources().vectors)?;
-        Ok((ClassifierSettings { smoothing, cost, seed: common.seed, ..named }, embedder))
+impl ClassifierFlags {
+    pub fn options(&self, seed: u64) -> ClassifierOptions {
+        ClassifierOptions {
+            kernel: self.kernel.chosen(),
+            smoothing: self.smoothing,
+            cost: self.cost,
+            files: self.unlabelled.files(self.model.clone()),
+            neighbours: NeighbourSettings {
+                whole: self.whole_neighbours,
+                most_e_value: self.max_e_value,
+                most: self.max_neighbours,
+            },
+            seed: Some(seed),
+        }
     }
 }
 
@@ -115,44 +96,7 @@ pub struct Unlabelled {
 }
 
 impl Unlabelled {
-    pub fn is_given(&self) -> bool {
-        self.unlabelled.is_some()
-    }
-
-    pub fn instances(
-        &self,
-        context: &Context,
-        sequences: &[Sequence],
-        settings: Option<NeighbourSettings>,
-    ) -> anyhow::Result<Vec<Instance>> {
-        let Some((unlabelled, settings)) = self.unlabelled.as_ref().zip(settings) else {
-            return Ok(sequences.iter().map(Instance::from).collect());
-        };
-        let instances = match &self.hits {
-            Some(hits) => classify::with_neighbours(sequences, hits, unlabelled, settings)?,
-            None => {
-                log::info!(
-                    "searching {} for the neighbours of {} sequences",
-                    unlabelled.display(),
-                    sequences.len()
-                );
-                let folder = tempfile::tempdir()?;
-                let hits = classify::search(
-                    sequences,
-                    unlabelled,
-                    settings.most_e_value,
-                    folder.path(),
-                    context.cluster.resources(),
-                )?;
-                classify::with_neighbours(sequences, &hits, unlabelled, settings)?
-            }
-        };
-        let found = instances.iter().filter(|instance| instance.parts.len() > 1).count();
-        log::log!(
-            if found == 0 { log::Level::Warn } else { log::Level::Info },
-            "{found} of {} sequences have neighbours",
-            instances.len()
-        );
-        Ok(instances)
+    pub fn files(&self, model: Option<PathBuf>) -> ClassifierFiles {
+        ClassifierFiles { model, unlabelled: self.unlabelled.clone(), hits: self.hits.clone() }
     }
 }

@@ -8,7 +8,6 @@ mod completions;
 mod console;
 mod download;
 mod draw;
-mod embedder;
 mod evaluate;
 mod files;
 mod grammar_sample;
@@ -16,12 +15,12 @@ mod grammar_score;
 mod grammar_show;
 mod kernel;
 mod kernel_options;
-mod models;
 mod options;
 mod pictures;
 mod predict;
 mod predict_max;
 mod predict_whole;
+mod record_stream;
 mod sequences;
 mod sweep;
 mod sweep_grid;
@@ -30,6 +29,7 @@ mod train_grammar;
 mod train_library;
 mod train_model;
 mod training;
+mod values;
 
 use std::ffi::OsString;
 use std::hash::BuildHasher;
@@ -38,7 +38,9 @@ use std::time::Duration;
 use anyhow::ensure;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::homology::classify::Embedder;
 use crate::runtime::{self, Cluster, Launch};
+use console::Context;
 use files::Files;
 use options::Common;
 
@@ -114,13 +116,6 @@ enum Grammar {
     Score(grammar_score::Score),
 }
 
-/// What every command works with.
-struct Context {
-    cluster: Cluster,
-    common: Common,
-    failures: console::Failures,
-}
-
 /// Runs the program and returns its exit status: 0 done, 1 failed in whole or in part, 2 wrong usage.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments = Vec::from_iter(arguments);
@@ -164,10 +159,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         std::thread::sleep(ROOT_HEAD_START);
     }
     // A reader such as `head` that has seen enough is no news to the user.
-    if error
-        .downcast_ref::<std::io::Error>()
-        .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe)
-    {
+    let io_error = match error.downcast_ref() {
+        Some(crate::error::Error::Io(error)) => Some(error),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    if io_error.is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
         log::error!("{error:#}");
     }
     context.cluster.abort_others(FAILED);
@@ -198,15 +194,16 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Predict(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
         Command::Sweep(command) => command.run(context),
-        Command::Classify(_) if !context.cluster.is_root() => embedder::serve(context),
+        Command::Classify(command) => Embedder::serve(&context.cluster, || match command {
+            Classify::Train(command) => command.run(context),
+            Classify::Predict(command) => command.run(context),
+            Classify::Benchmark(command) => command.run(context),
+        }),
         _ if !context.cluster.is_root() => Ok(()),
-        Command::Classify(Classify::Train(command)) => command.run(context),
-        Command::Classify(Classify::Predict(command)) => command.run(context),
-        Command::Classify(Classify::Benchmark(command)) => command.run(context),
         Command::Annotate(command) => command.run(context),
-        Command::Download(command) => command.run(context),
+        Command::Download(command) => command.run(),
         Command::Draw(command) => command.run(context),
-        Command::Completions(command) => command.run(context),
+        Command::Completions(command) => command.run(Cli::command(), context),
         Command::Evaluate(command) => command.run(context),
         Command::Train(Train::Fragment(command)) => command.run(context),
         Command::Train(Train::Library(command)) => command.run(context),
@@ -239,7 +236,7 @@ mod tests {
             commands.extend(
                 command
                     .get_subcommands()
-                    .map(|own| (format!("{name} {}", own.get_name()), own.clone())),
+                    .map(|inner| (format!("{name} {}", inner.get_name()), inner.clone())),
             );
         }
     }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::console::Failures;
-use crate::evaluate::{self, EvaluateError};
+use crate::error::Error;
+use crate::evaluate::{self};
+use crate::formats::input;
 use crate::formats::output::Output;
 use crate::formats::record::{self, Record};
-use crate::formats::{FileError, input};
 use crate::report::page::{Page, Section};
 use crate::report::pictures;
 use crate::wording::some_of;
@@ -68,10 +69,9 @@ impl PictureOptions {
     }
 
     pub fn painter(&self) -> anyhow::Result<Painter<'_>> {
-        let read = |path: &Path| -> Result<_, FileError> {
+        let read = |path: &Path| -> Result<_, Error> {
             let records = input::read(path, record::read)?;
-            evaluate::by_id(&records, "true records")
-                .map_err(|error| FileError::new(path, error))?;
+            evaluate::by_id(&records, "true records").map_err(|error| Error::file(path, error))?;
             Ok(records.into_iter().map(|record| (record.id.clone(), record)).collect())
         };
         Ok(Painter { options: self, truths: self.truth().map(read).transpose()? })
@@ -87,7 +87,7 @@ impl PictureOptions {
             "--html and the records need a file each"
         );
         if let Some(folder) = &self.svg {
-            std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
+            std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
         }
         let page = self.html.as_deref().map(|path| Page::new(Output::create(Some(path))?));
         let page = page.and_then(|page| page.map_err(|error| failures.report(error)).ok());
@@ -116,10 +116,10 @@ impl Painter<'_> {
             files: pictures
                 .iter()
                 .filter(|_| svg.is_some())
-                .map(|own| (own.name.into(), own.file()))
+                .map(|picture| (picture.name.into(), picture.file()))
                 .collect(),
             lacks_truth: self.truths.is_some() && named.is_none(),
-            fault: fault.as_ref().map(EvaluateError::to_string),
+            fault: fault.as_ref().map(Error::to_string),
         }
     }
 }

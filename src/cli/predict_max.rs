@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::predict::Predict;
+use super::record_stream::RecordStream;
 use super::{Context, options};
 use crate::formats::record::Record;
-use crate::grammar::library::LibraryBuilder;
-use crate::grammar::parse::{Blocks, Engine, ParseSettings};
+use crate::grammar::parse::{Blocks, Engine};
 use crate::grammar::{GrammarPredictor, Split, predict_all};
 
 #[derive(clap::Args)]
@@ -38,22 +37,13 @@ impl MaxOptions {
         !self.grammar.is_empty()
     }
 
-    pub fn run(&self, command: &Predict, context: &Context) -> anyhow::Result<Duration> {
-        let mut builder = LibraryBuilder::default();
-        self.grammar.iter().try_for_each(|path| builder.add_path(path))?;
-        let library = builder.build();
-        let max = GrammarPredictor {
-            settings: ParseSettings {
-                engine: self.engine,
-                blocks: self.blocks,
-                ..ParseSettings::default()
-            },
-            probabilities: self.probabilities,
-            most_e_value: self.max_e_value,
-            seed: context.common.seed,
-            library: &library,
-        };
-        command.stream(context, library.alphabet(), |sequences, render, take| {
+    pub fn run(&self, stream: &RecordStream, context: &Context) -> anyhow::Result<Duration> {
+        let mut max = GrammarPredictor::open(&self.grammar)?
+            .with_probabilities(self.probabilities)
+            .with_max_e_value(self.max_e_value)?
+            .with_seed(context.common.seed);
+        (max.settings.engine, max.settings.blocks) = (self.engine, self.blocks);
+        stream.run(context, &max.library.alphabet().clone(), |sequences, render, take| {
             let finish = |record: Record| {
                 let lacks_probabilities = self.probabilities
                     && record.grammar.is_some()

@@ -6,15 +6,15 @@ use std::time::Duration;
 use anyhow::ensure;
 use indexmap::IndexMap;
 
-use super::predict::{Predict, Render};
-use super::{Context, models, options, sequences};
+use super::record_stream::{RecordStream, Render};
+use super::{Context, options, sequences};
+use crate::error::Error;
 use crate::esm::Precision;
 use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
 use crate::runtime::SharedMemory;
-use crate::sheets::Predictor;
 use crate::sheets::features::Sources;
-use crate::sheets::network::ModelError;
+use crate::sheets::{Predictor, Query};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "All sheets, by a model")]
@@ -45,7 +45,7 @@ pub struct WholeOptions {
 impl WholeOptions {
     pub fn run(
         &self,
-        command: &Predict,
+        stream: &RecordStream,
         context @ Context { cluster, .. }: &Context,
     ) -> anyhow::Result<Duration> {
         for path in [&self.alignments, &self.strands, &self.contacts].into_iter().flatten() {
@@ -57,27 +57,29 @@ impl WholeOptions {
             self.contacts.as_deref(),
         )?;
         let name = self.model.as_deref().unwrap_or(Path::new("builtin"));
-        let model = models::open_on_all(name, self.precision, context)?;
-        let predictor =
-            Predictor { model: &model, least_probability: self.min_probability.map(|p| p as f32) };
+        let mut predictor = Predictor::open_on(name, self.precision, cluster)?;
+        if let Some(probability) = self.min_probability {
+            predictor = predictor.with_min_probability(probability)?;
+        }
         let memory = SharedMemory::new(cluster.resources());
         let is_limited = context.common.limits().memory == Some(cluster.resources().memory);
         let work = |sources: &Sources, sequence: &Sequence, render: &Render| {
-            let (features, lacking) =
-                sources.features(sequence).map_err(|error| error.to_string())?;
-            let predict = |resources| predictor.predict(sequence, &features, resources);
-            let is_short = |error: &ModelError| matches!(error, ModelError::Memory { .. });
-            let record = memory.run(predict, is_short).map_err(|error| {
-                match is_short(&error) && is_limited {
-                    true => format!("{error}, or raise --max-memory"),
-                    false => error.to_string(),
-                }
-            })?;
+            let mut query = Query::from(sequence.clone());
+            let lacking = query.add(sources).map_err(|error| error.to_string())?;
+            let record =
+                memory.run(|share| predictor.predict_within(&query, share)).map_err(|error| {
+                    match error {
+                        Error::OutOfMemory(_) if is_limited => {
+                            format!("{error}, or raise --max-memory")
+                        }
+                        _ => error.to_string(),
+                    }
+                })?;
             Ok((render(&record), Vec::from_iter(lacking.into_iter().map(str::to_owned))))
         };
         // By source, how many sequences it had nothing for, and the first of them.
         let mut lacking: IndexMap<String, (usize, String)> = IndexMap::new();
-        let time = command.stream(context, &Alphabet::protein(), |sequences, render, take| {
+        let time = stream.run(context, &Alphabet::protein(), |sequences, render, take| {
             let ahead = if sources.needs_all_ids() { usize::MAX } else { 2 };
             let first = Vec::from_iter((&mut *sequences).take(ahead));
             sources.look_alikes = cluster.wait_for_root(sources.look_alikes(&first));

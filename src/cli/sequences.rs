@@ -8,11 +8,12 @@ use anyhow::ensure;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
+use crate::error::Error;
+use crate::formats::input;
 use crate::formats::sequences::fasta;
 use crate::formats::tables::labels::Ids;
-use crate::formats::{FileError, input};
 use crate::grammar::rules::Alphabet;
-use crate::protein::{Sequence, SequenceError};
+use crate::protein::Sequence;
 
 /// What becomes of a sequence that has the id of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,12 +37,12 @@ pub struct Sequences<'a> {
     /// The reader of the first of `files`, once it has given a record.
     reader: Option<fasta::Reader<input::Reader>>,
     /// What the last record has left to give, with its line.
-    ready: VecDeque<(usize, String, Result<Sequence, SequenceError>)>,
+    ready: VecDeque<(usize, String, Result<Sequence, Error>)>,
     /// Ids and headers are remembered by hash, so that memory stays nearly flat.
     id_counts: FxHashMap<u64, u32>,
     headers: FxHashSet<u64>,
     hasher: RandomState,
-    fault: Option<FileError>,
+    fault: Option<Error>,
 }
 
 impl<'a> Sequences<'a> {
@@ -78,7 +79,7 @@ impl<'a> Sequences<'a> {
         self.files.iter().map(of_file).sum()
     }
 
-    pub fn finish(self) -> Result<(), FileError> {
+    pub fn finish(self) -> Result<(), Error> {
         self.fault.map_or(Ok(()), Err)
     }
 
@@ -89,8 +90,8 @@ impl<'a> Sequences<'a> {
                 self.reader.take().map_or_else(|| input::open(path).map(fasta::Reader::new), Ok);
             let read = opened.and_then(|mut reader| match reader.next() {
                 Some(Ok(record)) => Ok(Some((reader, record))),
-                Some(Err(error)) => Err(FileError::new(path, error)),
-                None if is_new => Err(FileError::new(path, "it has no sequences")),
+                Some(Err(error)) => Err(Error::file(path, error)),
+                None if is_new => Err(Error::file(path, "it has no sequences")),
                 None => Ok(None),
             });
             match read {
@@ -136,8 +137,9 @@ impl Iterator for Sequences<'_> {
                 let record = self.next_record()?;
                 let line = record.line;
                 if self.alphabet.is_protein() {
-                    self.ready
-                        .extend(record.proteins().into_iter().map(|(id, own)| (line, id, own)));
+                    self.ready.extend(
+                        record.proteins().into_iter().map(|(id, protein)| (line, id, protein)),
+                    );
                 } else {
                     let fasta::FastaRecord { id, description, text: residues, .. } = record;
                     self.ready.push_back((
@@ -151,7 +153,7 @@ impl Iterator for Sequences<'_> {
             let place = format!("{}: line {line}: {id}", self.files[0].0.display());
             match sequence
                 .map_err(|error| error.to_string())
-                .and_then(|own| self.tell_apart(own, &place))
+                .and_then(|protein| self.tell_apart(protein, &place))
             {
                 Ok(sequence) => return Some(sequence),
                 Err(reason) => self.context.failures.report(format_args!("{place}: {reason}")),
@@ -168,7 +170,7 @@ pub fn check_readable(context: &Context, path: &Path) -> anyhow::Result<()> {
             "launchers can cut standard input short; name a file instead"
         );
     } else {
-        std::fs::metadata(path).map_err(|error| FileError::new(path, error))?;
+        std::fs::metadata(path).map_err(|error| Error::file(path, error))?;
     }
     Ok(())
 }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
+
 use super::sweep_grid::Grid;
 use super::training::Listed;
 use super::{Context, console};
-use crate::batch::{Event, Inputs, Plan, Share, Stage, Sweep, SweepError};
-use crate::report;
+use crate::batch::{Event, Inputs, Plan, Share, Stage, Sweep};
 use crate::wording::some_of;
+use crate::{report, runtime};
 
 #[derive(clap::Subcommand)]
 pub enum SweepCommand {
@@ -71,9 +73,10 @@ impl SweepCommand {
             }
             Self::Merge { folder } => merge(&Sweep::open(&folder)?, &folder, context),
             Self::Run(design) => {
-                let started = is_root.then(|| design.start(context)).transpose()?;
-                context.cluster.wait_for_root(true);
-                let sweep = started.map_or_else(|| Sweep::open(&design.folder), Ok)?;
+                let sweep = context.cluster.root_first(|| match is_root {
+                    true => design.start(context),
+                    false => Ok(Sweep::open(&design.folder)?),
+                })?;
                 work(&sweep, Stage::Train, Share::ALL, context)?;
                 work(&sweep, Stage::Predict, Share::ALL, context)?;
                 if is_root { merge(&sweep, &design.folder, context) } else { Ok(()) }
@@ -122,17 +125,14 @@ fn name_left_out(sweep: &Sweep, failures: Option<&console::Failures>) {
 }
 
 fn work(sweep: &Sweep, stage: Stage, share: Share, context: &Context) -> anyhow::Result<()> {
-    let Context { cluster, common, failures } = context;
-    let is_root = cluster.is_root();
-    let progress = is_root.then(|| console::progress(common, "chains", Some(0)));
+    let Context { cluster, failures, .. } = context;
+    let (is_root, progress) = (cluster.is_root(), Mutex::new(None));
     let see = |event| match event {
         Event::Starting(chains) => {
             log::info!("{chains} chains to {}", stage.name());
-            if let Some(progress) = &progress {
-                progress.inc_length(chains as u64);
-            }
+            *progress.lock() = Some(runtime::progress("chains", Some(chains)));
         }
-        Event::Done(chains) => progress.iter().for_each(|progress| progress.inc(chains as u64)),
+        Event::Done(chains) => progress.lock().iter().for_each(|progress| progress(chains)),
         Event::Failed(gap) => failures.report(gap),
         Event::Untrained(setting) if is_root => failures.report(format_args!(
             "{setting}: its training is not finished; `sweep merge` names what is missing"
@@ -147,13 +147,7 @@ fn merge(
     folder: &Path,
     Context { common, failures, .. }: &Context,
 ) -> anyhow::Result<()> {
-    let summary = sweep.merge().inspect_err(|error| {
-        if let SweepError::Incomplete(gaps) = error {
-            for gap in gaps {
-                failures.report(gap);
-            }
-        }
-    })?;
+    let summary = sweep.merge()?;
     name_left_out(sweep, Some(failures));
     log::info!(
         "{} has all measures, and chains.tsv beside it every listed chain",

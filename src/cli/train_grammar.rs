@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::sequences::{Repeats, Sequences};
 use super::{Context, options};
-use crate::formats::FileError;
-use crate::grammar::library::Stored;
-use crate::grammar::train::{Estimator, FitError, Fitter, TrainingString};
+use crate::error::Error;
+use crate::grammar::rules::Grammar;
+use crate::grammar::train::{Estimator, Fitter, TrainingString};
 use crate::protein::Sequence;
 
 /// Fit the probabilities of a linear grammar that you wrote, starting from those in its file.
@@ -37,11 +37,12 @@ pub struct TrainGrammar {
 
 impl TrainGrammar {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let grammar = Stored::read_grammar(&self.grammar)?;
+        let grammar = Grammar::open(&self.grammar)?;
         ensure!(
             !self.clusters || grammar.alphabet.is_protein(),
             "--clusters needs the protein alphabet"
         );
+        grammar.linear().map_err(|error| Error::file(&self.grammar, error))?;
         let output = context.common.output()?;
         let mut reader =
             Sequences::new(context, &self.sequences, &grammar.alphabet, Repeats::Allowed)?;
@@ -62,13 +63,9 @@ impl TrainGrammar {
             clusters: self.clusters,
             ..Estimator::default()
         };
-        let fitter = Fitter::new(grammar, &examples, estimator, context.cluster.resources().memory)
-            .map_err(|error| match error {
-                FitError::NotLinear(_) => FileError::new(&self.grammar, error).into(),
-                FitError::TooLarge(index, _) | FitError::NoParse(index) => {
-                    anyhow!("{}: {error}", sequences[index].id)
-                }
-            })?;
+        let memory = context.cluster.resources().memory;
+        let fitter =
+            Fitter::new(grammar, &examples, estimator, memory, |at| sequences[at].id.clone())?;
         let mut trained = fitter.finish(self.steps);
         let Self { steps, pseudocounts, clusters, .. } = self;
         let settings = json!({"sequences": examples.len(), "steps": steps, "pseudocounts": pseudocounts, "clusters": clusters});

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::ensure;
 use rayon::prelude::*;
 
+use super::Context;
 use super::training::{Listed, RecipeOptions};
-use super::{Context, console};
 use crate::grammar::library::Packed;
+use crate::runtime;
 
 /// Train every fragment of a list of chains.
 #[derive(clap::Args)]
@@ -28,16 +29,19 @@ impl TrainLibrary {
         let ((ids, structures, alignments), recipe) =
             (self.listed.open()?, self.recipe.recipe(common.seed));
         let aligned = AtomicUsize::new(0);
-        let progress = console::progress(common, "chains", Some(ids.len()));
+        let progress = runtime::progress("chains", Some(ids.len()));
         let of_chain = |id| {
             let fragments = structures.structure_of(id).and_then(|chain| {
                 let alignment =
-                    alignments.as_ref().and_then(|own| own.alignment_of(&chain.sequence));
+                    alignments.as_ref().and_then(|folder| folder.alignment_of(&chain.sequence));
                 aligned.fetch_add(alignment.is_some().into(), Ordering::Relaxed);
                 recipe.fragments(&chain, alignment)
             });
-            progress.inc(1);
-            fragments.map_err(|error| failures.report(error)).ok().filter(|own| !own.is_empty())
+            progress(1);
+            fragments
+                .map_err(|error| failures.report(error))
+                .ok()
+                .filter(|packed| !packed.is_empty())
         };
         let by_chain: Vec<Vec<Packed>> = ids.par_iter().filter_map(of_chain).collect();
         drop(progress);

@@ -2,28 +2,19 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, ensure};
+use anyhow::ensure;
 use bytesize::ByteSize;
-use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Context, console, models, options, training};
+use super::{Context, options};
 use crate::esm::{Encoder, Precision};
-use crate::formats::folder::{Folder, Kind};
-use crate::formats::sequences::alignment;
-use crate::formats::tables::chain_list::{self, ChainId};
+use crate::formats::input;
 use crate::formats::tables::states;
-use crate::formats::{FileError, input, structures};
-use crate::protein::Chain;
 use crate::sheets::network::Model;
 use crate::sheets::train::cache::{self, Budget};
-use crate::sheets::train::{Example, HeldOutScores, Progress, Schedule, calibrate, fit, untrained};
+use crate::sheets::train::{DatasetFiles, Example, Schedule, calibrate, fit, untrained};
 
-/// Without a list to hold out, one chain in this many is.
-const HELD_OUT_ONE_IN: usize = 10;
 const LANGUAGE: &str = "With a language model";
 
 /// Fit a model of whole proteins to known structures.
@@ -84,14 +75,14 @@ pub struct TrainModel {
 }
 
 impl TrainModel {
-    pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
+    pub fn run(self, Context { cluster, common, failures }: &Context) -> anyhow::Result<()> {
         let output = common.binary_output("a model")?;
         let mut model = match &self.start {
-            Some(start) => models::open(start, Precision::Int8, context)?,
+            Some(start) => Model::named(start, Precision::Int8, cluster)?,
             None => untrained("", common.seed),
         };
         if let Some(name) = &self.language {
-            model = model.with_encoder(models::language(name, Precision::Int8, context)?)?;
+            model.learn_to_read(Encoder::named(name, Precision::Int8, cluster)?)?;
         }
         ensure!(
             model.language().is_some()
@@ -100,11 +91,26 @@ impl TrainModel {
                     && self.max_residues.is_none()),
             "--cache, --cache-size and --max-residues are for language models; add --language"
         );
-        let [mut examples, mut held_out] = self.structures_to_learn(context)?;
-        let _cache = model
-            .encoder()
-            .map(|encoder| self.read_all([&mut examples, &mut held_out], encoder, context))
-            .transpose()?;
+        let files = DatasetFiles {
+            list: self.list.as_deref(),
+            held_out: self.held_out.as_deref(),
+            structures: self.structures.as_deref(),
+            alignments: self.alignments.as_deref(),
+            chains: &self.chains,
+        };
+        let [mut examples, mut held_out] = files.read(|error| failures.report(error))?;
+        let mut temporary = None;
+        if let Some(encoder) = model.encoder() {
+            let folder = match &self.cache {
+                Some(folder) => folder,
+                None => temporary.insert(TempDir::with_prefix("sheetgram-maps-")?).path(),
+            };
+            let budget = Budget {
+                bytes: self.cache_size.unwrap_or(ByteSize::gb(10)).0,
+                residues: self.max_residues.unwrap_or(usize::MAX),
+            };
+            cache::read_all([&mut examples, &mut held_out], encoder, folder, budget, common.seed)?;
+        }
         ensure!(
             !examples.is_empty() && !held_out.is_empty(),
             "training needs a chain to learn from and another to hold out"
@@ -123,10 +129,11 @@ impl TrainModel {
             held_out.len()
         );
         let schedule = self.schedule(common.seed);
-        fit_aloud(&mut model, [&examples, &held_out], &schedule, context)?;
-        ensure!(model.is_finite(), "training diverged; lower --rate");
+        fit(&mut model, [&examples, &held_out], &schedule, cluster.resources())?;
         let scores = calibrate(&mut model, &held_out, cluster.resources())?;
-        scores.iter().for_each(log_scores);
+        for scores in &scores {
+            log::info!("held out, {scores}");
+        }
         if scores.is_empty() {
             log::warn!("too few bridges are held out to calibrate on, so probabilities may be off");
         }
@@ -155,121 +162,4 @@ impl TrainModel {
             seed,
         }
     }
-
-    /// The chains to learn from, and those held out.
-    fn structures_to_learn(
-        &self,
-        Context { failures, .. }: &Context,
-    ) -> anyhow::Result<[Vec<Example>; 2]> {
-        let structures = self
-            .structures
-            .as_deref()
-            .map(|path| Folder::open(path, Kind::Structures))
-            .transpose()?;
-        let ids = |list: &Option<PathBuf>| {
-            list.as_ref().map_or(Ok(Vec::new()), |list| input::read(list, chain_list::read))
-        };
-        let (mut listed, held_out) = (ids(&self.list)?, ids(&self.held_out)?);
-        listed.retain(|id| {
-            !held_out.iter().any(|other| (&other.entry, &other.chain) == (&id.entry, &id.chain))
-        });
-        let alignments = match &structures {
-            Some(structures) if listed.len() + held_out.len() > 0 => training::alignments_of(
-                listed.iter().chain(&held_out),
-                structures,
-                self.alignments.as_deref(),
-            )?,
-            _ => self
-                .alignments
-                .as_deref()
-                .map(|path| Folder::open(path, Kind::Alignments))
-                .transpose()?,
-        };
-        let example = |chain: Chain| {
-            let file = alignments.as_ref().and_then(|folder| folder.alignment_of(&chain.sequence));
-            let homologs = alignment::homologs(&chain, file)?;
-            Ok::<_, FileError>(Example::of_chain(chain, homologs))
-        };
-        let [mut examples, mut held_out] = [listed, held_out].map(|ids| {
-            let read = |id: &ChainId| {
-                let read = structures.as_ref()?.structure_of(id).and_then(example);
-                read.map_err(|error| failures.report(error)).ok()
-            };
-            ids.par_iter().filter_map(read).collect::<Vec<_>>()
-        });
-        for path in &self.chains {
-            for chain in failures.chains_of(path, structures::read_file(path, None)?) {
-                examples.push(example(chain)?);
-            }
-        }
-        if self.held_out.is_none() {
-            // Copies of one chain, as in a homodimer, stay on one side.
-            let sequences = examples.iter().map(|example| example.codes().to_vec()).unique();
-            let chosen = FxHashSet::from_iter(sequences.step_by(HELD_OUT_ONE_IN));
-            held_out =
-                examples.extract_if(.., |example| chosen.contains(example.codes())).collect();
-        }
-        Ok([examples, held_out])
-    }
-
-    /// Has the language model read the chains that fit the budget, and drops the others. A
-    /// temporary cache lasts as long as what is returned.
-    fn read_all(
-        &self,
-        [examples, held_out]: [&mut Vec<Example>; 2],
-        encoder: &Encoder,
-        Context { common, .. }: &Context,
-    ) -> anyhow::Result<Option<TempDir>> {
-        let budget = Budget {
-            bytes: self.cache_size.unwrap_or(ByteSize::gb(10)).0,
-            residues: self.max_residues.unwrap_or(usize::MAX),
-        };
-        cache::choose([examples, held_out], encoder.size(), budget, common.seed);
-        ensure!(
-            !examples.is_empty() && !held_out.is_empty(),
-            "too few chains of up to 400 residues fit --cache-size and --max-residues"
-        );
-        let temporary =
-            self.cache.is_none().then(|| TempDir::with_prefix("sheetgram-maps-")).transpose()?;
-        let folder =
-            temporary.as_ref().map(TempDir::path).or(self.cache.as_deref()).context("no cache")?;
-        std::fs::create_dir_all(folder).map_err(|error| FileError::new(folder, error))?;
-        let residues = examples.iter().chain(&*held_out).map(Example::length).sum();
-        log::info!("{} reads {residues} residues into {}", encoder.size().name(), folder.display());
-        let progress = console::progress(common, "residues", Some(residues));
-        for own in [held_out, examples] {
-            cache::fill(own, encoder, folder, |residues| progress.inc(residues as u64))?;
-        }
-        Ok(temporary)
-    }
-}
-
-fn fit_aloud(
-    model: &mut Model,
-    examples: [&[Example]; 2],
-    schedule: &Schedule,
-    Context { cluster, common, .. }: &Context,
-) -> anyhow::Result<()> {
-    let (progress, mut epoch) = (console::progress(common, "batches", Some(0)), 0);
-    fit(model, examples, schedule, cluster.resources(), |event| match event {
-        Progress::Batch(total) => {
-            progress.set_length(total as u64);
-            progress.inc(1);
-        }
-        Progress::Epoch([training, held_out]) => {
-            epoch += 1;
-            log::info!("epoch {epoch}: loss {training}; held out {held_out}");
-        }
-    })?;
-    Ok(())
-}
-
-fn log_scores(&HeldOutScores { has_strands, has_homologs, strand_mcc, bridge_f1 }: &HeldOutScores) {
-    let features = match (has_strands, has_homologs) {
-        (false, false) => "the sequence alone",
-        (false, true) => "alignments",
-        (true, false) => "true strands",
-        (true, true) => "true strands and alignments",
-    };
-    log::info!("held out, from {features}: strand MCC {strand_mcc:.3}, bridge F1 {bridge_f1:.3}");
 }

@@ -1,9 +1,7 @@
 //! The flags that the commands which train fragments share.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
-
-use anyhow::ensure;
+use std::path::PathBuf;
 
 use super::options::{number_in, range};
 use crate::formats::folder::{Folder, Kind};
@@ -73,26 +71,13 @@ impl Listed {
             input::read(&self.list, chain_list::read)?,
             Folder::open(&self.structures, Kind::Structures)?,
         );
-        let alignments = alignments_of(&ids, &structures, self.alignments.as_deref())?;
+        let alignments = self
+            .alignments
+            .as_ref()
+            .map(|path| structures.alignments_for(&ids, path))
+            .transpose()?;
         Ok((ids, structures, alignments))
     }
-}
-
-/// A folder with none of the chains is surely the wrong one.
-pub fn alignments_of<'a>(
-    ids: impl IntoIterator<Item = &'a ChainId>,
-    structures: &Folder,
-    path: Option<&Path>,
-) -> anyhow::Result<Option<Folder>> {
-    let Some(path) = path else { return Ok(None) };
-    let folder = Folder::open(path, Kind::Alignments)?;
-    let has_file = |id| {
-        structures
-            .structure_of(id)
-            .is_ok_and(|chain| folder.alignment_of(&chain.sequence).is_some())
-    };
-    ensure!(ids.into_iter().any(has_file), "{}: no listed chain has a file in it", path.display());
-    Ok(Some(folder))
 }
 
 #[derive(clap::Args)]

@@ -44,7 +44,7 @@ pub(super) fn softmax(vectors: Vectors, rows: &mut Matrix, count: usize) {
                 highest[lane] = if scores[lane] > highest[lane] { scores[lane] } else { highest[lane] };
             }
         }
-        let highest = highest.into_iter().fold(f32::MIN, |most, own| if own > most { own } else { most });
+        let highest = highest.into_iter().fold(f32::MIN, |most, value| if value > most { value } else { most });
         for score in &mut *row {
             *score = exp(*score - highest);
         }
@@ -92,7 +92,7 @@ mod tests {
             values
                 .iter()
                 .zip([0.0, -0.158_655_25, 0.0, 1.954_5])
-                .all(|(own, exact)| (own - exact).abs() < 2e-6)
+                .all(|(value, exact)| (value - exact).abs() < 2e-6)
         );
     }
 }

@@ -13,6 +13,7 @@ use ureq::{Agent, Body, Proxy};
 
 use super::size::Published;
 use crate::formats::checksum::sha256;
+use crate::runtime::{self, Advance};
 
 /// A request is given up after this, and a new one goes on from there if it had brought anything.
 const REQUEST: Duration = Duration::from_secs(120);
@@ -21,15 +22,6 @@ const CONNECTION: Duration = Duration::from_secs(20);
 const WAITS_IN_SECONDS: [u64; 5] = [1, 2, 4, 8, 8];
 const LONGEST_WAIT_IN_SECONDS: u64 = 60;
 const CHUNK: usize = 1 << 20;
-
-/// How far a download has come, in bytes.
-#[derive(Clone, Copy, Debug)]
-pub struct Download {
-    /// What has arrived.
-    pub done: u64,
-    /// The whole.
-    pub total: u64,
-}
 
 /// The first of some variables of the environment that has a value.
 pub(super) fn variable(names: &[&str]) -> Option<String> {
@@ -78,16 +70,18 @@ pub(super) fn download(
     token: Option<&str>,
     published: &Published,
     path: &Path,
-    mut progress: impl FnMut(Download),
 ) -> io::Result<()> {
     let agent = agent(url).map_err(ureq::Error::into_io)?;
     let (partial, total) = (path.with_extension("incomplete"), published.bytes);
     let mut file = File::options().create(true).append(true).open(&partial)?;
+    log::info!("downloading {}, {} MB", published.name, total / 1_000_000);
+    let progress =
+        runtime::progress("bytes", Some(total.saturating_sub(file.metadata()?.len()) as usize));
     while let start = file.metadata()?.len()
         && start < total
     {
         let response = request(&agent, url, token, start).map_err(ureq::Error::into_io)?;
-        let fetched = append(response, &mut file, total, &mut progress);
+        let fetched = append(response, &mut file, total, &progress);
         if file.metadata()?.len() <= start {
             return Err(fetched.err().unwrap_or(io::Error::other("the file is cut short")));
         }
@@ -120,7 +114,7 @@ fn request(
                 let named = response
                     .headers()
                     .get("Retry-After")
-                    .and_then(|own| own.to_str().ok()?.parse().ok());
+                    .and_then(|value| value.to_str().ok()?.parse().ok());
                 let seconds = named.unwrap_or(usual).min(LONGEST_WAIT_IN_SECONDS);
                 log::info!("the server answers {status}; trying again in {seconds} s");
                 std::thread::sleep(Duration::from_secs(seconds));
@@ -135,9 +129,9 @@ fn append(
     response: Response<Body>,
     file: &mut File,
     total: u64,
-    progress: &mut impl FnMut(Download),
+    progress: &Advance,
 ) -> io::Result<()> {
-    let mut done = file.metadata()?.len();
+    let done = file.metadata()?.len();
     let resent = if response.status() == 206 { 0 } else { done };
     if response.body().content_length().is_some_and(|length| length != total - done + resent) {
         return Err(io::Error::other("the server sent something else, perhaps a proxy's page"));
@@ -147,8 +141,7 @@ fn append(
     let (mut body, mut chunk) = (body.take(total - done), vec![0; CHUNK]);
     while let count @ 1.. = body.read(&mut chunk)? {
         file.write_all(&chunk[..count])?;
-        done += count as u64;
-        progress(Download { done, total });
+        progress(count);
     }
     Ok(())
 }

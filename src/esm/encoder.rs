@@ -58,7 +58,6 @@ impl Encoder {
         Self { weights, vectors }
     }
 
-    /// The model.
     pub fn size(&self) -> Size {
         self.weights.size
     }
@@ -165,7 +164,6 @@ impl Encoder {
         );
     }
 
-    /// How it holds its weights.
     pub fn precision(&self) -> Precision {
         self.weights.precision
     }

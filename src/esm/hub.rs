@@ -5,10 +5,11 @@ use std::io;
 use std::io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
 use std::path::{Path, PathBuf};
 
-use super::download::{Download, download, variable};
+use super::download::{download, variable};
+use super::size::Published;
 use super::weights::{self, FILE_NAME};
-use super::{EsmError, Precision, Size, Weights};
-use crate::formats::FileError;
+use super::{Precision, Size, Weights};
+use crate::error::Error;
 use crate::formats::output::Output;
 
 /// Where weights are kept, and where they come from.
@@ -16,7 +17,7 @@ use crate::formats::output::Output;
 pub struct Hub {
     /// The published files.
     pub cache: PathBuf,
-    /// The same weights as bytes. They can be deleted at any time.
+    /// The same weights, quantised to int8. They can be deleted at any time.
     pub packed: PathBuf,
     /// The server, or `None` if nothing may be downloaded.
     pub endpoint: Option<String>,
@@ -39,35 +40,31 @@ impl Hub {
         Self {
             cache: folder(&["HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"], home.join("hub")),
             packed: assets.join("sheetgram"),
-            token: variable(&["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"]).map(|own| own.trim().into()),
+            token: variable(&["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"])
+                .map(|token| token.trim().into()),
             endpoint: (!is_offline)
                 .then(|| variable(&["HF_ENDPOINT"]).unwrap_or("https://huggingface.co".into())),
         }
     }
 
     /// The weights of a size, downloaded if need be.
-    pub fn weights(
-        &self,
-        size: Size,
-        precision: Precision,
-        progress: impl FnMut(Download),
-    ) -> Result<Weights, EsmError> {
-        self.prepared(size, precision, || self.published(size, progress))
+    pub fn weights(&self, size: Size, precision: Precision) -> Result<Weights, Error> {
+        self.prepared(size, precision, || self.published(size))
     }
 
     /// Makes sure that both the published file and the converted one are there and undamaged.
-    pub fn fetch(&self, size: Size, progress: impl FnMut(Download)) -> Result<(), EsmError> {
-        let published = self.published(size, progress)?;
+    pub fn fetch(&self, size: Size) -> Result<(), Error> {
+        let published = self.published(size)?;
         let packed = self.packed_file(size);
         if Weights::mapped(&packed, size).is_err() {
             let weights = Weights::read(&published, size, Precision::Int8)?;
-            self.keep(&weights, &packed).map_err(|error| FileError::new(&self.packed, error))?;
+            self.keep(&weights, &packed).map_err(|error| Error::file(&self.packed, error))?;
         }
         Ok(())
     }
 
     /// The weights in a folder, or in a file of it, as `transformers` saves them.
-    pub fn weights_in(&self, path: &Path, precision: Precision) -> Result<Weights, EsmError> {
+    pub fn weights_in(&self, path: &Path, precision: Precision) -> Result<Weights, Error> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         self.prepared(weights::identify(&file)?, precision, || Ok(file))
     }
@@ -76,10 +73,10 @@ impl Hub {
         &self,
         size: Size,
         precision: Precision,
-        source: impl FnOnce() -> Result<PathBuf, EsmError>,
-    ) -> Result<Weights, EsmError> {
+        source: impl FnOnce() -> Result<PathBuf, Error>,
+    ) -> Result<Weights, Error> {
         if precision == Precision::Full {
-            return Ok(Weights::read(&source()?, size, precision)?);
+            return Weights::read(&source()?, size, precision);
         }
         let packed = self.packed_file(size);
         if let Ok(weights) = Weights::mapped(&packed, size) {
@@ -106,8 +103,8 @@ impl Hub {
         output.finish()
     }
 
-    fn published(&self, size: Size, progress: impl FnMut(Download)) -> Result<PathBuf, EsmError> {
-        let published = size.published();
+    fn published(&self, size: Size) -> Result<PathBuf, Error> {
+        let published @ Published { name, .. } = size.published();
         let repository = format!("models--{}", published.repository.replace('/', "--"));
         let blob = self.cache.join(&repository).join("blobs").join(published.sha256);
         let snapshot =
@@ -118,7 +115,11 @@ impl Hub {
             return Ok(path);
         }
         let Some(endpoint) = &self.endpoint else {
-            return Err(EsmError::NotCached { name: published.name, cache: self.cache.clone() });
+            return Err(Error::Unavailable(format!(
+                "{name} is not in {}, or is damaged; on a machine that is online and shares that \
+                 folder, run `sheetgram download {name}`",
+                self.cache.display()
+            )));
         };
         let lock = self
             .cache
@@ -126,7 +127,7 @@ impl Hub {
             .join(&repository)
             .join(published.sha256)
             .with_extension("lock");
-        let in_cache = |error| FileError::new(&self.cache, error);
+        let in_cache = |error| Error::file(&self.cache, error);
         [&lock, &blob]
             .iter()
             .filter_map(|path| path.parent())
@@ -147,16 +148,20 @@ impl Hub {
             published.repository,
             published.revision
         );
-        download(&url, self.token.as_deref(), published, &blob, progress).map_err(|cause| {
-            let (name, endpoint) = (published.name, endpoint.clone());
+        download(&url, self.token.as_deref(), published, &blob).map_err(|cause| {
             match cause.kind() {
                 StorageFull | QuotaExceeded | PermissionDenied | ReadOnlyFilesystem => {
-                    FileError::new(&blob, cause).into()
+                    Error::file(&blob, cause)
                 }
-                _ if cause.to_string().contains("UnknownIssuer") => {
-                    EsmError::Certificate { endpoint }
-                }
-                _ => EsmError::Download { name, endpoint, cause: cause.to_string() },
+                // A proxy that inspects traffic signs with an authority of its own.
+                _ if cause.to_string().contains("UnknownIssuer") => Error::Unavailable(format!(
+                    "the certificate of {endpoint} is from an unknown authority; if that is your \
+                     institution's, set SSL_CERT_FILE to a file with its certificate"
+                )),
+                _ => Error::Unavailable(format!(
+                    "cannot download {name} from {endpoint}: {cause}. Run `sheetgram download \
+                     {name}` to try again, on a login node if this one is offline"
+                )),
             }
         })?;
         // The link serves only Hugging Face's own tools, which can make it again.

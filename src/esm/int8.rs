@@ -217,11 +217,11 @@ mod tests {
             sum.values
                 .iter()
                 .zip(&exact)
-                .map(|(own, exact)| (own - exact).abs())
+                .map(|(value, exact)| (value - exact).abs())
                 .fold(0.0, f32::max)
         };
         Vectors::available().into_iter().map(of_width).fold(0.0, f32::max)
-            / exact.iter().fold(0.0, |most, own| own.abs().max(most))
+            / exact.iter().fold(0.0, |most, value| value.abs().max(most))
     }
 
     #[test]

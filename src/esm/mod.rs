@@ -1,26 +1,22 @@
 //! ESM-2 (Lin et al. 2023), a protein language model: its weights, and its forward pass.
 //!
-//! Nearly all its work is products with large matrices of weights. They run on bytes, which is
-//! faster than any library for floats, and lets ranks share one small file.
+//! Nearly all its work is products with large matrices of weights. They are quantised to int8, which
+//! is faster than any library for floats, and lets ranks share one small file.
 
 mod activations;
 mod attention;
 mod download;
 mod encoder;
-mod error;
 mod hub;
 mod int8;
+mod named;
 mod size;
 mod weights;
 
 pub use attention::{pair_count, pair_index};
-pub use download::Download;
-pub use encoder::windows;
-pub use encoder::{Encoder, Observer, WINDOW};
-pub use error::EsmError;
+pub use encoder::{Encoder, WINDOW, windows};
 pub use hub::Hub;
-pub use size::HEADS;
-pub use size::Size;
+pub use size::{HEADS, Size};
 pub use weights::{Precision, Weights};
 
 use rayon::prelude::*;

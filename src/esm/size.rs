@@ -5,21 +5,15 @@ use serde::{Deserialize, Serialize};
 /// Every size has so many heads in a layer.
 pub const HEADS: usize = 20;
 
-/// A model, by its number of parameters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Size {
     #[serde(rename = "esm2-8m")]
-    #[value(name = "esm2-8m")]
     M8,
     #[serde(rename = "esm2-35m")]
-    #[value(name = "esm2-35m")]
     M35,
     #[serde(rename = "esm2-150m")]
-    #[value(name = "esm2-150m")]
     M150,
     #[serde(rename = "esm2-650m")]
-    #[value(name = "esm2-650m")]
     M650,
 }
 
@@ -83,6 +77,16 @@ impl Size {
     /// All, the smallest first.
     pub const ALL: [Self; 4] = [Self::M8, Self::M35, Self::M150, Self::M650];
 
+    /// By its name, in any case.
+    pub fn named(name: &std::path::Path) -> Option<Self> {
+        Self::ALL.into_iter().find(|size| name.as_os_str().eq_ignore_ascii_case(size.name()))
+    }
+
+    /// All names, for a message.
+    pub fn names() -> String {
+        Self::ALL.map(Self::name).join(", ")
+    }
+
     pub(super) fn published(self) -> &'static Published {
         &PUBLISHED[self as usize]
     }
@@ -92,7 +96,6 @@ impl Size {
         self.published().name
     }
 
-    /// The number of its layers.
     pub fn layers(self) -> usize {
         self.published().layers
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use safetensors::{Dtype, SafeTensors};
 
 use super::{Size, each, int8};
-use crate::formats::FileError;
+use crate::error::Error;
 use crate::formats::checksum::crc;
 
 pub(super) const FILE_NAME: &str = "model.safetensors";
@@ -20,8 +20,9 @@ pub(super) const EMBEDDINGS: &str = "embeddings.word_embeddings";
 pub(super) const LAST_NORM: &str = "encoder.emb_layer_norm_after";
 const TOKENS: usize = 33;
 
-/// How the large matrices are held and multiplied.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+/// How a language model holds and multiplies its large matrices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Precision {
     /// Whole numbers of 7 and 8 bits, with a scale for each block of 64.
     #[default]
@@ -30,9 +31,14 @@ pub enum Precision {
     Full,
 }
 
-/// The weights of a language model.
+impl Precision {
+    /// As `--precision` and records spell it.
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Int8 { "bytes" } else { "full" }
+    }
+}
+
 pub struct Weights {
-    /// The model.
     pub size: Size,
     pub(super) precision: Precision,
     memory: Mmap,
@@ -51,7 +57,7 @@ fn layout(size: Size, precision: Precision) -> Vec<Tensor> {
     let width = size.width();
     let mut modules = vec![(LAST_NORM.to_owned(), [width, 1])];
     for layer in 0..size.layers() {
-        let own = [
+        let of_layer = [
             ("attention.LayerNorm", [width, 1]),
             ("attention.self.query", [width, width]),
             ("attention.self.key", [width, width]),
@@ -61,7 +67,8 @@ fn layout(size: Size, precision: Precision) -> Vec<Tensor> {
             ("intermediate.dense", [4 * width, width]),
             ("output.dense", [width, 4 * width]),
         ];
-        modules.extend(own.map(|(name, shape)| (format!("encoder.layer.{layer}.{name}"), shape)));
+        modules
+            .extend(of_layer.map(|(name, shape)| (format!("encoder.layer.{layer}.{name}"), shape)));
     }
     let tensors = modules.into_iter().flat_map(|(name, shape)| {
         let is_packed = shape[1] > 1 && precision == Precision::Int8;
@@ -98,21 +105,21 @@ fn with_tensors<T>(
     read: impl for<'a> FnOnce(
         &'a (dyn Fn(&str) -> Result<&'a [u8], String> + Sync),
     ) -> Result<T, String>,
-) -> Result<T, FileError> {
-    let file = map(path).map_err(|error| FileError::new(path, error))?;
+) -> Result<T, Error> {
+    let file = map(path).map_err(|error| Error::file(path, error))?;
     let tensors = SafeTensors::deserialize(&file)
-        .map_err(|error| FileError::new(path, format!("it is cut short or damaged ({error})")))?;
+        .map_err(|error| Error::file(path, format!("it is cut short or damaged ({error})")))?;
     let floats = |name: &str| {
         let tensor = tensors.tensor(&format!("esm.{name}")).or_else(|_| tensors.tensor(name)).ok();
         let floats =
             tensor.filter(|tensor| tensor.dtype() == Dtype::F32).map(|tensor| tensor.data());
         floats.ok_or_else(|| format!("it is not ESM-2 in 32-bit floats: it lacks {name}"))
     };
-    read(&floats).map_err(|problem| FileError::new(path, problem))
+    read(&floats).map_err(|problem| Error::file(path, problem))
 }
 
 /// The size whose published weights a file has, whole and unchanged.
-pub(super) fn identify(path: &Path) -> Result<Size, FileError> {
+pub(super) fn identify(path: &Path) -> Result<Size, Error> {
     with_tensors(path, |floats| {
         let width = floats(&format!("{LAST_NORM}.weight"))?.len() / size_of::<f32>();
         let other = "these are not the published weights of ESM-2 8M, 35M, 150M or 650M, or they are damaged";
@@ -150,7 +157,7 @@ impl Weights {
     }
 
     /// Converts a published file.
-    pub(super) fn read(path: &Path, size: Size, precision: Precision) -> Result<Self, FileError> {
+    pub(super) fn read(path: &Path, size: Size, precision: Precision) -> Result<Self, Error> {
         with_tensors(path, |floats| {
             let layout = layout(size, precision);
             let length = layout.last().map_or(0, |last| last.place.end);

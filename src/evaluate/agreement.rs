@@ -3,9 +3,7 @@
 /// Predicted things, true things, and those that are both.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Agreement {
-    /// Predicted.
     pub predicted: f64,
-    /// True.
     pub actual: f64,
     /// Both.
     pub right: f64,

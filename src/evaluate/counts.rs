@@ -9,17 +9,13 @@ use crate::protein::{Pairing, StrandPair};
 /// The counts of one chain or of many. They are floats so that trials can be averaged.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {
-    /// All residues.
     pub residues: f64,
-    /// Residues in strands.
     pub strand_residues: Agreement,
     /// Strands; the right ones are the paper's #located.
     pub strands: Agreement,
     /// The paper's #paired.
     pub paired: f64,
-    /// Bridges.
     pub bridges: Agreement,
-    /// Pairs of strands.
     pub strand_pairs: Agreement,
 }
 
@@ -62,10 +58,10 @@ impl Counts {
     }
 
     fn combined(self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
-        let both = |own: Agreement, other: Agreement| Agreement {
-            predicted: combine(own.predicted, other.predicted),
-            actual: combine(own.actual, other.actual),
-            right: combine(own.right, other.right),
+        let both = |one: Agreement, other: Agreement| Agreement {
+            predicted: combine(one.predicted, other.predicted),
+            actual: combine(one.actual, other.actual),
+            right: combine(one.right, other.right),
         };
         Self {
             residues: combine(self.residues, other.residues),

@@ -8,11 +8,15 @@ use crate::numbers;
 
 /// Measures by name, in the order in which they are shown. A ratio of nothing is 0.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Measures(pub IndexMap<&'static str, f64>);
+pub struct Measures(pub(crate) IndexMap<&'static str, f64>);
 
 impl Measures {
-    /// Works out every measure.
-    pub fn new(counts: &Counts) -> Self {
+    /// A measure by its name in the output of `sheetgram evaluate`, such as `bridge_f1`.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.0.get(name).copied()
+    }
+
+    pub(crate) fn new(counts: &Counts) -> Self {
         let Counts {
             residues,
             strand_residues: Agreement { predicted, actual, right },

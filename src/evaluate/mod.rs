@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::error::{Error, require};
 use crate::formats::record::Record;
 pub use counts::Counts;
 pub use measures::Measures;
@@ -17,30 +18,9 @@ pub use measures::Measures;
 const RANDOM_TRIALS: usize = 200;
 const RESAMPLES: usize = 1_000;
 
-/// Why predictions cannot be judged.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum EvaluateError {
-    /// There is nothing to judge.
-    #[error("there are no predictions")]
-    Empty,
-    /// An id must name one chain.
-    #[error("{id} stands twice among the {among}")]
-    Duplicate {
-        /// The id.
-        id: String,
-        /// The predictions or the true records.
-        among: &'static str,
-    },
-    /// No prediction has a truth.
-    #[error("no true record has the id of any prediction, such as {0}")]
-    NoTruth(String),
-    /// Positions would not mean the same residues.
-    #[error("{0} has another sequence in the truth; predict from `annotate --format fasta`")]
-    OtherSequence(String),
-}
-
 /// The measures of the predictions, and of the paper's random baseline on the same chains.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Judgement {
     /// A chain's id, or `total`.
     pub id: String,
@@ -53,6 +33,7 @@ pub struct Judgement {
 
 /// The result of comparing two sets of records.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// All chains, pooled.
     pub total: Judgement,
@@ -77,12 +58,11 @@ impl Evaluation {
     }
 }
 
-/// Judges each prediction against the true record with its id, on the current rayon pool.
-pub fn evaluate(
-    predictions: &[Record],
-    truths: &[Record],
-    seed: u64,
-) -> Result<Evaluation, EvaluateError> {
+/// Judges each prediction against the true record with its id, on the current rayon pool. The
+/// seed is for the random baseline and the intervals.
+pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<Evaluation, Error> {
+    predictions.iter().chain(truths).try_for_each(Record::check)?;
+    require!(!predictions.is_empty(), "there are no predictions");
     by_id(predictions, "predictions")?;
     let truth_by_id = by_id(truths, "true records")?;
     let (mut matched, mut without_truth) = (Vec::new(), Vec::new());
@@ -94,12 +74,11 @@ pub fn evaluate(
             None => without_truth.push(prediction.id.clone()),
         }
     }
-    if matched.is_empty() {
-        return Err(without_truth
-            .into_iter()
-            .next()
-            .map_or(EvaluateError::Empty, EvaluateError::NoTruth));
-    }
+    require!(
+        !matched.is_empty(),
+        "no true record has the id of any prediction, such as {}",
+        without_truth[0]
+    );
     let counts: Vec<(Counts, Counts)> = matched
         .par_iter()
         .map(|(prediction, truth)| own_and_random(prediction, truth, seed))
@@ -136,18 +115,24 @@ fn own_and_random(prediction: &Record, truth: &Record, seed: u64) -> (Counts, Co
 }
 
 /// Fails unless the positions of two records mean the same residues.
-pub fn check_same_sequence(prediction: &Record, truth: &Record) -> Result<(), EvaluateError> {
-    let is_same = truth.sequence.eq_ignore_ascii_case(&prediction.sequence);
-    is_same.then_some(()).ok_or_else(|| EvaluateError::OtherSequence(prediction.id.clone()))
+pub fn check_same_sequence(prediction: &Record, truth: &Record) -> Result<(), Error> {
+    require!(
+        truth.sequence.eq_ignore_ascii_case(&prediction.sequence),
+        "{} has another sequence in the truth; predict from `annotate --format fasta`",
+        prediction.id
+    );
+    Ok(())
 }
 
 pub fn by_id<'a>(
     records: &'a [Record],
     among: &'static str,
-) -> Result<FxHashMap<&'a str, &'a Record>, EvaluateError> {
+) -> Result<FxHashMap<&'a str, &'a Record>, Error> {
     let mut map = FxHashMap::default();
     match records.iter().find(|record| map.insert(record.id.as_str(), *record).is_some()) {
-        Some(record) => Err(EvaluateError::Duplicate { id: record.id.clone(), among }),
+        Some(record) => {
+            Err(Error::Invalid(format!("{} stands twice among the {among}", record.id)))
+        }
         None => Ok(map),
     }
 }

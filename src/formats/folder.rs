@@ -7,22 +7,19 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::input;
 use super::sequences::alignment;
 use super::structures::{self, pdb_id};
 use super::tables::chain_list::ChainId;
-use super::{FileError, input};
+use crate::error::{Error, require};
 use crate::protein::{Chain, Sequence};
 
-/// What a folder's files hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Known structures.
     Structures,
-    /// Alignments.
     Alignments,
     /// Records, or predicted secondary structure.
     Strands,
-    /// Contact maps.
     Contacts,
 }
 
@@ -74,7 +71,6 @@ impl Key {
 /// A file that an id leads to.
 #[derive(Clone, Copy, Debug)]
 pub struct Match<'a> {
-    /// The file.
     pub path: &'a Path,
     /// 0 if it has the very id or chain for its name, and more the less alike the two are.
     pub distance: usize,
@@ -93,7 +89,7 @@ pub struct Folder {
 
 impl Folder {
     /// Lists the files that have the endings of a kind, or if there are none, those of no kind.
-    pub fn open(path: &Path, kind: Kind) -> Result<Self, FileError> {
+    pub fn open(path: &Path, kind: Kind) -> Result<Self, Error> {
         let mut files = input::files_in(path)?;
         for inner in input::folders_in(path)? {
             // One that may not be read, such as lost+found, has nothing for us.
@@ -101,7 +97,7 @@ impl Folder {
         }
         let place = |kind: Kind, file: &Path| {
             let ending = input::name_and_ending(file).1;
-            kind.endings().iter().position(|&own| own == ending)
+            kind.endings().iter().position(|&known| known == ending)
         };
         match files.iter().any(|file| place(kind, file).is_some()) {
             true => files.retain(|file| place(kind, file).is_some()),
@@ -111,7 +107,7 @@ impl Folder {
         }
         if files.is_empty() {
             let endings = kind.endings().join(", .");
-            return Err(FileError::new(path, format!("no file in it ends in .{endings}")));
+            return Err(Error::file(path, format!("no file in it ends in .{endings}")));
         }
         files.sort_by_cached_key(|file| (file.parent() != Some(path), place(kind, file)));
         if let Some(twin) = files.iter().duplicates_by(|file| file.file_name()).next() {
@@ -121,7 +117,7 @@ impl Folder {
         for (index, file) in files.iter().enumerate() {
             let (name, stem) = (input::name_and_ending(file).0, input::stem(file));
             let entries =
-                [&name, &stem].into_iter().filter_map(|own| pdb_id(own)).map(|(entry, chain)| {
+                [&name, &stem].into_iter().filter_map(|text| pdb_id(text)).map(|(entry, chain)| {
                     Key::Entry(entry.to_lowercase(), (!chain.is_empty()).then(|| chain.to_owned()))
                 });
             for key in entries.chain([Key::Exact(name.clone()), Key::Entry(name.clone(), None)]) {
@@ -147,10 +143,8 @@ impl Folder {
         // A plain number is no entry with a chain.
         let listed =
             ChainId::parse(id).filter(|_| id.len() == 4 || id.contains(char::is_alphabetic));
-        let chain = listed
-            .clone()
-            .filter(|own| own.chain.is_some())
-            .map(|own| Key::Entry(own.entry, own.chain));
+        let chain =
+            listed.clone().filter(|id| id.chain.is_some()).map(|id| Key::Entry(id.entry, id.chain));
         // Case tells the chains of an entry apart, unless the id has lost its own.
         let is_loose =
             self.kind != Kind::Structures && (chain.is_none() || id == id.to_lowercase());
@@ -162,9 +156,9 @@ impl Folder {
             (0, chain),
             (1, is_loose.then(|| Key::words(&format!("{id} {description}")))),
             (2, is_loose.then(|| Key::words(id))),
-            (3, accession.map(|own| Key::Exact(own.to_owned()))),
+            (3, accession.map(|accession| Key::Exact(accession.to_owned()))),
             (4, accession.map(Key::words)),
-            (5, listed.filter(|_| serves_entries).map(|own| Key::Entry(own.entry, None))),
+            (5, listed.filter(|_| serves_entries).map(|id| Key::Entry(id.entry, None))),
         ];
         keys.into_iter().filter_map(|(distance, key)| {
             Some(Match { path: &self.files[(*self.by_key.get(&key?)?)?], distance })
@@ -175,9 +169,9 @@ impl Folder {
     /// ColabFold names files by number, so failing all names a file's first row decides.
     pub fn alignment_of(&self, sequence: &Sequence) -> Option<&Path> {
         let is_number = sequence.id.parse::<usize>().is_ok();
-        let fits = |own: &Match| {
-            (own.distance == 0 && !is_number)
-                || input::read(own.path, alignment::read)
+        let fits = |found: &Match| {
+            (found.distance == 0 && !is_number)
+                || input::read(found.path, alignment::read)
                     .map_or(true, |alignment| alignment.homologs_of(sequence).is_ok())
         };
         let by_query = || {
@@ -185,34 +179,49 @@ impl Folder {
             let files = self.files.iter().enumerate().rev();
             files
                 .flat_map(|(index, file)| {
-                    queries(file).into_iter().flatten().map(move |own| (own, index))
+                    queries(file).into_iter().flatten().map(move |query| (query, index))
                 })
                 .collect()
         };
         let by_content =
             || Some(&*self.files[*self.by_query.get_or_init(by_query).get(&sequence.residues)?]);
         let by_name =
-            || self.matches(&sequence.id, &sequence.description).find(fits).map(|own| own.path);
+            || self.matches(&sequence.id, &sequence.description).find(fits).map(|found| found.path);
         if is_number { by_content().or_else(by_name) } else { by_name().or_else(by_content) }
+    }
+
+    /// Opens the alignments of some chains of this folder of structures. A folder with none of
+    /// them is surely the wrong one.
+    pub fn alignments_for(&self, ids: &[ChainId], path: &Path) -> Result<Self, Error> {
+        let folder = Self::open(path, Kind::Alignments)?;
+        let has_file = |id| {
+            self.structure_of(id).is_ok_and(|chain| folder.alignment_of(&chain.sequence).is_some())
+        };
+        require!(
+            ids.is_empty() || ids.iter().any(has_file),
+            "{}: no listed chain has a file in it",
+            path.display()
+        );
+        Ok(folder)
     }
 
     /// The structure file of a listed chain.
     pub fn file_of(&self, id: &ChainId) -> Option<&Path> {
-        self.matches(&id.id, "").next().map(|own| own.path)
+        self.matches(&id.id, "").next().map(|found| found.path)
     }
 
     /// Reads a chain's structure and gives it the list's id.
-    pub fn structure_of(&self, id: &ChainId) -> Result<Chain, FileError> {
-        let missing = || FileError::new(&self.path, format!("no structure of {}", id.id));
+    pub fn structure_of(&self, id: &ChainId) -> Result<Chain, Error> {
+        let missing = || Error::file(&self.path, format!("no structure of {}", id.id));
         listed_chain(self.file_of(id).ok_or_else(missing)?, id)
     }
 }
 
 /// Reads a chain from its file and gives it the list's id.
-pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, FileError> {
+pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, Error> {
     let mut entry = structures::read_file(file, id.chain.as_deref())?;
     if let Some(unusable) = entry.left_out.first() {
-        return Err(FileError::new(
+        return Err(Error::file(
             file,
             format!("{unusable}; to use another, list it as {}:CHAIN", id.id),
         ));
@@ -238,7 +247,7 @@ mod tests {
         let files = Folder::open(folder.path(), kind).unwrap();
         for (header, name) in expected {
             let (id, description) = header.split_once(' ').unwrap_or((header, ""));
-            let found = files.matches(id, description).next().map(|own| own.path.to_owned());
+            let found = files.matches(id, description).next().map(|found| found.path.to_owned());
             assert_eq!(found, (!name.is_empty()).then(|| folder.path().join(name)), "{header}");
         }
     }

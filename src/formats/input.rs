@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use super::FileError;
+use crate::error::Error;
 use crate::runtime::memory_cap;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -16,10 +16,8 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const LARGEST_WHOLE: u64 = 2 << 30;
 const BUFFER: usize = 32 << 10;
 
-/// An opened file.
 pub type Reader = Box<dyn BufRead>;
 
-/// Whether a path stands for standard input.
 pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -68,28 +66,28 @@ impl Read for Limited {
 }
 
 /// Opens a file of any size as text, without any byte-order mark.
-pub fn open(path: &Path) -> Result<Reader, FileError> {
-    unpacked(path).map(as_text).map_err(|error| FileError::new(path, error))
+pub fn open(path: &Path) -> Result<Reader, Error> {
+    unpacked(path).map(as_text).map_err(|error| Error::file(path, error))
 }
 
 /// Opens a text file and reads all of it with `read`, naming the file in any error.
 pub fn read<T, E: std::error::Error + Send + Sync + 'static>(
     path: &Path,
     read: impl FnOnce(Reader) -> Result<T, E>,
-) -> Result<T, FileError> {
-    let bytes = Limited::open(path, 0).map_err(|error| FileError::new(path, error))?;
-    read(as_text(bytes)).map_err(|error| FileError::new(path, error))
+) -> Result<T, Error> {
+    let bytes = Limited::open(path, 0).map_err(|error| Error::file(path, error))?;
+    read(as_text(bytes)).map_err(|error| Error::file(path, error))
 }
 
 /// All bytes of a file that need not be text. Only a packed one has a limit.
-pub fn bytes(path: &Path) -> Result<Vec<u8>, FileError> {
+pub fn bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let read = || -> io::Result<Vec<u8>> {
         let (stored, mut bytes) = (path.metadata().map_or(0, |file| file.len()), Vec::new());
         bytes.try_reserve_exact(stored as usize)?;
         Limited::open(path, stored + 1)?.read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    read().map_err(|error| FileError::new(path, error))
+    read().map_err(|error| Error::file(path, error))
 }
 
 /// Bytes from [`bytes`] as text.
@@ -97,10 +95,10 @@ pub fn text_of(bytes: Vec<u8>) -> Reader {
     as_text(io::Cursor::new(bytes))
 }
 
-fn entries(folder: &Path, are_folders: bool) -> Result<Vec<PathBuf>, FileError> {
+fn entries(folder: &Path, are_folders: bool) -> Result<Vec<PathBuf>, Error> {
     let entries = std::fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut paths: Vec<PathBuf> = entries
-        .map_err(|error| FileError::new(folder, error))?
+        .map_err(|error| Error::file(folder, error))?
         .iter()
         .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .filter(|entry| {
@@ -114,18 +112,18 @@ fn entries(folder: &Path, are_folders: bool) -> Result<Vec<PathBuf>, FileError> 
 }
 
 /// The files of a folder that are not hidden, in order of name.
-pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     entries(folder, false)
 }
 
 /// The file itself, or those of a folder, which must have some.
-pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, FileError> {
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
-    if files.is_empty() { Err(FileError::new(path, "this folder has no files")) } else { Ok(files) }
+    if files.is_empty() { Err(Error::file(path, "this folder has no files")) } else { Ok(files) }
 }
 
 /// The folders of a folder that are not hidden, in order of name.
-pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     entries(folder, true)
 }
 

@@ -15,4 +15,4 @@ pub mod structures;
 pub mod tables;
 pub mod zlib;
 
-pub use error::{FileError, FormatError};
+pub use error::FormatError;

@@ -3,17 +3,22 @@
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
+use std::ops::Range;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::FormatError;
+use super::{FormatError, input, structures};
+use crate::error::{Error, require};
+use crate::numbers::decimals;
 use crate::protein::{
     Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence, Sheet, SheetShape, StrandPair,
 };
 
-/// One sequence with its strands and bridges.
+/// One sequence with its strands and bridges, as `--format jsonl` writes it. Positions count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Record {
     /// The sequence's name.
     pub id: String,
@@ -56,7 +61,7 @@ pub struct Record {
     /// How its language model computed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub precision: Option<String>,
-    /// The kinds of clue that the model had.
+    /// The kinds of evidence that the model had.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Vec<String>>,
     /// The probability from which bridges were reported.
@@ -74,13 +79,14 @@ pub struct Record {
     /// The release that made it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheetgram: Option<String>,
-    /// Every pair of residues that has some chance to be a bridge, for pictures. It is not stored.
-    #[serde(skip)]
-    pub likely_pairs: Vec<([usize; 2], f64)>,
+    /// Each two residues that have a chance of 0.03 or more to be a bridge, with that chance.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pair_probabilities: Vec<(usize, usize, f64)>,
 }
 
 /// Two strands with a ladder between them, by their places in the record's list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RecordPair {
     /// The earlier strand.
     pub first: usize,
@@ -94,13 +100,17 @@ pub struct RecordPair {
 
 impl RecordPair {
     /// The same pair, counted from 1.
-    pub fn new(StrandPair { first, second, orientation }: StrandPair, probability: f64) -> Self {
+    pub(crate) fn new(
+        StrandPair { first, second, orientation }: StrandPair,
+        probability: f64,
+    ) -> Self {
         Self { first: first + 1, second: second + 1, orientation, probability }
     }
 }
 
-/// A [`Sheet`], as three lists that go from one of its edges to the other.
+/// A sheet, as three lists that go from one of its edges to the other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RecordSheet {
     /// The strands, by their places in the record's list.
     pub order: Vec<usize>,
@@ -114,7 +124,7 @@ pub struct RecordSheet {
 
 impl RecordSheet {
     /// The same sheet, counted from 1.
-    pub fn new(Sheet { strands, shape }: &Sheet) -> Self {
+    pub(crate) fn new(Sheet { strands, shape }: &Sheet) -> Self {
         Self {
             order: strands.iter().map(|placed| placed.strand + 1).collect(),
             columns: strands.iter().map(|placed| placed.place + 1).collect(),
@@ -129,6 +139,7 @@ impl RecordSheet {
 
 /// Two paired residues, with `i < j`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RecordBridge {
     /// The earlier residue.
     pub i: usize,
@@ -143,14 +154,14 @@ pub struct RecordBridge {
 
 impl RecordBridge {
     /// The same bridge as the library counts positions.
-    pub fn counted_from_zero(&self) -> Bridge {
+    pub(crate) fn counted_from_zero(&self) -> Bridge {
         Bridge::new(self.i - 1, self.j - 1, self.orientation)
     }
 }
 
 impl Record {
     /// A record without scores.
-    pub fn new(sequence: &Sequence, pairing: &Pairing) -> Self {
+    pub(crate) fn new(sequence: &Sequence, pairing: &Pairing) -> Self {
         let bridge = |&Bridge { i, j, orientation }| RecordBridge {
             i: i + 1,
             j: j + 1,
@@ -168,7 +179,7 @@ impl Record {
     }
 
     /// The true record of a known chain.
-    pub fn of_chain(chain: &Chain) -> Self {
+    pub(crate) fn of_chain(chain: &Chain) -> Self {
         let from_one = |bridge: &InterchainBridge| InterchainBridge {
             i: bridge.i + 1,
             j: bridge.j + 1,
@@ -182,14 +193,18 @@ impl Record {
     }
 
     /// Keeps the likely ones of some pairs, which are counted from 0.
-    pub fn set_likely_pairs(&mut self, pairs: impl Iterator<Item = ([usize; 2], f64)>) {
+    pub(crate) fn set_pair_probabilities(
+        &mut self,
+        pairs: impl Iterator<Item = ([usize; 2], f64)>,
+    ) {
         const LEAST: f64 = 0.03;
-        self.likely_pairs =
-            pairs.filter(|pair| pair.1 >= LEAST).map(|([i, j], p)| ([i + 1, j + 1], p)).collect();
+        let stored = |([i, j], p): ([usize; 2], f64)| (i + 1, j + 1, decimals(p.min(1.0), 3));
+        self.pair_probabilities = pairs.filter(|pair| pair.1 >= LEAST).map(stored).collect();
+        self.pair_probabilities.sort_unstable_by_key(|&(i, j, _)| (i, j));
     }
 
     /// The name and the value of each field that tells how it was predicted.
-    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> {
+    pub(crate) fn settings(&self) -> impl Iterator<Item = (&'static str, String)> {
         let number = |value: Option<f64>| value.map(|value| format!("{value:?}"));
         let all = [
             ("model", self.model.clone()),
@@ -210,18 +225,18 @@ impl Record {
     }
 
     /// The number of residues.
-    pub fn length(&self) -> usize {
+    pub(crate) fn length(&self) -> usize {
         self.sequence.chars().count()
     }
 
     /// The mean probability of a strand's residues, where it was computed.
-    pub fn strand_probability(&self, [first, last]: [usize; 2]) -> Option<f64> {
+    pub(crate) fn strand_probability(&self, [first, last]: [usize; 2]) -> Option<f64> {
         let residues = self.strand_probabilities.as_ref()?.get(first - 1..last)?;
-        Some(crate::numbers::decimals(residues.iter().sum::<f64>() / residues.len() as f64, 4))
+        Some(decimals(residues.iter().sum::<f64>() / residues.len() as f64, 4))
     }
 
     /// The strands and bridges, counted from 0.
-    pub fn pairing(&self) -> Pairing {
+    pub(crate) fn pairing(&self) -> Pairing {
         let bridges = self.bridges.iter().map(RecordBridge::counted_from_zero);
         let mut pairing = Pairing::new([], bridges.collect());
         pairing.strands = self.strands.iter().map(|&[first, last]| first - 1..last).collect();
@@ -229,44 +244,62 @@ impl Record {
     }
 
     /// The bridges between each two strands, in order.
-    pub fn ladders(&self) -> BTreeMap<StrandPair, Vec<&RecordBridge>> {
+    pub(crate) fn ladders(&self) -> BTreeMap<StrandPair, Vec<&RecordBridge>> {
         self.pairing().ladders(&self.bridges, RecordBridge::counted_from_zero)
     }
 
     /// The probability of a pair of strands, where it was computed.
-    pub fn pair_probability(&self, pair: StrandPair) -> Option<f64> {
+    pub(crate) fn pair_probability(&self, pair: StrandPair) -> Option<f64> {
         let is_same = |other: &&RecordPair| **other == RecordPair::new(pair, other.probability);
         Some(self.strand_pairs.as_ref()?.iter().find(is_same)?.probability)
     }
 
-    /// Puts the strands in order, and checks that every position is in the sequence.
-    fn checked(mut self) -> Result<Self, FormatError> {
-        let length = self.length();
-        let is_outside = |b: &&RecordBridge| b.i == 0 || b.i >= b.j || b.j > length;
-        let problem = sort_strands(&mut self.strands, length).err().or_else(|| {
-            let bridge = self.bridges.iter().find(is_outside)?;
-            Some(format!("bridge {}-{} needs 1 ≤ i < j ≤ {length}", bridge.i, bridge.j))
-        });
-        let problem = problem.or_else(|| {
-            let count =
-                self.strand_probabilities.as_ref().map(Vec::len).filter(|&own| own != length)?;
-            Some(format!("{length} residues have {count} strand probabilities"))
-        });
-        match problem {
-            Some(problem) => Err(FormatError::Content(format!("record {}: {problem}", self.id))),
-            None => Ok(self),
+    /// Reads a file of JSON Lines or one JSON array, gzipped or not.
+    pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        input::read(path.as_ref(), read)
+    }
+
+    /// The true sheets of each protein chain of a PDB, mmCIF, DSSP, HSSP or BetaSheet file.
+    pub fn of_structure(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        let entry = structures::read_file(path.as_ref(), None)?;
+        let chains = entry.usable_chains(path.as_ref(), |omission| log::warn!("{omission}"));
+        Ok(chains.iter().map(Self::of_chain).collect())
+    }
+
+    /// Fails unless the strands are in order and every position is in the sequence.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let (id, length) = (&self.id, self.length());
+        strand_ranges(&self.strands, length)
+            .map_err(|problem| Error::Invalid(format!("record {id}: {problem}")))?;
+        require!(self.strands.is_sorted(), "record {id}: its strands are out of order");
+        let likely = self.pair_probabilities.iter().map(|&(i, j, _)| (i, j));
+        for (i, j) in self.bridges.iter().map(|bridge| (bridge.i, bridge.j)).chain(likely) {
+            require!(
+                0 < i && i < j && j <= length,
+                "record {id}: bridge {i}-{j} needs 1 ≤ i < j ≤ {length}"
+            );
         }
+        let count = self.strand_probabilities.as_ref().map_or(length, Vec::len);
+        require!(
+            count == length,
+            "record {id}: {length} residues have {count} strand probabilities"
+        );
+        Ok(())
     }
 }
 
-pub fn sort_strands(strands: &mut [[usize; 2]], length: usize) -> Result<(), String> {
+/// Strands in order and counted from 0, if they fit a sequence of this length.
+pub fn strand_ranges(strands: &[[usize; 2]], length: usize) -> Result<Vec<Range<usize>>, String> {
+    let mut strands = strands.to_vec();
     strands.sort_unstable();
     if let Some([first, last]) = strands.iter().find(|s| s[0] == 0 || s[0] > s[1] || s[1] > length)
     {
         return Err(format!("strand {first}-{last} is not within 1-{length}"));
     }
-    let overlap = strands.windows(2).find(|pair| pair[0][1] >= pair[1][0]);
-    overlap.map_or(Ok(()), |pair| Err(format!("two strands hold residue {}", pair[1][0])))
+    match strands.windows(2).find(|pair| pair[0][1] >= pair[1][0]) {
+        Some(overlap) => Err(format!("two strands hold residue {}", overlap[1][0])),
+        None => Ok(strands.into_iter().map(|[first, last]| first - 1..last).collect()),
+    }
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
@@ -284,7 +317,12 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, FormatError> {
 pub fn read(mut reader: impl BufRead) -> Result<Vec<Record>, FormatError> {
     let mut text = String::new();
     reader.read_to_string(&mut text)?;
-    parse(&text)?.into_iter().map(Record::checked).collect()
+    let mut records: Vec<Record> = parse(&text)?;
+    for record in &mut records {
+        record.strands.sort_unstable();
+        record.check().map_err(|error| FormatError::Content(error.to_string()))?;
+    }
+    Ok(records)
 }
 
 #[cfg(test)]

@@ -1,47 +1,33 @@
 //! The paper's MAX method: the most likely parse by any grammar of a library.
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::library::{Library, LibraryError, Member};
+use super::library::{Library, LibraryBuilder, Member};
 use super::parse::{Engine, LONGEST_SEQUENCE, Parse, ParseError, ParseSettings, Score};
-use super::rules::ForeignLetter;
+use super::rules::Grammar;
 use super::significance;
+use crate::error::{Error, require};
 use crate::formats::record::Record;
 use crate::numbers;
 use crate::protein::{Pairing, Sequence};
-use crate::runtime::Cluster;
+use crate::runtime::{Cluster, Resources};
 
 const PROBABILITY_DECIMALS: i32 = 4;
 
-/// Why a sequence got no record.
-#[derive(Debug, thiserror::Error)]
-pub enum PredictError {
-    /// The grammars cannot write this character.
-    #[error(transparent)]
-    Letter(#[from] ForeignLetter),
-    /// An engine refused.
-    #[error(transparent)]
-    Parse(#[from] ParseError),
-    /// A grammar of a library file is damaged.
-    #[error(transparent)]
-    Library(#[from] LibraryError),
-}
-
-/// Predicts with the grammar that explains a sequence best. Of equal grammars the first wins.
-#[derive(Clone, Copy)]
-pub struct GrammarPredictor<'a> {
-    /// The grammars.
-    pub library: &'a Library,
-    /// How to parse. The wavefront and the reference parse with every grammar; the other engines
-    /// skip those whose bound cannot win.
-    pub settings: ParseSettings,
-    /// Whether to give posteriors under the winning grammar, where its rank is at most 1.
-    pub probabilities: bool,
-    /// A hit with a higher E-value gives an empty record.
-    pub most_e_value: Option<f64>,
-    /// Seeds the shuffles behind E-values.
-    pub seed: u64,
+/// Finds one sheet in a sequence, with the grammar that explains it best: the paper's MAX method.
+/// Of equal grammars the first wins. The [crate](crate#grammars) has an example.
+#[derive(Clone)]
+pub struct GrammarPredictor {
+    pub(crate) library: Arc<Library>,
+    /// The wavefront and the reference parse with every grammar; the other engines skip those
+    /// whose bound cannot win.
+    pub(crate) settings: ParseSettings,
+    probabilities: bool,
+    most_e_value: Option<f64>,
+    seed: u64,
+    resources: Resources,
 }
 
 struct Hit {
@@ -50,20 +36,70 @@ struct Hit {
     parse: Parse,
 }
 
-impl<'a> GrammarPredictor<'a> {
-    /// With the default settings.
-    pub fn new(library: &'a Library) -> Self {
+impl GrammarPredictor {
+    /// With some linear grammars over one alphabet.
+    pub fn new<'a>(grammars: impl IntoIterator<Item = &'a Grammar>) -> Result<Self, Error> {
+        let mut builder = LibraryBuilder::default();
+        grammars.into_iter().try_for_each(|grammar| builder.add(grammar))?;
+        Self::of_some(builder.build())
+    }
+
+    /// With those of some grammar files, library files or folders of them.
+    pub fn open(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, Error> {
+        let mut builder = LibraryBuilder::default();
+        paths.into_iter().try_for_each(|path| builder.add_path(path.as_ref()))?;
+        Self::of_some(builder.build())
+    }
+
+    fn of_some(library: Library) -> Result<Self, Error> {
+        require!(library.size() > 0, "there is no grammar to predict with");
+        Ok(Self::of_library(library))
+    }
+
+    pub(crate) fn of_library(library: Library) -> Self {
         Self {
-            library,
+            library: library.into(),
             settings: ParseSettings::default(),
             probabilities: false,
             most_e_value: None,
             seed: 1,
+            resources: Cluster::local().resources(),
         }
     }
 
-    /// The record of one sequence, which is empty if no grammar can derive it. Collective.
-    pub fn predict(&self, sequence: &Sequence, cluster: &Cluster) -> Result<Record, PredictError> {
+    /// Whether to give probabilities under the winning grammar, where its rank is at most 1.
+    pub fn with_probabilities(self, probabilities: bool) -> Self {
+        Self { probabilities, ..self }
+    }
+
+    /// Reports no sheet where the best hit has a higher E-value.
+    pub fn with_max_e_value(self, most_e_value: Option<f64>) -> Result<Self, Error> {
+        require!(most_e_value.is_none_or(|most| most >= 0.0), "an E-value is 0 or more");
+        Ok(Self { most_e_value, ..self })
+    }
+
+    /// Seeds the shuffles behind E-values.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The record of one sequence, which is empty if no grammar can derive it.
+    pub fn predict(&self, sequence: &Sequence) -> Result<Record, Error> {
+        self.predict_on(sequence, &Cluster::alone(self.resources))
+    }
+
+    /// The records of many, in their order, on the current rayon pool. One that fails stops no other.
+    pub fn predict_many(&self, sequences: &[Sequence]) -> Vec<Result<Record, Error>> {
+        self.resources
+            .map(sequences, |sequence, share| self.predict_on(sequence, &Cluster::alone(share)))
+    }
+
+    /// All ranks share the one sequence. Collective.
+    pub(crate) fn predict_on(
+        &self,
+        sequence: &Sequence,
+        cluster: &Cluster,
+    ) -> Result<Record, Error> {
         let codes = self.library.alphabet().encode(&sequence.residues)?;
         if codes.len() > LONGEST_SEQUENCE {
             return Err(ParseError::TooLong(codes.len()).into());
@@ -81,7 +117,7 @@ impl<'a> GrammarPredictor<'a> {
             return empty();
         };
         let e_value = numbers::significant(
-            significance::e_value(self.library, &codes, bounds[index], self.seed, cluster),
+            significance::e_value(&self.library, &codes, bounds[index], self.seed, cluster),
             2,
         );
         if self.most_e_value.is_some_and(|most| e_value > most) {
@@ -107,7 +143,7 @@ impl<'a> GrammarPredictor<'a> {
         codes: &[u8],
         bounds: &[Score],
         cluster: &Cluster,
-    ) -> Result<Option<Hit>, PredictError> {
+    ) -> Result<Option<Hit>, Error> {
         let tries_all = matches!(self.settings.engine, Engine::Wavefront | Engine::Reference);
         let mut queue: std::collections::BinaryHeap<_> =
             bounds.iter().enumerate().map(|(index, &bound)| (bound, Reverse(index))).collect();
@@ -138,7 +174,7 @@ fn add_probabilities(record: &mut Record, posterior: &crate::grammar::parse::Pos
         bridge.probability = Some(rounded(posterior.bridge(bridge.i - 1, bridge.j - 1)));
     }
     let pairs = (0..record.length()).flat_map(|j| (0..j).map(move |i| [i, j]));
-    record.set_likely_pairs(pairs.map(|[i, j]| ([i, j], posterior.bridge(i, j))));
+    record.set_pair_probabilities(pairs.map(|[i, j]| ([i, j], posterior.bridge(i, j))));
     record.strand_probabilities =
         Some((0..record.length()).map(|position| rounded(posterior.strand(position))).collect());
 }

@@ -6,6 +6,7 @@
 //! | `parse/` | Viterbi and inside-outside, by the reference, the MPI wavefront or A* search |
 //! | `train/` | Fitting probabilities, clustering amino acids, and fragments from known sheets |
 //! | `library/` | Sets of grammars, and their file |
+//! | `strings` | Drawing strings from a grammar, and their probabilities |
 //! | `max`, `significance`, `stream` | The best parse by any grammar, its E-value, and many sequences |
 
 pub mod library;
@@ -14,7 +15,8 @@ pub mod parse;
 pub mod rules;
 mod significance;
 mod stream;
+mod strings;
 pub mod train;
 
-pub use max::{GrammarPredictor, PredictError};
+pub use max::GrammarPredictor;
 pub use stream::{Split, predict_all};

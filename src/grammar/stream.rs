@@ -7,8 +7,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::parse::{Engine, ParseError};
-use super::{GrammarPredictor, PredictError};
+use super::GrammarPredictor;
+use super::parse::Engine;
+use crate::error::Error;
 use crate::formats::record::Record;
 use crate::protein::Sequence;
 use crate::runtime::Cluster;
@@ -19,7 +20,7 @@ const LONGEST_UNSHARED: usize = 350;
 const LONGEST_NOT_WORTH_SHARING: usize = 100;
 
 /// When one sequence is shared among all ranks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Split {
     /// When it needs the wavefront and is long.
     #[default]
@@ -57,22 +58,19 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
         if split == Split::Always || workers == 1 {
             held.extend(batch.iter().map(|sequence| (sequence, Outcome::NeedsAll)));
         } else {
-            let mut alone = max;
+            let mut alone = max.clone();
             alone.settings.largest_table = Some(if count < 4 * workers {
                 LONGEST_NOT_WORTH_SHARING
             } else {
                 LONGEST_UNSHARED
             });
             let resources = cluster.resources().for_one_thread();
-            let work =
-                |sequence: Sequence| match alone.predict(&sequence, &Cluster::alone(resources)) {
-                    Err(PredictError::Parse(
-                        ParseError::Deferred
-                        | ParseError::Memory { .. }
-                        | ParseError::TooManyCells { .. },
-                    )) => Outcome::NeedsAll,
-                    result => Outcome::Done(result.map(&finish).map_err(|error| error.to_string())),
-                };
+            let work = |sequence: Sequence| match alone
+                .predict_on(&sequence, &Cluster::alone(resources))
+            {
+                Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => Outcome::NeedsAll,
+                result => Outcome::Done(result.map(&finish).map_err(|error| error.to_string())),
+            };
             let mut in_order = batch.iter();
             cluster.farm(batch.iter().cloned(), work, |outcome| {
                 match (in_order.next(), outcome) {
@@ -87,7 +85,7 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
             })?;
         }
         let together = |sequence: &Sequence| {
-            max.predict(sequence, cluster).map(&finish).map_err(|error| error.to_string())
+            max.predict_on(sequence, cluster).map(&finish).map_err(|error| error.to_string())
         };
         for (sequence, outcome) in held {
             let result = match outcome {

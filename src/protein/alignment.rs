@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::amino_acid::{self, UNKNOWN};
 use super::{Sequence, pairwise};
+use crate::error::Error;
 
 /// A query row may differ from the structure by engineered mutations, but by no more.
 const LEAST_QUERY_IDENTITY: f64 = 0.8;
@@ -11,10 +12,8 @@ const LEAST_QUERY_IDENTITY: f64 = 0.8;
 const LEAST_QUERY_OVERLAP: usize = 10;
 const WORD_LENGTH: usize = 4;
 
-/// One sequence of an alignment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AlignedRow {
-    /// Its name.
     pub name: String,
     /// One byte a column: a letter, or anything else for a gap.
     pub columns: Vec<u8>,
@@ -36,13 +35,6 @@ pub struct Homolog {
     pub identity: f64,
 }
 
-/// The alignment is of some other protein.
-#[derive(Debug, thiserror::Error)]
-#[error("no row of the alignment is the sequence of {id} or a part of it")]
-pub struct NoQueryRow {
-    id: String,
-}
-
 impl AlignedRow {
     /// The column and the code of each residue.
     fn residues(&self) -> (Vec<usize>, Vec<u8>) {
@@ -55,10 +47,14 @@ impl Alignment {
     /// Finds the row of `sequence` and lays every other row along it.
     ///
     /// That row may cover only part of the sequence, and may have residues that it lacks.
-    pub fn homologs_of(&self, sequence: &Sequence) -> Result<Vec<Homolog>, NoQueryRow> {
+    pub fn homologs_of(&self, sequence: &Sequence) -> Result<Vec<Homolog>, Error> {
         let codes = sequence.codes();
-        let (query, columns) =
-            self.query_row(&codes).ok_or_else(|| NoQueryRow { id: sequence.id.clone() })?;
+        let (query, columns) = self.query_row(&codes).ok_or_else(|| {
+            Error::Invalid(format!(
+                "no row of the alignment is the sequence of {} or a part of it",
+                sequence.id
+            ))
+        })?;
         let others = self.rows.iter().enumerate().filter(|&(index, _)| index != query);
         let homologs = others.filter_map(|(_, row)| {
             let mut laid = vec![UNKNOWN; codes.len()];
@@ -96,7 +92,7 @@ impl Alignment {
 mod tests {
     use super::*;
 
-    fn homologs(rows: &[&str]) -> Result<Vec<Homolog>, NoQueryRow> {
+    fn homologs(rows: &[&str]) -> Result<Vec<Homolog>, Error> {
         let row =
             |text: &&str| AlignedRow { name: String::new(), columns: text.as_bytes().to_vec() };
         let sequence = Sequence::from_text("key", "GSMKVLITGAWDEFRN").unwrap();

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-/// The number of standard amino acids.
 pub const COUNT: usize = 20;
 
 /// The one-letter names, in the order of their codes.

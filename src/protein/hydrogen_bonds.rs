@@ -3,6 +3,8 @@
 use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
+use crate::error::Error;
+
 /// In ångströms.
 pub type Point = [f32; 3];
 
@@ -20,9 +22,7 @@ const MOST_PER_CUBE: usize = 200;
 /// The main chain of one residue, in ångströms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Backbone {
-    /// N.
     pub nitrogen: Point,
-    /// Cα.
     pub alpha_carbon: Point,
     /// The carbonyl's C.
     pub carbon: Point,
@@ -32,12 +32,6 @@ pub struct Backbone {
     pub is_proline: bool,
 }
 
-/// The coordinates are not those of a molecule.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("over {MOST_PER_CUBE} residues lie on top of each other")]
-pub struct Crowded;
-
-/// The distance between two points.
 pub fn distance(one: Point, other: Point) -> f32 {
     (0..3).map(|axis| (one[axis] - other[axis]).powi(2)).sum::<f32>().sqrt()
 }
@@ -74,18 +68,20 @@ pub(super) struct Bonds(Vec<Vec<usize>>);
 
 impl Bonds {
     /// `None` stands for a break, as in [`super::assign`].
-    pub fn new(residues: &[Option<Backbone>]) -> Result<Self, Crowded> {
+    pub fn new(residues: &[Option<Backbone>]) -> Result<Self, Error> {
         let cube_of = |residue: &Backbone| {
             residue.alpha_carbon.map(|x| i64::from((x / REACH).floor() as i32))
         };
         let mut cubes: FxHashMap<[i64; 3], Vec<(usize, &Backbone)>> = FxHashMap::default();
         for (index, residue) in residues.iter().enumerate() {
-            if let Some(own) = residue {
-                cubes.entry(cube_of(own)).or_default().push((index, own));
+            if let Some(backbone) = residue {
+                cubes.entry(cube_of(backbone)).or_default().push((index, backbone));
             }
         }
         if cubes.values().any(|cube| cube.len() > MOST_PER_CUBE) {
-            return Err(Crowded);
+            return Err(Error::Invalid(format!(
+                "over {MOST_PER_CUBE} residues lie on top of each other"
+            )));
         }
         let acceptors = |index: usize| {
             let donor = residues[index].as_ref().filter(|donor| !donor.is_proline)?;
@@ -117,6 +113,6 @@ impl Bonds {
     pub fn all(&self) -> impl Iterator<Item = [usize; 2]> {
         (0..)
             .zip(&self.0)
-            .flat_map(|(donor, own)| own.iter().map(move |&acceptor| [acceptor, donor]))
+            .flat_map(|(donor, acceptors)| acceptors.iter().map(move |&acceptor| [acceptor, donor]))
     }
 }

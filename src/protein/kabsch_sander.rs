@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use itertools::iproduct;
 use rustc_hash::FxHashMap;
 
-use super::hydrogen_bonds::{Backbone, Bonds, Crowded};
+use super::bulge::{LONGEST_STEP, STEPS};
+use super::hydrogen_bonds::{Backbone, Bonds};
 use super::{Bridge, Orientation};
-
-/// A bulge has at most so many extra residues on one strand, and so many on the other.
-const BULGE: [usize; 2] = [1, 4];
+use crate::error::Error;
 
 /// The secondary structure of one residue.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +20,7 @@ pub struct Assignment {
 }
 
 /// Assigns all chains of a structure at once. A `None` stands between two chains and at each break.
-pub fn assign(residues: &[Option<Backbone>]) -> Result<Vec<Assignment>, Crowded> {
+pub fn assign(residues: &[Option<Backbone>]) -> Result<Vec<Assignment>, Error> {
     let rules = Rules { residues, bonds: Bonds::new(residues)? };
     let ladders = rules.joined_by_bulges(rules.ladders());
     let mut states = vec![b' '; residues.len()];
@@ -30,8 +29,8 @@ pub fn assign(residues: &[Option<Backbone>]) -> Result<Vec<Assignment>, Crowded>
         for ends in [|rung: &Bridge| [rung.i, rung.j], |rung: &Bridge| [rung.j, rung.i]] {
             let side = usize::from(ladder.iter().any(|rung| sides[ends(rung)[0]][0].is_some()));
             for rung in ladder {
-                let [own, partner] = ends(rung);
-                sides[own][side] = Some((partner, rung.orientation));
+                let [residue, partner] = ends(rung);
+                sides[residue][side] = Some((partner, rung.orientation));
             }
             let [first, last] = [ladder[0], ladder[ladder.len() - 1]].map(|rung| ends(&rung)[0]);
             for state in &mut states[first.min(last)..=first.max(last)] {
@@ -41,10 +40,15 @@ pub fn assign(residues: &[Option<Backbone>]) -> Result<Vec<Assignment>, Crowded>
     }
     rules.add_helices(&mut states);
     // A third ladder on a residue displaces the second, which then counts for neither partner.
-    let names = |own: usize, other: usize| sides[own].iter().flatten().any(|side| side.0 == other);
-    let assignment = |(own, state): (usize, u8)| Assignment {
+    let names =
+        |residue: usize, other: usize| sides[residue].iter().flatten().any(|side| side.0 == other);
+    let assignment = |(residue, state): (usize, u8)| Assignment {
         state,
-        partners: sides[own].into_iter().flatten().filter(|side| names(side.0, own)).collect(),
+        partners: sides[residue]
+            .into_iter()
+            .flatten()
+            .filter(|side| names(side.0, residue))
+            .collect(),
     };
     Ok(states.into_iter().enumerate().map(assignment).collect())
 }
@@ -100,7 +104,7 @@ impl Rules<'_> {
             for other in later.iter_mut().filter(|other| !other.is_empty()) {
                 match earlier[index].last() {
                     Some(end) if self.is_bulge(end, &other[0]) => earlier[index].append(other),
-                    Some(end) if other[0].i <= end.i + BULGE[1] + 1 => {}
+                    Some(end) if other[0].i <= end.i + LONGEST_STEP => {}
                     _ => break,
                 }
             }
@@ -117,9 +121,8 @@ impl Rules<'_> {
         if end.orientation != start.orientation || start.i <= end.i || high < low {
             return false;
         }
-        let steps = [start.i - end.i, high - low];
-        steps[0].min(steps[1]) <= BULGE[0] + 1
-            && steps[0].max(steps[1]) <= BULGE[1] + 1
+        // DSSP lets two ladders share a residue of the later strand.
+        STEPS.contains(&[start.i - end.i, (high - low).max(1)])
             && self.is_unbroken(end.i, start.i)
             && self.is_unbroken(low, high)
     }
@@ -130,9 +133,9 @@ impl Rules<'_> {
             let is_turn =
                 |at: usize| self.bonds.has(at, at + pitch) && self.is_unbroken(at, at + pitch);
             for start in (1..states.len()).filter(|&start| is_turn(start - 1) && is_turn(start)) {
-                let own = &mut states[start..start + pitch];
-                if helix == b'H' || own.iter().all(|state| [b' ', helix].contains(state)) {
-                    own.fill(helix);
+                let stretch = &mut states[start..start + pitch];
+                if helix == b'H' || stretch.iter().all(|state| [b' ', helix].contains(state)) {
+                    stretch.fill(helix);
                 }
             }
         }

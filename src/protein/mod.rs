@@ -2,6 +2,7 @@
 
 mod alignment;
 pub mod amino_acid;
+pub mod bulge;
 mod chain;
 mod hydrogen_bonds;
 mod kabsch_sander;
@@ -13,13 +14,13 @@ mod sheet;
 mod unit_cell;
 mod weights;
 
-pub use alignment::{AlignedRow, Alignment, Homolog, NoQueryRow};
+pub use alignment::{AlignedRow, Alignment, Homolog};
 pub use chain::{Chain, InterchainBridge};
-pub use hydrogen_bonds::{Backbone, Crowded, Point, distance, is_peptide_bond};
-pub use kabsch_sander::{Assignment, assign};
+pub use hydrogen_bonds::{Backbone, Point, distance, is_peptide_bond};
+pub use kabsch_sander::assign;
 pub use log_odds::LogOdds;
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
-pub use sequence::{Sequence, SequenceError};
+pub use sequence::Sequence;
 pub use sheet::{PlacedStrand, Sheet, SheetShape};
 pub use unit_cell::UnitCell;
 pub use weights::position_based_weights;

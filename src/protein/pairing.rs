@@ -33,11 +33,8 @@ impl std::fmt::Display for Orientation {
 /// Two residues that face each other across neighbouring strands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Bridge {
-    /// The earlier residue.
     pub i: usize,
-    /// The later residue.
     pub j: usize,
-    /// How their strands run.
     pub orientation: Orientation,
 }
 
@@ -58,7 +55,6 @@ pub struct StrandPair {
     pub first: usize,
     /// The index of the later strand.
     pub second: usize,
-    /// How they run.
     pub orientation: Orientation,
 }
 
@@ -131,9 +127,9 @@ impl Pairing {
 
     /// Whether a pair of its strands overlaps a pair of another's, and both run the same way.
     pub fn pairs_alike(&self, pair: StrandPair, other: &Self, theirs: StrandPair) -> bool {
-        let overlap = |own: usize, theirs: usize| {
-            let (own, theirs) = (&self.strands[own], &other.strands[theirs]);
-            own.start < theirs.end && theirs.start < own.end
+        let overlap = |ours: usize, theirs: usize| {
+            let (ours, theirs) = (&self.strands[ours], &other.strands[theirs]);
+            ours.start < theirs.end && theirs.start < ours.end
         };
         pair.orientation == theirs.orientation
             && overlap(pair.first, theirs.first)

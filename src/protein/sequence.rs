@@ -3,47 +3,23 @@
 use itertools::Itertools;
 
 use super::amino_acid;
+use crate::error::{Error, require};
 
 /// Shorter texts of A, C, G and T alone are as likely to be peptides as DNA.
 const SHORTEST_NUCLEIC_ACID: usize = 20;
 
-/// A protein sequence with its name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// A protein sequence with its name. It has at least one residue.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Sequence {
-    /// The name, such as the first word of a FASTA header.
-    pub id: String,
-    /// The rest of a FASTA header.
-    pub description: String,
-    /// One upper-case letter a residue.
-    pub residues: String,
-}
-
-/// Why a text is not a protein sequence.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SequenceError {
-    /// No residues.
-    #[error("it has no residues")]
-    Empty,
-    /// Nothing but nucleotide letters.
-    #[error("it is DNA or RNA; translate it to protein first")]
-    NucleicAcid,
-    /// A ligand, a placeholder or the like.
-    #[error("it is no protein sequence, but {0}")]
-    Other(&'static str),
-    /// A character that is neither a residue nor layout.
-    #[error("{character:?} after residue {after} is not an amino acid")]
-    Character {
-        /// The character.
-        character: char,
-        /// The number of residues before it.
-        after: usize,
-    },
+    pub(crate) id: String,
+    pub(crate) description: String,
+    pub(crate) residues: String,
 }
 
 impl Sequence {
     /// Reads a sequence as people paste it: in either case, with spaces, position numbers, gaps
     /// and a final `*`.
-    pub fn from_text(id: &str, text: &str) -> Result<Self, SequenceError> {
+    pub fn from_text(id: &str, text: &str) -> Result<Self, Error> {
         // gffread writes a stop as a dot, which an alignment seldom has alone.
         let has_gaps = text.contains('-')
             || text.contains("..")
@@ -60,38 +36,58 @@ impl Sequence {
             }
             if !character.is_ascii_alphabetic() {
                 let after = residues.len();
-                return Err(SequenceError::Character { character, after });
+                return Err(Error::Invalid(format!(
+                    "{character:?} after residue {after} is not an amino acid"
+                )));
             }
             residues.push(character.to_ascii_uppercase());
         }
-        if residues.is_empty() {
-            return Err(SequenceError::Empty);
+        require!(!residues.is_empty(), "it has no residues");
+        require!(!is_nucleic_acid(&residues), "it is DNA or RNA; translate it to protein first");
+        match other_text(&residues) {
+            Some(other) => Err(Self::refusal_of(other)),
+            None => Ok(Self::unchecked(id, residues)),
         }
-        if is_nucleic_acid(&residues) {
-            return Err(SequenceError::NucleicAcid);
-        }
-        if let Some(other) = other_text(&residues) {
-            return Err(SequenceError::Other(other));
-        }
-        Ok(Self { id: id.to_owned(), description: String::new(), residues })
+    }
+
+    /// The name, such as the first word of a FASTA header.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// One upper-case letter for each residue.
+    pub fn residues(&self) -> &str {
+        &self.residues
+    }
+
+    /// For letters that come from a structure or a grammar.
+    pub(crate) fn unchecked(id: impl Into<String>, residues: String) -> Self {
+        Self { id: id.into(), description: String::new(), residues }
+    }
+
+    pub(crate) fn refusal_of(other_thing: &str) -> Error {
+        Error::Invalid(format!("it is no protein sequence, but {other_thing}"))
     }
 
     /// Fails if a file has another residue at a position. Programs write X for what they do not know.
-    pub fn check_residue(&self, position: usize, letter: u8) -> Result<(), String> {
-        let own = self.residues.as_bytes()[position];
-        let codes = [own, letter].map(amino_acid::code);
+    pub(crate) fn check_residue(&self, position: usize, letter: u8) -> Result<(), String> {
+        let expected = self.residues.as_bytes()[position];
+        let codes = [expected, letter].map(amino_acid::code);
         if codes[0] == codes[1] || codes.contains(&amino_acid::UNKNOWN) {
             return Ok(());
         }
-        let [own, letter] = [own, letter].map(char::from);
-        Err(format!("it is of another sequence: residue {} is {letter}, not {own}", position + 1))
+        let [expected, letter] = [expected, letter].map(char::from);
+        Err(format!(
+            "it is of another sequence: residue {} is {letter}, not {expected}",
+            position + 1
+        ))
     }
 
     /// The same for all residues.
-    pub fn check_same(&self, residues: &str) -> Result<(), String> {
-        let (own, other) = (self.residues.len(), residues.len());
-        if own != other {
-            return Err(format!("it is of a sequence with {other} residues, not {own}"));
+    pub(crate) fn check_same(&self, residues: &str) -> Result<(), String> {
+        let (expected, other) = (self.residues.len(), residues.len());
+        if expected != other {
+            return Err(format!("it is of a sequence with {other} residues, not {expected}"));
         }
         residues
             .bytes()
@@ -100,7 +96,7 @@ impl Sequence {
     }
 
     /// The residues as [`amino_acid::code`]s.
-    pub fn codes(&self) -> Vec<u8> {
+    pub(crate) fn codes(&self) -> Vec<u8> {
         self.residues.bytes().map(amino_acid::code).collect()
     }
 }
@@ -139,13 +135,16 @@ mod tests {
 
     #[test]
     fn names_what_is_not_a_protein() {
-        let error = |text: &str| Sequence::from_text("x", text).unwrap_err();
-        assert_eq!(error(" 12 --*"), SequenceError::Empty);
-        assert_eq!(error(&("acgt".repeat(6) + "r")), SequenceError::NucleicAcid);
-        assert_eq!(error("MK*LV"), SequenceError::Character { character: '*', after: 2 });
-        assert_eq!(error("MK.LV."), SequenceError::Character { character: '.', after: 2 });
-        for text in ["Sequence unavailable", "Met-Lys-Val-Leu", "CCCEEEEECCCHHHHHHHCC"] {
-            assert!(matches!(error(text), SequenceError::Other(_)), "{text}");
+        for (text, message) in [
+            (" 12 --*", "it has no residues"),
+            (&("acgt".repeat(6) + "r"), "it is DNA or RNA"),
+            ("MK*LV", "'*' after residue 2 "),
+            ("MK.LV.", "'.' after residue 2 "),
+            ("Sequence unavailable", "but a note"),
+            ("Met-Lys-Val-Leu", "but three-letter names"),
+            ("CCCEEEEECCCHHHHHHHCC", "but secondary structure"),
+        ] {
+            assert!(Sequence::from_text("x", text).unwrap_err().to_string().contains(message));
         }
     }
 

@@ -95,10 +95,10 @@ impl Pairing {
             }
         }
         let mut ends: BTreeMap<StrandPair, Vec<End>> = BTreeMap::new();
-        for (strand, own) in spans {
-            let (mut own, mut filled_to, mut group) = (Vec::from_iter(own), [0; 2], 0);
-            own.sort_by_key(|(_, span)| span.start);
-            for (pair, span) in own {
+        for (strand, ladders) in spans {
+            let (mut ladders, mut filled_to, mut group) = (Vec::from_iter(ladders), [0; 2], 0);
+            ladders.sort_by_key(|(_, span)| span.start);
+            for (pair, span) in ladders {
                 group += usize::from(span.start >= filled_to[0].max(filled_to[1]));
                 let side = filled_to[1] < filled_to[0];
                 filled_to[usize::from(side)] = span.end;
@@ -153,9 +153,9 @@ impl Layout {
     }
 
     /// Places a step's other strand if it is new, and tells whether the step fits.
-    fn take(&mut self, &Step { ends: [own, other], orientation }: &Step) -> bool {
-        let (place, points_up) = self.places[&own.strand];
-        let is_rightward = own.side == self.right_sides[&[own.strand, own.group]];
+    fn take(&mut self, &Step { ends: [near, other], orientation }: &Step) -> bool {
+        let (place, points_up) = self.places[&near.strand];
+        let is_rightward = near.side == self.right_sides[&[near.strand, near.group]];
         let wanted = (
             place + if is_rightward { 1 } else { -1 },
             points_up == (orientation == Orientation::Parallel),
@@ -198,8 +198,13 @@ mod tests {
     fn layout(bridges: &[(usize, usize, Orientation)], also: &[usize]) -> Vec<String> {
         let bridges = bridges.iter().map(|&(i, j, way)| Bridge::new(i, j, way)).collect();
         let show = |sheet: &Sheet| {
-            let strands = sheet.strands.iter().map(|own| {
-                format!("{}{}{} ", own.place, ['v', '^'][usize::from(own.points_up)], own.strand)
+            let strands = sheet.strands.iter().map(|placed| {
+                format!(
+                    "{}{}{} ",
+                    placed.place,
+                    ['v', '^'][usize::from(placed.points_up)],
+                    placed.strand
+                )
             });
             strands.collect::<String>() + &format!("{:?}", sheet.shape).to_lowercase()
         };

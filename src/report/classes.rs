@@ -45,7 +45,7 @@ pub fn prediction_rows(
     let ranked = prediction
         .ranking
         .iter()
-        .map(|own| row(Some(&own.class), own.probability, own.score.to_string()));
+        .map(|ranked| row(Some(&ranked.class), ranked.probability, ranked.score.to_string()));
     String::from_iter(ranked) + &row(None, prediction.none_probability, String::new())
 }
 
@@ -76,7 +76,6 @@ pub fn prediction_json(
     .expect("a prediction is plain data")
 }
 
-/// The mean ROC and the mean ROC50.
 pub fn means(families: &[FamilyResult]) -> [f64; 2] {
     let mean = |measure: fn(&FamilyResult) -> f64| {
         families.iter().map(measure).sum::<f64>() / families.len() as f64
@@ -89,9 +88,9 @@ pub fn benchmark_table(families: &[FamilyResult]) -> String {
     let row = |name: &str, positives: String, [roc, roc50]: [f64; 2]| {
         table::line([printable(name), positives, format!("{roc:.4}"), format!("{roc50:.4}")])
     };
-    let rows = families
-        .iter()
-        .map(|own| row(&own.family, own.positives.to_string(), [own.roc, own.roc50]));
+    let rows = families.iter().map(|result| {
+        row(&result.family, result.positives.to_string(), [result.roc, result.roc50])
+    });
     [table::line(["family", "positives", "roc", "roc50"])]
         .into_iter()
         .chain(rows)

@@ -9,22 +9,18 @@ pub(super) const JSON_ARRAY: Frame = ["[\n", ",\n", "\n]\n"];
 pub(super) const JSON_LINES: Frame = ["", "\n", "\n"];
 
 /// A way to write results that are not records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TableFormat {
     /// For people.
     #[default]
     Text,
-    /// One JSON object a line.
-    #[value(alias = "ndjson")]
     Jsonl,
-    /// One JSON value.
     Json,
     /// Tab-separated, with a header.
     Tsv,
 }
 
 impl TableFormat {
-    /// Starts a file of results.
     pub fn writer<W: Write>(self, out: W, tsv_header: &'static str) -> ListWriter<W> {
         let frame = match self {
             Self::Text => [""; 3],
@@ -36,7 +32,6 @@ impl TableFormat {
     }
 }
 
-/// Writes results one after another.
 pub struct ListWriter<W> {
     out: W,
     frame: Frame,
@@ -48,12 +43,10 @@ impl<W: Write> ListWriter<W> {
         Self { out, frame, is_empty: true }
     }
 
-    /// Whether nothing has been written.
     pub fn is_empty(&self) -> bool {
         self.is_empty
     }
 
-    /// Writes one rendered result.
     pub fn write(&mut self, rendered: &str) -> io::Result<()> {
         let [start, separator, _] = self.frame;
         let before = if std::mem::take(&mut self.is_empty) { start } else { separator };

@@ -13,7 +13,7 @@ pub mod steps;
 mod tsv;
 
 use crate::formats::record::RecordSheet;
-pub use list::{ListWriter, TableFormat};
+pub use list::TableFormat;
 pub use records::RecordFormat;
 
 /// The label of a strand: A to Z, then a to z, then round again.

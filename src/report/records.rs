@@ -4,33 +4,32 @@ use std::io::Write;
 
 use super::list::{self, ListWriter};
 use super::{gff3, sheet_text, tsv};
+use crate::error::Error;
 use crate::formats::record::Record;
 use crate::formats::sequences::fasta;
 
 /// A way to write records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RecordFormat {
     /// The sequence with its strands, and a ladder for each pair of strands.
     #[default]
     Text,
     /// One JSON record a line.
-    #[value(alias = "ndjson")]
     Jsonl,
     /// One JSON array.
     Json,
     /// A row for each sequence, strand and bridge.
     Tsv,
     /// Strands and bridges as features.
-    #[value(alias = "gff")]
     Gff3,
     /// The sequences alone.
-    #[value(aliases = ["fa", "faa", "fas"])]
     Fasta,
 }
 
 impl RecordFormat {
     /// One record, for [`ListWriter::write`]. Any thread or rank can do this part.
-    pub fn render(self, record: &Record) -> String {
+    pub(crate) fn render(self, record: &Record) -> String {
         match self {
             Self::Text => sheet_text::Sheet(record).to_string(),
             Self::Jsonl | Self::Json => record.to_json(),
@@ -43,8 +42,7 @@ impl RecordFormat {
         }
     }
 
-    /// Starts a file of records.
-    pub fn writer<W: Write>(self, out: W) -> ListWriter<W> {
+    pub(crate) fn writer<W: Write>(self, out: W) -> ListWriter<W> {
         let frame = match self {
             Self::Text => ["", "\n", ""],
             Self::Jsonl => list::JSON_LINES,
@@ -54,5 +52,15 @@ impl RecordFormat {
             Self::Fasta => [""; 3],
         };
         ListWriter::new(out, frame)
+    }
+}
+
+impl Record {
+    /// The record as a whole file in some format.
+    pub fn render(&self, format: RecordFormat) -> Result<String, Error> {
+        self.check()?;
+        let mut writer = format.writer(Vec::new());
+        writer.write(&format.render(self))?;
+        Ok(String::from_utf8_lossy(&writer.finish()?).into_owned())
     }
 }

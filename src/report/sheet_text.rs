@@ -47,7 +47,7 @@ impl Display for Sheet<'_> {
                 )?;
             }
         }
-        for (pair, own) in record.ladders() {
+        for (pair, rungs) in record.ladders() {
             let [first, second] = [pair.first, pair.second].map(|strand| {
                 let [first, last] = record.strands[strand];
                 format!("{} {first}-{last}", strand_name(strand))
@@ -56,12 +56,13 @@ impl Display for Sheet<'_> {
                 .pair_probability(pair)
                 .map_or(String::new(), |p| format!(", probability {p:.2}"));
             writeln!(out, "\n  {first} with {second}, {}{probability}", pair.orientation)?;
-            ladder(out, &residues, &own)?;
+            ladder(out, &residues, &rungs)?;
         }
         for bridges in record.interchain_bridges.chunk_by(|one, next| one.chain == next.chain) {
             for orientation in Orientation::BOTH {
-                let own = bridges.iter().filter(|bridge| bridge.orientation == orientation);
-                let pairs = Vec::from_iter(own.map(|bridge| format!("{}-{}", bridge.i, bridge.j)));
+                let chosen = bridges.iter().filter(|bridge| bridge.orientation == orientation);
+                let pairs =
+                    Vec::from_iter(chosen.map(|bridge| format!("{}-{}", bridge.i, bridge.j)));
                 if !pairs.is_empty() {
                     writeln!(
                         out,

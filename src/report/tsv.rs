@@ -25,7 +25,7 @@ pub(super) fn rows(record: &Record) -> String {
                orientation: String,
                probability,
                settings: &str| {
-        let own = [
+        let fields = [
             record.id.clone(),
             feature.to_owned(),
             first.to_string(),
@@ -33,7 +33,7 @@ pub(super) fn rows(record: &Record) -> String {
             orientation,
             number(probability),
         ];
-        line(own.iter().chain(&hit).map(String::as_str).chain([settings]))
+        line(fields.iter().chain(&hit).map(String::as_str).chain([settings]))
     };
     let sequence = row("sequence", [1, record.length()], String::new(), None, &settings);
     let interchain = record.interchain_bridges.iter().map(|bridge| {

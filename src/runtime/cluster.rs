@@ -6,7 +6,8 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use super::world::World;
-use super::{Launch, LaunchError, Resources, Vectors, memory, resources};
+use super::{Launch, Resources, Vectors, memory, resources};
+use crate::error::Error;
 
 /// What the user chose; the rest is worked out from the machine.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,25 +16,20 @@ pub struct Limits {
     pub threads: Option<usize>,
     /// Bytes for each rank.
     pub memory: Option<u64>,
-    /// The instruction set.
     pub vectors: Option<Vectors>,
 }
 
 /// One of a rank's two neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Neighbour {
-    /// The rank before this one.
     Lower,
-    /// The rank after this one.
     Upper,
 }
 
 /// What a rank has sent to its neighbours.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Traffic {
-    /// The number of slices.
     pub slices: u64,
-    /// Their size.
     pub bytes: u64,
 }
 
@@ -63,7 +59,7 @@ impl Cluster {
 
     /// Joins the other ranks if a launcher started some. Otherwise MPI is left alone,
     /// since starting it takes a third of a second. Collective.
-    pub fn join(launch: Launch, limits: Limits) -> Result<Self, LaunchError> {
+    pub fn join(launch: Launch, limits: Limits) -> Result<Self, Error> {
         let world = launch.needs_mpi().then(World::start).transpose()?;
         launch.check_size(world.as_ref().map_or(1, World::size))?;
         let node = world.as_ref().map_or_else(
@@ -87,7 +83,6 @@ impl Cluster {
         self.world.as_ref().map_or(0, World::rank)
     }
 
-    /// The number of ranks.
     pub fn size(&self) -> usize {
         self.world.as_ref().map_or(1, World::size)
     }
@@ -97,12 +92,10 @@ impl Cluster {
         self.rank() == 0
     }
 
-    /// Whether a launcher started this process.
     pub fn is_launched(&self) -> bool {
         self.is_launched
     }
 
-    /// What this rank may use.
     pub fn resources(&self) -> Resources {
         self.resources
     }

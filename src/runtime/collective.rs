@@ -53,6 +53,13 @@ impl Cluster {
         value
     }
 
+    /// Does something on rank 0, and then on the others, which find what it has left. Collective.
+    pub fn root_first<T, E>(&self, open: impl Fn() -> Result<T, E>) -> Result<T, E> {
+        let first = self.is_root().then(&open).transpose()?;
+        self.wait_for_root(true);
+        first.map_or_else(open, Ok)
+    }
+
     /// Replaces each value with its minimum over the ranks. Collective.
     pub fn minima(&self, values: &mut [u64]) {
         if let Some(world) = &self.world {

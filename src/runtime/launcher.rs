@@ -2,30 +2,7 @@
 
 use std::path::Path;
 
-/// Why the ranks of a job could not join.
-#[derive(Debug, thiserror::Error)]
-pub enum LaunchError {
-    /// Each process would run the whole job by itself.
-    #[error(
-        "the launcher started {started} ranks, but MPI sees {seen}; use the launcher of the MPI \
-         that this program was built with (under SLURM, srun --mpi=pmix for Open MPI and \
-         --mpi=pmi2 for MPICH), or add --no-mpi to run each task alone"
-    )]
-    WrongLauncher {
-        /// The ranks that the launcher started.
-        started: usize,
-        /// The ranks that MPI sees.
-        seen: usize,
-    },
-    /// MPI can be started only once in a process.
-    #[error("MPI has been started already")]
-    AlreadyStarted,
-    /// The `mpi` feature was off.
-    #[error(
-        "this build has no MPI; run it without a launcher, or add --no-mpi to run each task alone"
-    )]
-    NoMpi,
-}
+use crate::error::{Error, require};
 
 /// What a launcher says of this process.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,11 +46,16 @@ impl Launch {
         self.rank.is_some() && self.size != Some(1)
     }
 
-    pub(super) fn check_size(self, seen: usize) -> Result<(), LaunchError> {
-        match seen < self.least_size || self.size.is_some_and(|size| size != seen) {
-            true => Err(LaunchError::WrongLauncher { started: self.least_size, seen }),
-            false => Ok(()),
-        }
+    /// Under the wrong launcher, each process would run the whole job by itself.
+    pub(super) fn check_size(self, seen: usize) -> Result<(), Error> {
+        require!(
+            seen >= self.least_size && self.size.is_none_or(|size| size == seen),
+            "the launcher started {} ranks, but MPI sees {seen}; use the launcher of the MPI \
+             that this program was built with (under SLURM, srun --mpi=pmix for Open MPI and \
+             --mpi=pmi2 for MPICH), or add --no-mpi to run each task alone",
+            self.least_size
+        );
+        Ok(())
     }
 }
 

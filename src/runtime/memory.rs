@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use parking_lot::RwLock;
+use rayon::prelude::*;
 use rustix::process::{Resource, getrlimit};
 use sysinfo::System;
 
 use super::Resources;
+use crate::error::Error;
 
 /// Gives each job a thread's share, and one that needs more all of it, so that the number of
 /// threads never decides whether a job is done.
@@ -22,20 +24,33 @@ impl SharedMemory {
     }
 
     /// Runs a job on this thread. If it was short of memory, it runs again when no other does.
-    pub fn run<T, E>(
-        &self,
-        job: impl Fn(Resources) -> Result<T, E>,
-        is_short: impl Fn(&E) -> bool,
-    ) -> Result<T, E> {
+    pub fn run<T>(&self, job: impl Fn(Resources) -> Result<T, Error>) -> Result<T, Error> {
         let beside_others = self.turns.read();
         match job(self.resources.for_one_thread()) {
-            Err(error) if is_short(&error) && self.resources.threads > 1 => {
+            Err(Error::OutOfMemory(_)) if self.resources.threads > 1 => {
                 drop(beside_others);
                 let _alone = self.turns.write();
                 job(Resources { threads: 1, ..self.resources })
             }
             result => result,
         }
+    }
+}
+
+impl Resources {
+    /// The same for a list of jobs on the current rayon pool, where a lock could deadlock.
+    pub fn map<Job: Sync, T: Send>(
+        self,
+        jobs: &[Job],
+        work: impl Fn(&Job, Self) -> Result<T, Error> + Sync,
+    ) -> Vec<Result<T, Error>> {
+        let shared: Vec<_> =
+            jobs.par_iter().with_max_len(1).map(|job| work(job, self.for_one_thread())).collect();
+        let retried = shared.into_iter().zip(jobs).map(|(result, job)| match result {
+            Err(Error::OutOfMemory(_) | Error::TooLarge(_)) => work(job, self),
+            result => result,
+        });
+        retried.collect()
     }
 }
 
@@ -51,8 +66,8 @@ pub(super) fn free_memory() -> u64 {
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = cgroup_limit(&groups, Path::new("/sys/fs/cgroup"));
     // Code, stacks and the allocator's reserves count toward `ulimit -v` too.
-    let own = memory_cap().map(|bytes| bytes / 2);
-    [own, limit].into_iter().flatten().fold(system.available_memory(), u64::min)
+    let half_of_cap = memory_cap().map(|bytes| bytes / 2);
+    [half_of_cap, limit].into_iter().flatten().fold(system.available_memory(), u64::min)
 }
 
 /// The tightest limit of this process's group and those above it. SLURM sets its limit on the

@@ -6,6 +6,7 @@ mod collective;
 mod farm;
 mod launcher;
 mod memory;
+mod progress;
 mod raw;
 mod resources;
 pub mod vectors;
@@ -13,8 +14,9 @@ pub mod vectors;
 mod world;
 
 pub use cluster::{Cluster, Limits, Neighbour};
-pub use launcher::{Launch, LaunchError};
+pub use launcher::Launch;
 pub use memory::{SharedMemory, memory_cap};
+pub use progress::{Advance, SHOW_PROGRESS, progress};
 pub use raw::Raw;
 pub use resources::{Resources, cores, peak_memory};
 pub use vectors::Vectors;

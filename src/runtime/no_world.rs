@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
-use super::{LaunchError, Neighbour};
+use super::Neighbour;
+use crate::error::Error;
 
 pub(super) enum World {}
 
 #[rustfmt::skip]
 impl World {
-    pub fn start() -> Result<Self, LaunchError> { Err(LaunchError::NoMpi) }
+    pub fn start() -> Result<Self, Error> {
+        Err(Error::invalid(
+            "this build has no MPI; run it without a launcher, or add --no-mpi to run each task alone",
+        ))
+    }
     pub fn rank(&self) -> usize { match *self {} }
     pub fn size(&self) -> usize { match *self {} }
     pub fn clock(&self) -> Duration { match *self {} }

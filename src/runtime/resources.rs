@@ -4,14 +4,11 @@ use std::hash::BuildHasher;
 
 use super::Vectors;
 
-/// What one rank may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Resources {
-    /// Threads.
     pub threads: usize,
     /// Bytes; the same on every rank, so that all refuse the same jobs.
     pub memory: u64,
-    /// The instruction set.
     pub vectors: Vectors,
 }
 
@@ -44,7 +41,7 @@ pub fn cores() -> usize {
 
 /// This process's cores, shared among the ranks of the node that have the same ones.
 pub(super) fn fair_threads(core_sets_on_node: &[u64]) -> usize {
-    let own = core_set();
-    let sharers = core_sets_on_node.iter().filter(|&&set| set == own).count();
+    let this_set = core_set();
+    let sharers = core_sets_on_node.iter().filter(|&&set| set == this_set).count();
     (cores() / sharers.max(1)).max(1)
 }

@@ -26,7 +26,6 @@ impl Vectors {
         levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
     }
 
-    /// The widest instruction set of this processor.
     pub fn widest() -> Self {
         Self::available().pop().unwrap_or(Self { name: "baseline", level: Level::baseline() })
     }

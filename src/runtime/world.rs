@@ -8,7 +8,8 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Root, Source};
 use mpi::{Rank, Tag, Threading};
 
-use super::{LaunchError, Neighbour};
+use super::Neighbour;
+use crate::error::Error;
 
 const SLICE: Tag = 1;
 const LENGTH: Tag = 2;
@@ -26,9 +27,9 @@ pub(super) struct World {
 }
 
 impl World {
-    pub fn start() -> Result<Self, LaunchError> {
+    pub fn start() -> Result<Self, Error> {
         let (universe, _) = mpi::initialize_with_threading(Threading::Funneled)
-            .ok_or(LaunchError::AlreadyStarted)?;
+            .ok_or(Error::invalid("MPI has been started already"))?;
         // Unwinding would finalise MPI, which waits for ranks that are waiting for this one.
         let print_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -84,8 +85,8 @@ impl World {
 
     fn reduce<T: Equivalence + Copy>(&self, values: &mut [T], operation: SystemOperation) {
         for chunk in values.chunks_mut(self.chunk_bytes / size_of::<T>()) {
-            let own = chunk.to_vec();
-            self.ranks.all_reduce_into(&own[..], chunk, operation);
+            let local = chunk.to_vec();
+            self.ranks.all_reduce_into(&local[..], chunk, operation);
         }
     }
 

@@ -13,8 +13,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::ladder::{LadderGrammar, STEPS};
+use super::ladder::LadderGrammar;
 use super::network::{BlockProbabilities, Probabilities};
+use crate::protein::bulge::STEPS;
 use crate::protein::{Bridge, LogOdds, Pairing, SheetShape, StrandPair};
 
 /// Gains are scaled so that those of a whole ladder stay below the price of one full residue.
@@ -23,7 +24,6 @@ const FULL_RESIDUE: f64 = -8.0;
 /// What a bulge must gain, so that a ladder does not waver between two likely registers.
 const BULGE_PRICE: f64 = 0.1;
 
-/// A chosen ladder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ladder {
     /// An index into [`Probabilities::blocks`].
@@ -100,7 +100,6 @@ impl Assembly<'_> {
     }
 }
 
-/// The ladders to report, best first.
 pub fn ladders(probabilities: &Probabilities) -> Vec<Ladder> {
     let strands = probabilities.known.as_ref().unwrap_or(&probabilities.segments).clone();
     let mut assembly = Assembly {

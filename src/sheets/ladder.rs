@@ -14,16 +14,8 @@
 
 use std::ops::{Add, Range};
 
+use crate::protein::bulge::{LONGEST_STEP as MARGIN, STEPS};
 use crate::protein::{Bridge, LogOdds, Orientation};
-
-/// How far each strand moves from one rung to the next. A bulge has at most one extra residue on
-/// one strand and four on the other.
-#[rustfmt::skip]
-pub const STEPS: [[usize; 2]; 16] = [
-    [1, 1], [1, 2], [1, 3], [1, 4], [1, 5], [2, 1], [2, 2], [2, 3], [2, 4], [2, 5],
-    [3, 1], [3, 2], [4, 1], [4, 2], [5, 1], [5, 2],
-];
-const MARGIN: usize = 5;
 
 /// The weights of the rules, as odds against leaving the stretches unpaired. Both arrays are
 /// indexed by [`Orientation`].

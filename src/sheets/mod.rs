@@ -13,6 +13,8 @@ pub mod features;
 pub mod ladder;
 pub mod network;
 mod predictor;
+mod query;
 pub mod train;
 
 pub use predictor::Predictor;
+pub use query::Query;

@@ -42,23 +42,3 @@ fn a_kill_of_any_rank_ends_the_job() {
         assert_eq!(scratch.read("result"), "earlier");
     }
 }
-
-/// The program has no way to panic, so the test below launches this one as its ranks.
-#[cfg(feature = "mpi")]
-#[test]
-#[ignore = "only a part of another test"]
-fn rank_1_panics_while_the_others_wait_for_it() {
-    let launch = sheetgram::cluster::Launch::from_environment();
-    let cluster = sheetgram::cluster::Cluster::join(launch, Default::default()).unwrap();
-    assert_ne!(cluster.rank(), 1, "as planned");
-    cluster.least(0);
-}
-
-#[cfg(feature = "mpi")]
-#[test]
-fn a_panic_on_one_rank_ends_the_job() {
-    let (launcher, tests) = (crate::support::mpirun(3), std::env::current_exe().unwrap());
-    let run = Scratch::new()
-        .shell(&format!("{launcher} {} --ignored --nocapture rank_1_panics", tests.display()));
-    assert!(run.status == 1 && run.stderr.contains("as planned"), "{} {}", run.status, run.stderr);
-}

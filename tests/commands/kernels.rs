@@ -135,10 +135,7 @@ fn a_classifier_is_the_same_on_any_threads_and_vectors() {
     };
     assert!(
         trained("--threads 3")
-            == trained(&format!(
-                "--threads 1 --vectors {}",
-                sheetgram::vector::Vectors::available()[0].name()
-            ))
+            == trained(&format!("--threads 1 --vectors {}", crate::support::vectors().remove(0)))
     );
 }
 

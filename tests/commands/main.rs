@@ -1,9 +1,12 @@
 //! The program as users run it, on made-up proteins.
 
+#[path = "../support/atoms.rs"]
+mod atoms;
 mod bad_input;
 mod coordinates;
 mod downloads;
 mod failures;
+mod front_door;
 mod grammars;
 mod kernels;
 mod libraries;

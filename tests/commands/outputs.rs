@@ -72,7 +72,9 @@ fn a_run_in_which_every_record_fails_keeps_the_earlier_files() {
     for command in
         ["predict bad.fasta --html page", "classify predict bad.fasta --classifier classifier"]
     {
-        ["page", "result"].iter().for_each(|name| scratch.write(name, "earlier"));
+        for name in ["page", "result"] {
+            scratch.write(name, "earlier");
+        }
         assert_eq!(scratch.run(&format!("{command} -o result")).status, 1);
         assert_eq!(["page", "result"].map(|name| scratch.read(name)), ["earlier"; 2]);
     }

@@ -1,7 +1,5 @@
 //! Pages and SVG files as text. `scripts/check_page.py` uses a page in a browser.
 
-use sheetgram::formats::input;
-
 use crate::proteins::{MEANDER, dssp, scratch, sequence};
 
 #[test]
@@ -66,11 +64,7 @@ fn ids_never_become_markup_or_paths() {
     assert!(
         !scratch.read("page").contains("<b>") && scratch.read("page").contains("&lt;/script&gt;")
     );
-    assert!(
-        input::files_in(&scratch.path("out"))
-            .unwrap()
-            .contains(&scratch.path("out/1-______x-map.svg"))
-    );
+    assert!(scratch.list("out").contains(&scratch.path("out/1-______x-map.svg")));
     assert!(scratch.run("predict odd.fasta --html page -o page").stderr.contains("a file each"));
 }
 

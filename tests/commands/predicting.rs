@@ -48,8 +48,8 @@ fn all_engines_widths_and_thread_counts_give_the_same_bytes() {
     ] {
         assert_eq!(predict(options), expected, "{options}");
     }
-    for vectors in sheetgram::vector::Vectors::available() {
-        assert_eq!(predict(&format!("--engine wavefront --vectors {}", vectors.name())), expected);
+    for vectors in crate::support::vectors() {
+        assert_eq!(predict(&format!("--engine wavefront --vectors {}", vectors)), expected);
     }
 }
 

@@ -1,7 +1,6 @@
 //! Made-up proteins with known sheets, written as DSSP and A3M files.
 
 use fastrand::Rng;
-use sheetgram::protein::amino_acid::LETTERS;
 
 use crate::support::Scratch;
 
@@ -16,7 +15,7 @@ pub const MEANDER_STRANDS: &str = "3-8,14-20,25-30,35-38";
 pub const PARALLEL: &[Ladder] = &[(3, 13, 5, 1), (3, 24, 5, 1), (24, 35, 5, 1)];
 
 pub fn random_sequence(length: usize, rng: &mut Rng) -> String {
-    (0..length).map(|_| char::from(LETTERS.as_bytes()[rng.usize(..20)])).collect()
+    (0..length).map(|_| char::from(b"ACDEFGHIKLMNPQRSTVWY"[rng.usize(..20)])).collect()
 }
 
 pub fn sequence(seed: u64) -> String {

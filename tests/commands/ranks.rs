@@ -67,7 +67,7 @@ fn there_may_be_more_ranks_than_residues() {
 fn ranks_may_differ_in_vectors_and_send_in_tiny_chunks() {
     let scratch = scratch();
     let arguments = "predict known.fasta --grammar meander.json --probabilities --split always";
-    let narrowest = sheetgram::vector::Vectors::available()[0].name();
+    let narrowest = crate::support::vectors().remove(0);
     let first = format!("{} {arguments} --vectors {narrowest}", env!("CARGO_BIN_EXE_sheetgram"));
     let launcher = format!("env SHEETGRAM_CHUNK_BYTES=100 {} {first} : -np 2", mpirun(1));
     assert_eq!(scratch.launch(&launcher, arguments).ok(), scratch.run(arguments).ok());

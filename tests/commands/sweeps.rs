@@ -1,7 +1,6 @@
 //! Sweeps without SLURM.
 
 use serde_json::Value;
-use sheetgram::formats::input;
 
 use crate::proteins::{MEANDER, PARALLEL, a3m, dssp, sequence};
 use crate::support::Scratch;
@@ -75,7 +74,7 @@ fn shares_ranks_and_resuming_end_in_the_same_bytes() {
     }
     assert!(run.stdout.is_empty() && !scratch.path("parts/summary.tsv").exists());
 
-    let parts = input::folders_in(&scratch.path("parts/parts")).unwrap().remove(0);
+    let parts = scratch.list("parts/parts").remove(0);
     std::fs::write(parts.join("train-1-1.sgl"), "damaged").unwrap();
     let age = || parts.join("train-2-1.sgl").metadata().unwrap().modified().unwrap();
     let before = age();

@@ -29,7 +29,11 @@ fn a_fragment_finds_its_own_sheet_in_every_order_and_orientation() {
             );
             let found =
                 scratch.run("predict key.fasta --grammar key.json --format jsonl").records();
-            assert_eq!(found[0].pairing(), truth[0].pairing(), "{ladders:?} with {options}");
+            assert_eq!(
+                (&found[0].strands, &found[0].bridges),
+                (&truth[0].strands, &truth[0].bridges),
+                "{ladders:?} with {options}"
+            );
         }
     }
 }

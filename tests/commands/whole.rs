@@ -1,7 +1,7 @@
 //! `predict` with a model, and its sources of clues.
 
 use itertools::Itertools;
-use sheetgram::formats::record::Record;
+use sheetgram::Record;
 
 use crate::proteins::{a3m, random_fasta};
 use crate::support::Scratch;
@@ -87,13 +87,10 @@ fn known_strands_are_kept_and_others_are_predicted_without() {
     assert!(run.stderr.contains("--strands has nothing for myoglobin"), "{}", run.stderr);
     let records = run.records();
     assert_eq!(records[0].strands, [[2, 8], [13, 19], [42, 46], [51, 55]]);
-    assert!(
-        records[0]
-            .pairing()
-            .bridges
-            .iter()
-            .all(|bridge| records[0].pairing().pair_of(bridge).is_some())
-    );
+    let strand_of = |at| {
+        records[0].strands.iter().position(|&[first, last]| (first..=last).contains(&at)).unwrap()
+    };
+    assert!(records[0].bridges.iter().all(|bridge| strand_of(bridge.i) < strand_of(bridge.j)));
     assert_eq!(
         records.iter().map(|record| record.evidence.as_ref().unwrap().len()).collect_vec(),
         [2, 1]
@@ -247,7 +244,7 @@ fn odd_and_long_sequences_are_predicted_up_to_the_limit() {
     assert!(
         run.status == 1 && run.stderr.contains("s5: it has 40001 residues, and the limit is 40000")
     );
-    let records = sheetgram::formats::record::read(run.stdout.as_bytes()).unwrap();
+    let records = crate::support::records(&run.stdout);
     assert_eq!(records.len(), 5);
     assert!(records[4].bridges.iter().any(|bridge| bridge.i > 4_980));
 }
@@ -260,8 +257,8 @@ fn threads_widths_and_ranks_give_the_same_bytes() {
     let command = "predict two.fasta many.fasta --alignments a3m --format jsonl";
     let expected = scratch.run(&format!("{command} --threads 1")).ok();
     assert_eq!(scratch.run(&format!("{command} --threads 3")).ok(), expected);
-    for vectors in sheetgram::vector::Vectors::available() {
-        assert!(scratch.run(&format!("{command} --vectors {}", vectors.name())).ok() == expected);
+    for vectors in crate::support::vectors() {
+        assert!(scratch.run(&format!("{command} --vectors {}", vectors)).ok() == expected);
     }
     #[cfg(feature = "mpi")]
     assert_eq!(scratch.run_on(3, command).ok(), expected);
@@ -277,7 +274,7 @@ fn threads_do_not_decide_what_fits_in_memory() {
     let run =
         scratch.shell("ulimit -v 1000000; $0 predict repeat.fasta --threads 1 --max-memory 9G");
     assert!(
-        run.stderr.contains("the limit is 512") && !run.stderr.contains("--max-memory"),
+        run.stderr.contains("may use 512") && !run.stderr.contains("--max-memory"),
         "{}",
         run.stderr
     );

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::protein::{Orientation, Pairing, SheetShape};
+use crate::sheets::assembly;
+use crate::sheets::network::{BlockProbabilities, Probabilities, Thresholds};
 use fastrand::Rng;
 use itertools::Itertools;
-use crate::sheets::network::{Probabilities, BlockProbabilities, Thresholds};
-use crate::sheets::assembly;
-use crate::protein::{Orientation, Pairing, SheetShape};
 
 /// Segments of five residues, eight apart.
 fn probabilities(
@@ -36,8 +36,9 @@ fn assembled(probabilities: &Probabilities) -> Pairing {
 fn random_beliefs_give_sheets_that_could_exist() {
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
-        let pairing =
-            assembled(&probabilities(rng.usize(2..9), 0.3, |_, _| [(); 2].map(|()| rng.f32().powi(6))));
+        let pairing = assembled(&probabilities(rng.usize(2..9), 0.3, |_, _| {
+            [(); 2].map(|()| rng.f32().powi(6))
+        }));
         let mut partners: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for bridge in &pairing.bridges {
             for (own, other) in [(bridge.i, bridge.j), (bridge.j, bridge.i)] {
@@ -101,14 +102,16 @@ fn a_third_partner_keeps_the_residues_that_are_free() {
 
 #[test]
 fn given_strands_that_span_segments_have_one_ladder_and_none_with_themselves() {
-    let probabilities = probabilities(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    let probabilities =
+        probabilities(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
     let pairing = assembled(&Probabilities { known: Some(vec![0..13, 16..29]), ..probabilities });
     assert_eq!((pairing.bridges.len(), pairing.strand_pairs().len()), (5, 1));
 }
 
 #[test]
 fn a_strand_without_a_ladder_joins_one_that_it_touches() {
-    let mut probabilities = probabilities(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    let mut probabilities =
+        probabilities(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
     probabilities.segments.push(13..15);
     probabilities.strands.fill(0.9);
     assert_eq!(assembled(&probabilities).strands, [0..5, 8..15]);

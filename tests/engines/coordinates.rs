@@ -1,55 +1,20 @@
 //! PDB and mmCIF files, against the first columns of what `mkdssp` 4.2.2 makes of a real toxin.
 
+use super::atoms::{ATOMS, mmcif, rewritten, with};
 use crate::formats::structures;
 use crate::protein::{Chain, Pairing};
-
-use super::support::Scratch;
-
-const ATOMS: &str = include_str!("../../examples/1tii.pdb");
-
-fn chains(text: &str) -> Vec<Chain> {
-    structures::read(text.as_bytes(), "1tii").unwrap().chains
-}
-
-/// Each atom's line, written anew from the line and its residue's number.
-fn rewritten(write: impl Fn(&str, usize) -> String) -> String {
-    ATOMS.lines().map(|line| write(line, line[22..26].trim().parse().unwrap()) + "\n").collect()
-}
-
-fn with(line: &str, column: usize, text: &str) -> String {
-    format!("{}{text}{}", &line[..column], &line[column + text.len()..])
-}
 
 fn displaced(line: &str) -> String {
     with(line, 30, &format!("{:8.3}", line[30..38].trim().parse::<f32>().unwrap() + 300.0))
 }
 
-fn mmcif(chain: impl Fn(&str) -> String) -> String {
-    let columns = "id label_atom_id label_comp_id label_asym_id auth_asym_id label_seq_id Cartn_x Cartn_y Cartn_z pdbx_PDB_model_num";
-    let heading: String = columns.split(' ').map(|name| format!("_atom_site.{name}\n")).collect();
-    let model = |model: usize| {
-        rewritten(|line, number| {
-            let (name, compound, chain) =
-                (line[12..16].trim(), &line[17..20], chain(&line[21..22]));
-            let wrap = if number == 30 { "\n" } else { " " };
-            format!(
-                "1 \"{name}\" {compound} Z{} {chain}{wrap}{number} {} {model}",
-                &line[21..22],
-                &line[30..54]
-            )
-        })
-    };
-    let decoy = "_struct.title\n;A title that mentions\n_atom_site.id\n;\n";
-    format!(
-        "#\\#CIF_2.0\ndata_1TII\n{decoy}loop_\n{heading}{}{}#\n_cell.length_a 1\n",
-        model(1),
-        model(2)
-    )
+fn chains(text: &str) -> Vec<Chain> {
+    structures::read(text.as_bytes(), "1tii").unwrap().chains
 }
 
 #[test]
 fn sheets_and_helices_are_those_of_dssp() {
-    let expected = chains(include_str!("1tii.dssp"));
+    let expected = chains(include_str!("../commands/1tii.dssp"));
     assert!(
         expected
             .iter()
@@ -150,7 +115,10 @@ fn chains_that_share_a_name_are_told_apart() {
             ["P", "P2"],
         ),
         (rewritten(|line, number| ended(&counted_on(line, number), number)), ["", "2"]),
-        (rewritten(|line, number| ended(&with(&counted_on(line, number), 21, "X"), number)), ["X", "X2"]),
+        (
+            rewritten(|line, number| ended(&with(&counted_on(line, number), 21, "X"), number)),
+            ["X", "X2"],
+        ),
         (mmcif(|_| "P".into()), ["P", "P2"]),
         (rewritten(|line, _| with(line, 20, "H")), ["HD", "HE"]),
     ] {
@@ -190,45 +158,13 @@ fn a_periodic_box_is_undone_or_named() {
     let cell = "CRYST1   90.000   90.000   90.000  90.00  90.00  60.00 P 1\n";
     assert!(sheets(&format!("{cell}{wrapped}")) == sheets(ATOMS));
     let gapped = |text: &str| {
-        let kept = text.lines().filter(|line| !(20..=30).contains(&line[22..26].trim().parse().unwrap()));
+        let kept =
+            text.lines().filter(|line| !(20..=30).contains(&line[22..26].trim().parse().unwrap()));
         String::from_iter(kept.map(|line| format!("{line}\n")))
     };
     assert!(sheets(&format!("{cell}{}", gapped(&wrapped))) == sheets(&gapped(ATOMS)));
     let error = structures::read(wrapped.as_bytes(), "").unwrap_err();
     assert!(error.to_string().contains("periodic box"), "{error}");
-}
-
-#[test]
-fn what_is_left_out_is_said() {
-    let scratch = Scratch::new();
-    let lacking = rewritten(|line, number| {
-        if number == 7 && line.contains(" O ") { "" } else { line }.into()
-    });
-    scratch.write("two.pdb", format!("MODEL 1\n{lacking}ENDMDL\nMODEL 2\n{lacking}"));
-    let run = scratch.run("annotate two.pdb --chain E");
-    for message in ["chain E: 1 residue left out for lack of N, C or O: 7", "further models"] {
-        assert!(run.status == 0 && run.stderr.contains(message), "{}", run.stderr);
-    }
-    assert!(!run.stderr.contains("chain D"));
-}
-
-#[test]
-fn bridges_between_chains_stand_apart_in_every_format() {
-    let scratch = Scratch::with_examples();
-    let annotate =
-        |format: &str| scratch.run(&format!("annotate examples/1tii.pdb --format {format}"));
-    let [d, e] = annotate("jsonl").records().try_into().unwrap();
-    let (count, first) = (d.interchain_bridges.len(), &d.interchain_bridges[0]);
-    assert!(
-        e.interchain_bridges
-            .iter()
-            .any(|back| (back.i, &*back.chain, back.j) == (first.j, "D", first.i))
-    );
-    assert!(
-        annotate("text").ok().contains(&format!("within the chain and {count} to other chains"))
-    );
-    assert_eq!(annotate("tsv").ok().matches("\tchain=E\n").count(), count);
-    assert_eq!(annotate("gff3").ok().matches(";partner=E:").count(), count);
 }
 
 #[test]
@@ -242,58 +178,4 @@ fn a_missing_residue_breaks_its_strand() {
         chain.pairing.strands.iter().any(|own| own.contains(&36) && own.contains(&37))
     };
     assert!(crosses(&whole[0]) && !crosses(&broken[0]));
-}
-
-#[test]
-fn what_cannot_be_assigned_is_named() {
-    let scratch = Scratch::new();
-    let traced = rewritten(|line, _| {
-        if &line[21..22] == "D" || line.contains(" CA ") { line } else { "" }.into()
-    });
-    scratch
-        .write("traced.pdb", traced + "ATOM      1  C4'  DA X   1       1.000   1.000   1.000\n");
-    let run = scratch.run("annotate traced.pdb --format jsonl");
-    assert_eq!((run.status, run.stdout.lines().count()), (1, 1));
-    assert!(run.stderr.contains("chain E has no backbone: 0 of its 98 residues"), "{}", run.stderr);
-    assert!(run.stderr.contains("chain X is a nucleic acid"));
-    scratch.run("annotate traced.pdb --chain D").ok();
-    scratch.write("list", "traced.pdb");
-    assert!(scratch.run("annotate . --list list").stderr.contains("list it as traced.pdb:CHAIN"));
-    let cif = mmcif(str::to_owned);
-    for (text, message) in [
-        (&ATOMS[..100], "line 2: this atom's record is cut short"),
-        (&format!("SEQRES\n{ATOMS}"), "it is cut short"),
-        (&cif[..cif.find("\"CA\"").unwrap()], "this atom's row is cut short"),
-        (
-            &cif[..cif.find("1 \"CA\"").unwrap()].replace("loop_", "#\n#\n#\n#\n#\nloop_"),
-            "no # follows its atoms",
-        ),
-        (&ATOMS.replace(" D ", " DEF "), "line 1: its columns are shifted"),
-        ("# STOCKHOLM 1.0\n#=GF RI 1 1 A T\n", "HSSP 3"),
-        (&ATOMS.replace("42.704", "42,704"), "line 2: expected three coordinates"),
-        (
-            &rewritten(|line, _| with(line, 30, &"   0.000".repeat(3))).repeat(2),
-            "on top of each other",
-        ),
-    ] {
-        scratch.write("bad", text);
-        let run = scratch.run("annotate bad");
-        assert!(run.status == 1 && run.stderr.contains(message), "{message}: {}", run.stderr);
-    }
-}
-
-#[test]
-fn coordinates_serve_wherever_dssp_does() {
-    let scratch = Scratch::new();
-    scratch.write("dssp/1tii.dssp", include_str!("1tii.dssp"));
-    scratch.write("mirror/ti/pdb1tii.ent", ATOMS);
-    scratch.write("list", "1TIID\n1TIIE\n");
-    for command in ["annotate --list list {}", "train library --list list --structures {}"] {
-        let [from_dssp, from_atoms] =
-            ["dssp", "mirror"].map(|folder| scratch.run(&command.replace("{}", folder)).ok());
-        assert!(from_dssp == from_atoms, "{command}");
-    }
-    let fragment =
-        |file: &str| scratch.run(&format!("train fragment --chain E --structure {file}")).ok();
-    assert_eq!(fragment("mirror/ti/pdb1tii.ent"), fragment("dssp/1tii.dssp"));
 }

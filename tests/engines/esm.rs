@@ -1,9 +1,9 @@
 //! The forward pass against numbers from `transformers`, which `bench/language_peer.py` printed.
 
-use serde::Deserialize;
 use crate::esm::{Encoder, Hub, Precision, Size};
 use crate::protein::Sequence;
 use crate::runtime::Vectors;
+use serde::Deserialize;
 
 #[derive(Deserialize)]
 struct Reference {
@@ -37,10 +37,8 @@ fn check(size: Size, reference: &str, all_vectors: &[Vectors]) {
     for (&vectors, (precision, tolerance)) in
         itertools::iproduct!(all_vectors, [(Precision::Full, 1e-4), (Precision::Int8, 0.06)])
     {
-        let encoder = Encoder::new(
-            Hub::from_environment().weights(size, precision, |_| {}).unwrap(),
-            vectors,
-        );
+        let encoder =
+            Encoder::new(Hub::from_environment().weights(size, precision).unwrap(), vectors);
         let mut maps = Vec::new();
         let mut keep = |layer: &[f32]| {
             layer.chunks(layer.len() / 20).for_each(|map| maps.extend(&map[..pairs]))
@@ -55,13 +53,13 @@ fn check(size: Size, reference: &str, all_vectors: &[Vectors]) {
 #[test]
 #[ignore = "downloads 31 MB"]
 fn the_smallest_model_agrees_at_every_vector_width() {
-    check(Size::M8, include_str!("esm2-8m.json"), &Vectors::available());
+    check(Size::M8, include_str!("esm/esm2-8m.json"), &Vectors::available());
 }
 
 #[test]
 #[ignore = "downloads 3.3 GB"]
 fn the_larger_models_agree() {
-    check(Size::M35, include_str!("esm2-35m.json"), &[Vectors::widest()]);
-    check(Size::M150, include_str!("esm2-150m.json"), &[Vectors::widest()]);
-    check(Size::M650, include_str!("esm2-650m.json"), &[Vectors::widest()]);
+    check(Size::M35, include_str!("esm/esm2-35m.json"), &[Vectors::widest()]);
+    check(Size::M150, include_str!("esm/esm2-150m.json"), &[Vectors::widest()]);
+    check(Size::M650, include_str!("esm/esm2-650m.json"), &[Vectors::widest()]);
 }

@@ -1,7 +1,7 @@
 //! The formalism: files, rewriting and the linear class.
 
+use crate::grammar::rules::{Derivation, Grammar};
 use fastrand::Rng;
-use crate::grammar::rules::{Derivation, Grammar, NotLinear};
 
 use super::random;
 
@@ -47,7 +47,7 @@ fn a_grammar_survives_its_file() {
 #[test]
 fn a_grammar_that_is_not_linear_can_be_sampled() {
     let grammar = with_rules("S", &[("S -> t('(', S, é, S)", 0.4), ("S -> λ", 0.6)]).unwrap();
-    assert!(matches!(grammar.linear(), Err(NotLinear::SeveralNonterminals(_))));
+    assert!(grammar.linear().unwrap_err().to_string().contains("several non-terminals"));
     let mut derivation = Derivation::new(&grammar);
     for rule in [0, 0, 1, 1, 0, 1, 1] {
         derivation.rewrite(rule);
@@ -88,7 +88,7 @@ fn each_fault_of_a_grammar_is_named() {
         assert!(error.contains(message), "{error}");
     }
     let too_high = with_rules("S(λ, λ, λ, λ)", &[("S -> t(#, #, #, #)", 1.0)]).unwrap();
-    assert_eq!(too_high.linear().unwrap_err(), NotLinear::Rank(4));
+    assert!(too_high.linear().unwrap_err().to_string().contains("rank 4"));
     let later = Grammar::from_json(r#"{"format": "sheetgram-grammar", "version": 2, "new": 1}"#)
         .unwrap_err();
     assert!(later.to_string().contains("upgrade"));

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use fastrand::Rng;
-use crate::homology::classify::{Instance, FeatureSpace};
+use crate::homology::classify::{FeatureSpace, Instance};
 use crate::homology::kernel::{Gram, Kernel, ValueType};
 use crate::protein::amino_acid::{BLOSUM62, UNKNOWN};
 use crate::runtime::Vectors;
+use fastrand::Rng;
 
 use super::{assert_close, cluster, one_thread};
 
@@ -71,8 +71,13 @@ fn check(kernel: Kernel, queries: &[Vec<u8>], references: &[Vec<u8>], first_colu
     let expected: Vec<i64> =
         rows.iter().flat_map(|row| columns.iter().map(|column| product(row, column))).collect();
     for vectors in Vectors::available() {
-        let gram =
-            Gram::new(kernel, queries, Some(references), cluster(1, vectors).resources()).unwrap();
+        let gram = Gram::of_codes(
+            kernel,
+            queries.to_vec(),
+            Some(references),
+            cluster(1, vectors).resources(),
+        )
+        .unwrap();
         assert!(
             gram.stripe::<i64>(0..queries.len(), first_column) == expected,
             "{kernel:?} on {}",
@@ -112,7 +117,8 @@ fn homopolymers_as_long_as_titin_do_not_overflow() {
     let proteins = [vec![0; 35_000], vec![0; 9]];
     for (t, d) in [(2, 5), (3, 3)] {
         let kernel = Kernel::Spatial { k: 1, t, d };
-        let gram = Gram::new(kernel, &proteins, None, one_thread().resources()).unwrap();
+        let gram =
+            Gram::of_codes(kernel, proteins.to_vec(), None, one_thread().resources()).unwrap();
         let [long, short] = [0, 1].map(|index| features(kernel, &proteins[index]));
         assert_eq!(gram.count_type(), ValueType::Wide);
         assert_eq!(gram.stripe::<i64>(0..1, 0), [product(&long, &long), product(&long, &short)]);
@@ -175,7 +181,7 @@ fn the_classifiers_matrix_is_the_kernel_smoothed_over_neighbours() {
             .gram(&Vec::from_iter(&instances));
         for (row, column) in (0..20).flat_map(|row| [0, 7, row, 19].map(|column| (row, column))) {
             let length = (of_examples(row, row) * of_examples(column, column)).sqrt().max(1e-9);
-            assert_close(gram.row(row)[column].into(), of_examples(row, column) / length, 1e-5);
+            assert_close(gram[row][column].into(), of_examples(row, column) / length, 1e-5);
         }
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities};
+use crate::grammar::rules::{Grammar, LinearGrammar};
+use crate::protein::bulge::STEPS;
+use crate::protein::{Bridge, LogOdds, Orientation};
+use crate::sheets::ladder::LadderGrammar;
 use fastrand::Rng;
 use itertools::iproduct;
 use serde_json::json;
-use crate::protein::{Bridge, LogOdds, Orientation};
-use crate::grammar::rules::{Grammar, LinearGrammar};
-use crate::sheets::ladder::{LadderGrammar, STEPS};
-use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities};
 
 use super::{MEMORY, assert_close};
 

@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
-use fastrand::Rng;
 use crate::homology::classify::svm::Machine;
-use crate::homology::classify::{Classifier, Instance, FeatureSpace, ClassifierSettings};
-use crate::runtime::{Resources, Vectors};
+use crate::homology::classify::{ClassifierSettings, FeatureSpace, Instance, OneVsRest};
 use crate::homology::kernel::Kernel;
+use crate::runtime::{Resources, Vectors};
+use fastrand::Rng;
 
 use super::{assert_close, one_thread};
 
@@ -41,7 +41,7 @@ fn the_solver_agrees_with_svm_train() {
             "{} 0:{}{}\n",
             labels[row],
             row + 1,
-            String::from_iter((0..150).map(|at| format!(" {}:{}", at + 1, gram.row(row)[at])))
+            String::from_iter((0..150).map(|at| format!(" {}:{}", at + 1, gram[row][at])))
         )
     };
     std::fs::write(folder.path().join("data"), String::from_iter((0..150).map(line))).unwrap();
@@ -68,7 +68,7 @@ fn the_solver_agrees_with_svm_train() {
         for (row, sum) in machine.sums.iter().enumerate() {
             let theirs: f64 = supports
                 .iter()
-                .map(|&(multiplier, support)| multiplier * f64::from(gram.row(row)[support - 1]))
+                .map(|&(multiplier, support)| multiplier * f64::from(gram[row][support - 1]))
                 .sum();
             assert_close((sum + machine.bias(cost)).into(), theirs - rho, 0.005);
         }
@@ -79,16 +79,22 @@ fn the_solver_agrees_with_svm_train() {
 fn training_in_blocks_reaches_the_same_scores() {
     let instances = instances(900);
     let classes = [("lean".to_owned(), (0..880).step_by(4).collect())].into();
-    let settings = ClassifierSettings { kernel: DOUBLES, smoothing: 0.5, cost: 1.0, ..ClassifierSettings::default() };
+    let settings = ClassifierSettings {
+        kernel: DOUBLES,
+        smoothing: 0.5,
+        cost: 1.0,
+        ..ClassifierSettings::default()
+    };
     let scores = |memory: u64| {
-        let classifier = Classifier::train(
+        let classifier = OneVsRest::train(
             &instances[..880],
             &classes,
             settings,
             Resources { memory, ..one_thread().resources() },
+            |_| (),
         )
         .unwrap();
-        let stored = Classifier::decode(&classifier.encode(), Vectors::widest()).unwrap();
+        let stored = OneVsRest::decode(&classifier.encode(), Vectors::widest()).unwrap();
         Vec::from_iter(
             stored
                 .predict(&instances[880..], 1)

@@ -1,18 +1,26 @@
 //! Enumeration checks the reference, and the reference checks the fast engines.
 
 mod assembly;
+#[path = "../support/atoms.rs"]
+mod atoms;
+mod coordinates;
 mod enumeration;
+mod esm;
 mod grammars;
 mod kernels;
 mod ladders;
 mod machines;
+mod mutations;
+#[cfg(feature = "mpi")]
+mod panics;
 mod parsing;
 mod random;
+mod real_files;
 mod sums;
 mod training;
 
+use crate::grammar::parse::{Engine, Parse, ParseSettings, Parser};
 use crate::runtime::{Cluster, Resources, Vectors};
-use crate::grammar::parse::{Engine, Parse, Parser, ParseSettings};
 
 const MEMORY: u64 = 1 << 30;
 
@@ -25,7 +33,9 @@ fn one_thread() -> Cluster {
 }
 
 fn parse_with(engine: Engine, parser: &Parser, codes: &[u8]) -> Option<Parse> {
-    parser.best_parse(codes, &ParseSettings { engine, ..ParseSettings::default() }, &one_thread()).unwrap()
+    parser
+        .best_parse(codes, &ParseSettings { engine, ..ParseSettings::default() }, &one_thread())
+        .unwrap()
 }
 
 #[track_caller]

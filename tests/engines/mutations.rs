@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use fastrand::Rng;
 use crate::formats::input;
+use fastrand::Rng;
 
-#[path = "../support/readers.rs"]
-mod readers;
+use crate::readers;
 
 fn damaged(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
     const PIECES: [&str; 10] =

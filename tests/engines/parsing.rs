@@ -1,9 +1,9 @@
 //! The best parse.
 
-use fastrand::Rng;
-use crate::runtime::{Cluster, Resources, Vectors};
+use crate::grammar::parse::{Engine, ParseError, ParseSettings, Parser, Score};
 use crate::grammar::rules::Grammar;
-use crate::grammar::parse::{Engine, ParseError, Parser, Score, ParseSettings};
+use crate::runtime::{Cluster, Resources, Vectors};
+use fastrand::Rng;
 
 use super::{assert_close, cluster, enumeration, one_thread, parse_with, random};
 
@@ -61,8 +61,11 @@ fn the_wavefront_agrees_with_the_reference_at_every_width() {
         for vectors in Vectors::available() {
             // Without steps for the search, the traceback walks through kept diagonals alone.
             for (threads, search_steps) in [(1, Some(0)), (1 + case % 3, None)] {
-                let settings =
-                    ParseSettings { engine: Engine::Wavefront, search_steps, ..ParseSettings::default() };
+                let settings = ParseSettings {
+                    engine: Engine::Wavefront,
+                    search_steps,
+                    ..ParseSettings::default()
+                };
                 let found =
                     parser.best_parse(&codes, &settings, &cluster(threads, vectors)).unwrap();
                 assert_eq!(
@@ -90,8 +93,11 @@ fn the_search_agrees_with_the_wavefront() {
         let parser = Parser::new(grammar.linear().unwrap());
         let codes =
             random::codes(&grammar, if case % 100 == 1 { 66..=72 } else { 0..=16 }, &mut rng);
-        let settings =
-            ParseSettings { engine: Engine::Wavefront, search_steps: Some(0), ..ParseSettings::default() };
+        let settings = ParseSettings {
+            engine: Engine::Wavefront,
+            search_steps: Some(0),
+            ..ParseSettings::default()
+        };
         let expected = parser.best_parse(&codes, &settings, &one_thread()).unwrap();
         assert_eq!(
             parse_with(Engine::Search, &parser, &codes),
@@ -104,7 +110,9 @@ fn the_search_agrees_with_the_wavefront() {
         if let Some(parse) = expected {
             assert!(parser.bound(&codes) >= parse.score);
             let from = |least| {
-                parser.best_parse_from(least, &codes, &ParseSettings::default(), &one_thread()).unwrap()
+                parser
+                    .best_parse_from(least, &codes, &ParseSettings::default(), &one_thread())
+                    .unwrap()
             };
             assert_eq!((from(parse.score.next()), from(parse.score)), (None, Some(parse)));
             parsed += 1;
@@ -146,11 +154,16 @@ fn a_refusal_names_a_length_that_fits() {
     let small = Cluster::alone(Resources { memory: 200_000, ..one_thread().resources() });
     for engine in [Engine::Reference, Engine::Wavefront, Engine::Search] {
         let parse = |length| {
-            parser.best_parse(&vec![0; length], &ParseSettings { engine, ..ParseSettings::default() }, &small)
+            parser.best_parse(
+                &vec![0; length],
+                &ParseSettings { engine, ..ParseSettings::default() },
+                &small,
+            )
         };
-        let Err(ParseError::Memory { longest, .. }) = parse(60_000) else {
+        let Err(ParseError::Memory(shortage)) = parse(60_000) else {
             panic!("{engine:?} did not refuse")
         };
+        let longest: usize = shortage.advice.split(' ').next().unwrap().parse().unwrap();
         let is_refused = |length| matches!(parse(length), Err(ParseError::Memory { .. }));
         assert!(longest > 10 && !is_refused(longest) && is_refused(longest + 1));
     }

@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use fastrand::Rng;
-use crate::grammar::rules::{Alphabet, Bond, Derivation, Distribution, Document, Grammar, LexicalEntry, RuleEntry};
+use crate::grammar::rules::document::{LexicalEntry, RuleEntry};
+use crate::grammar::rules::{Alphabet, Bond, Derivation, Distribution, Grammar};
 use crate::protein::Orientation;
+use fastrand::Rng;
 
 const LEXICALS: usize = 5;
 
@@ -53,13 +54,13 @@ pub fn grammar(rank: usize, alphabet: &str, rng: &mut Rng) -> Grammar {
             "λ",
             |_| if rng.usize(..12) == 0 { "x0".into() } else { "λ".into() },
         );
-    let mut document = Document::new("random", &alphabet, &start);
+    let (mut lexicon, mut all_rules) = (std::collections::BTreeMap::new(), Vec::new());
     for lexical in 0..LEXICALS {
         let letters = Distribution::of_letters(&distribution(alphabet.size(), rng));
-        document.lexicon.insert(format!("x{lexical}"), LexicalEntry::new(&letters, &alphabet));
+        lexicon.insert(format!("x{lexical}"), LexicalEntry::new(&letters, &alphabet));
     }
     for state in 0..states {
-        let (first_rule, corners) = (document.rules.len(), 2 * rank_of(state) + 2);
+        let (first_rule, corners) = (all_rules.len(), 2 * rank_of(state) + 2);
         for choice in 0..[1, 1, 2, 3, 4][rng.usize(..5)] {
             let lowest = if state < lower_from { 0 } else { lower_from };
             let next = if choice == 0 {
@@ -88,7 +89,7 @@ pub fn grammar(rank: usize, alphabet: &str, rng: &mut Rng) -> Grammar {
                         _ => format!("x{}", rng.usize(..LEXICALS)),
                     });
                 let rule = format!("S{state} -> {tree}");
-                document.rules.push(RuleEntry {
+                all_rules.push(RuleEntry {
                     rule,
                     probability: 0.0,
                     strand: strand.clone(),
@@ -96,14 +97,18 @@ pub fn grammar(rank: usize, alphabet: &str, rng: &mut Rng) -> Grammar {
                 });
             }
         }
-        let rules = &mut document.rules[first_rule..];
+        let rules = &mut all_rules[first_rule..];
         let probabilities = distribution(rules.len(), rng);
         rules
             .iter_mut()
             .zip(probabilities)
             .for_each(|(rule, probability)| rule.probability = probability);
     }
-    document.try_into().unwrap()
+    let file = serde_json::json!({
+        "format": "sheetgram-grammar", "version": 1, "name": "random", "alphabet": alphabet.to_string(),
+        "start": start, "rules": all_rules, "lexicon": lexicon,
+    });
+    Grammar::from_json(&file.to_string()).unwrap()
 }
 
 /// A sample of the grammar if one of such a length turns up, and otherwise any letters. A protein

@@ -1,8 +1,10 @@
 //! Sums over all parses: probabilities of strings, expected counts and posteriors.
 
-use fastrand::Rng;
+use crate::grammar::parse::{
+    Chart, Engine, ExpectedCounts, LogProbabilities, ParseError, ParseSettings, Parser, reference,
+};
 use crate::runtime::{Cluster, Resources, Vectors};
-use crate::grammar::parse::{Chart, ExpectedCounts, Engine, LogProbabilities, ParseError, Parser, ParseSettings, reference};
+use fastrand::Rng;
 
 use super::enumeration::{self, Derived};
 use super::{MEMORY, assert_close, cluster, one_thread, parse_with, parsing, random};
@@ -18,8 +20,11 @@ fn probabilities_and_counts_agree_with_enumeration_at_every_rank() {
         let grammar = random::grammar(case % 4, "ab", &mut rng);
         let (linear, codes) = (grammar.linear().unwrap(), random::codes(&grammar, 0..=4, &mut rng));
         let derivations = enumeration::derivations(&grammar, &codes);
-        let (total, weights, mut counts) =
-            (mass(&derivations, |_| 1.0), LogProbabilities::new(&linear), ExpectedCounts::new(&linear));
+        let (total, weights, mut counts) = (
+            mass(&derivations, |_| 1.0),
+            LogProbabilities::new(&linear),
+            ExpectedCounts::new(&linear),
+        );
         let chart = Chart::new(&weights, &codes, None, MEMORY).unwrap();
         assert_close(chart.count(&weights, 1.0, &mut counts), total.ln(), 1e-9);
         for (source, rule) in (0..grammar.rules.len()).map(|rule| (Some(rule), rule)) {
@@ -46,8 +51,11 @@ fn the_chart_counts_what_the_dense_loops_count() {
         let (linear, codes) =
             (grammar.linear().unwrap(), random::codes(&grammar, 0..=10, &mut rng));
         let split = rng.bool().then(|| [rng.usize(..=codes.len())]);
-        let (weights, mut sparse, mut dense) =
-            (LogProbabilities::new(&linear), ExpectedCounts::new(&linear), ExpectedCounts::new(&linear));
+        let (weights, mut sparse, mut dense) = (
+            LogProbabilities::new(&linear),
+            ExpectedCounts::new(&linear),
+            ExpectedCounts::new(&linear),
+        );
         let chart =
             Chart::new(&weights, &codes, split.as_ref().map(|split| &split[..]), MEMORY).unwrap();
         let total =
@@ -125,7 +133,8 @@ fn posteriors_survive_odds_beyond_single_precision() {
     let (parser, codes) =
         (Parser::new(grammar.linear().unwrap()), grammar.alphabet.encode("bbaaaab").unwrap());
     let best = parse_with(Engine::Auto, &parser, &codes).unwrap();
-    let posterior = parser.posterior(&codes, &best, &ParseSettings::default(), &one_thread()).unwrap();
+    let posterior =
+        parser.posterior(&codes, &best, &ParseSettings::default(), &one_thread()).unwrap();
     let derivations = enumeration::derivations(&grammar, &codes);
     for position in 0..codes.len() {
         let expected =

@@ -1,9 +1,9 @@
 //! Inside-outside.
 
-use fastrand::Rng;
-use crate::grammar::rules::{Derivation, Grammar};
 use crate::grammar::parse::Parser;
-use crate::grammar::train::{Estimator, TrainingString, Fitter};
+use crate::grammar::rules::{Derivation, Grammar};
+use crate::grammar::train::{Estimator, Fitter, TrainingString};
+use fastrand::Rng;
 
 use super::{MEMORY, assert_close, one_thread, random};
 
@@ -18,7 +18,7 @@ fn samples(grammar: &Grammar, count: usize, longest: usize, rng: &mut Rng) -> Ve
 }
 
 fn fit(grammar: Grammar, examples: &[TrainingString]) -> Fitter {
-    Fitter::new(grammar, examples, Estimator::default(), MEMORY).unwrap()
+    Fitter::new(grammar, examples, Estimator::default(), MEMORY, |at| at.to_string()).unwrap()
 }
 
 #[test]

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use sheetgram::formats::record::Record;
-use sheetgram::language::{Hub, Precision, Size};
+use sheetgram::Record;
 
 use crate::support::Scratch;
 use crate::support::hub::{Answer, serve};
@@ -21,9 +20,9 @@ fn scratch() -> Scratch {
 }
 
 fn published_folder() -> PathBuf {
-    let hub = Hub::from_environment();
-    hub.weights(Size::M8, Precision::Full, |_| {}).unwrap();
-    hub.cache.join(SNAPSHOT)
+    Scratch::new().run("download esm2-8m").ok();
+    let home = std::env::home_dir().unwrap().join(".cache/huggingface");
+    std::env::var_os("HF_HOME").map_or(home, PathBuf::from).join("hub").join(SNAPSHOT)
 }
 
 /// The rungs of the first hairpin of a copy of ubiquitin that starts after so many residues.
@@ -211,12 +210,9 @@ fn download_fails_where_it_cannot_keep_the_converted_weights() {
 #[ignore = "downloads 31 MB"]
 fn every_vector_width_gives_the_same_bytes() {
     let scratch = scratch();
-    let mut outputs = sheetgram::vector::Vectors::available().into_iter().map(|vectors| {
+    let mut outputs = crate::support::vectors().into_iter().map(|vectors| {
         scratch
-            .run(&format!(
-                "predict one.fasta --model esm2-8m --format jsonl --vectors {}",
-                vectors.name()
-            ))
+            .run(&format!("predict one.fasta --model esm2-8m --format jsonl --vectors {}", vectors))
             .ok()
     });
     assert!(outputs.all_equal());

@@ -1,7 +1,5 @@
 //! The kernel and the classifier on SCOP 1.59.
 
-use sheetgram::formats::{fasta, input};
-
 use crate::scratch;
 
 #[test]
@@ -11,15 +9,12 @@ fn the_raw_matrices_have_their_known_sums_and_traces() {
     let table = std::fs::read_to_string(scratch.path("data/scop159/membership.txt")).unwrap();
     let ids: std::collections::HashSet<&str> =
         table.lines().filter_map(|line| line.split(' ').next()).collect();
-    let records =
-        fasta::Reader::new(input::open(&scratch.path("data/scop159/domains.fasta")).unwrap())
-            .map(Result::unwrap);
+    let domains = sheetgram::Sequence::read(scratch.path("data/scop159/domains.fasta")).unwrap();
+    let labelled = domains.iter().filter(|domain| ids.contains(domain.id()));
     scratch.write(
         "labelled.fasta",
         String::from_iter(
-            records
-                .filter(|record| ids.contains(&*record.id))
-                .map(|record| fasta::entry(&record.id, &record.text)),
+            labelled.map(|domain| format!(">{}\n{}\n", domain.id(), domain.residues())),
         ),
     );
     for (kernel, sum, trace) in

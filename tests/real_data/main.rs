@@ -24,15 +24,11 @@ fn scratch() -> Scratch {
 
 /// The first domains of SCOP 1.59 that have at least each length, cut to it.
 fn domains(scratch: &Scratch, lengths: impl IntoIterator<Item = usize>) -> String {
-    use sheetgram::formats::{fasta, input};
-    let mut records =
-        fasta::Reader::new(input::open(&scratch.path("data/scop159/domains.fasta")).unwrap())
-            .map(Result::unwrap);
+    let mut domains =
+        sheetgram::Sequence::read(scratch.path("data/scop159/domains.fasta")).unwrap().into_iter();
     let cut = |length| {
-        records
-            .find(|record| record.text.len() >= length)
-            .map(|record| fasta::entry(&record.id, &record.text[..length]))
-            .unwrap()
+        let domain = domains.find(|domain| domain.residues().len() >= length).unwrap();
+        format!(">{}\n{}\n", domain.id(), &domain.residues()[..length])
     };
     lengths.into_iter().map(cut).collect()
 }

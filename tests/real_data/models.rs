@@ -1,6 +1,6 @@
 //! The embedded model on the valid chains, on which it was calibrated but not trained.
 
-use sheetgram::formats::record::{self, Record};
+use sheetgram::Record;
 
 use crate::scratch;
 use crate::support::Scratch;
@@ -21,7 +21,7 @@ fn measures(scratch: &Scratch, options: &str) -> [f64; 2] {
 }
 
 fn records(scratch: &Scratch, file: &str) -> Vec<Record> {
-    record::read(&std::fs::read(scratch.path(file)).unwrap()[..]).unwrap()
+    Record::read(scratch.path(file)).unwrap()
 }
 
 #[test]
@@ -72,16 +72,20 @@ fn real_ss2_files_are_followed() {
     for file in
         ["psipred-example.ss2", "s4pred-1qys.ss2"].map(|name| format!("data/formats/ss2/{name}"))
     {
-        let given = sheetgram::formats::ss2::read(&std::fs::read(scratch.path(&file)).unwrap()[..])
-            .unwrap();
-        scratch.write("own.fasta", format!(">own\n{}\n", given.residues));
+        let text = scratch.read(&file);
+        let rows = text.lines().map(|line| Vec::from_iter(line.split_whitespace()));
+        let given = Vec::from_iter(rows.filter(|row| row.len() == 6 && row[0] != "#"));
+        scratch.write(
+            "own.fasta",
+            format!(">own\n{}\n", String::from_iter(given.iter().map(|row| row[1]))),
+        );
         let distance = |options: &str| {
             let record = scratch
                 .run(&format!("predict own.fasta {options} --format jsonl"))
                 .records()
                 .remove(0);
-            let both = record.strand_probabilities.unwrap().into_iter().zip(&given.probabilities);
-            both.map(|(own, given)| (own - f64::from(given[2])).abs()).sum::<f64>()
+            let both = record.strand_probabilities.unwrap().into_iter().zip(&given);
+            both.map(|(own, given)| (own - given[5].parse::<f64>().unwrap()).abs()).sum::<f64>()
         };
         assert!(distance(&format!("--strands {file}")) < 0.7 * distance(""));
     }

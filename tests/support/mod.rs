@@ -1,26 +1,20 @@
 //! Runs the program in a scratch folder.
 
 pub mod hub;
+mod launcher;
 pub mod manual;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use sheetgram::formats::record::{self, Record};
+#[cfg(feature = "mpi")]
+pub use launcher::mpirun;
+use sheetgram::Record;
 
 /// A hang must fail its test, not the whole run.
 const TIME_LIMIT_SECONDS: &str = "600";
 #[cfg(feature = "mpi")]
 pub const TIMED_OUT: i32 = 124;
-
-/// The launcher of the MPI in `SHEETGRAM_MPI`, with all ranks on this machine.
-#[cfg(feature = "mpi")]
-pub fn mpirun(ranks: usize) -> String {
-    match std::env::var("SHEETGRAM_MPI").as_deref() {
-        Ok("pmi2") => format!("mpiexec.mpich -launcher fork -iface lo -np {ranks}"),
-        _ => format!("mpirun --oversubscribe -np {ranks}"),
-    }
-}
 
 /// A script that runs its arguments, and on one rank kills them after two seconds. It leaves
 /// the file `killed` if they were still running.
@@ -29,6 +23,19 @@ pub fn killing_rank(victim: usize) -> String {
     format!(
         "if [ ${{PMIX_RANK:-$PMI_RANK}} = {victim} ]; then (sleep 2; kill -0 $$ && touch killed; kill -9 $$) & fi; exec \"$@\""
     )
+}
+
+/// The instruction sets that `--vectors` takes here, the narrowest first.
+pub fn vectors() -> Vec<String> {
+    let refusal = Scratch::new().run("predict --vectors none").stderr;
+    let names = refusal.split_once("this processor has ").unwrap().1.lines().next().unwrap();
+    names.split(", ").map(str::to_owned).collect()
+}
+
+pub fn records(text: &str) -> Vec<Record> {
+    let scratch = Scratch::new();
+    scratch.write("records", text);
+    Record::read(scratch.path("records")).unwrap()
 }
 
 pub struct Scratch(tempfile::TempDir);
@@ -66,6 +73,12 @@ impl Scratch {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// What a folder holds, in order of name.
+    pub fn list(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
+        itertools::sorted(entries.map(|entry| entry.unwrap().path())).collect()
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -97,15 +110,7 @@ impl Scratch {
             .arg(env!("CARGO_BIN_EXE_sheetgram"))
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
-            .envs([
-                ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
-                ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
-                ("OMPI_MCA_btl", "self,vader"),
-                ("OMPI_MCA_pml", "ob1"),
-                ("OMPI_MCA_oob_tcp_if_include", "lo"),
-                ("OMPI_MCA_mpi_yield_when_idle", "1"),
-                ("UCX_TLS", "self,sm"),
-            ])
+            .envs(launcher::ENVIRONMENT)
             .env("TMPDIR", self.0.path())
             .stdin(Stdio::null())
             .output()
@@ -125,7 +130,7 @@ impl Run {
 
     #[track_caller]
     pub fn records(self) -> Vec<Record> {
-        record::read(self.ok().as_bytes()).unwrap()
+        records(&self.ok())
     }
 
     #[track_caller]

@@ -1,21 +1,20 @@
 //! Every reader, with a first use of what it has read. The tests and the fuzzer share this.
 
-use crate::homology::classify::{Classifier, Instance};
-use crate::runtime::{Cluster, Resources, Vectors};
-use crate::sheets::features::Features;
-use crate::formats::record::{Record, self};
-use crate::formats::sequences::{alignment, fasta};
-use crate::formats::tables::{chain_list, hits, labels, membership, states};
 use crate::formats::evidence::{contacts, known_strands, ss2};
+use crate::formats::record::{self, Record};
+use crate::formats::sequences::{alignment, fasta};
 use crate::formats::structures;
-use crate::grammar::rules::Grammar;
-use crate::grammar::library::{Archive, LibraryBuilder};
-use crate::sheets::network::Model;
+use crate::formats::tables::{chain_list, hits, labels, membership, states};
 use crate::grammar::GrammarPredictor;
-use crate::sheets::Predictor;
+use crate::grammar::library::{Archive, LibraryBuilder};
+use crate::grammar::rules::Grammar;
+use crate::homology::classify::{Instance, OneVsRest};
 use crate::protein::Sequence;
-use crate::report::{RecordFormat, pictures};
 use crate::report::grammar::Shown;
+use crate::report::{RecordFormat, pictures};
+use crate::runtime::{Cluster, Resources, Vectors};
+use crate::sheets::Predictor;
+use crate::sheets::network::Model;
 
 /// Gives `None` if the bytes are refused.
 pub type Reader = fn(&[u8]) -> Option<()>;
@@ -88,7 +87,11 @@ fn records(bytes: &[u8]) -> Option<()> {
 }
 
 fn strands(bytes: &[u8]) -> Option<()> {
-    known_strands::read(str::from_utf8(bytes).ok()?).ok()?.get("a")?.ranges(5).ok().map(drop)
+    known_strands::read(str::from_utf8(bytes).ok()?)
+        .ok()?
+        .get("a")
+        .and_then(|known| record::strand_ranges(&known.strands, 5).ok())
+        .map(drop)
 }
 
 fn search(library: LibraryBuilder) -> Option<()> {
@@ -97,7 +100,11 @@ fn search(library: LibraryBuilder) -> Option<()> {
     if !library.alphabet().is_protein() {
         sequence.residues = "ababab".into();
     }
-    GrammarPredictor::new(&library).predict(&sequence, &Cluster::alone(resources())).ok().as_ref().map(show)
+    GrammarPredictor::of_library(library)
+        .predict_on(&sequence, &Cluster::alone(resources()))
+        .ok()
+        .as_ref()
+        .map(show)
 }
 
 fn grammar(bytes: &[u8]) -> Option<()> {
@@ -117,7 +124,7 @@ fn library(bytes: &[u8]) -> Option<()> {
 }
 
 fn classifier(bytes: &[u8]) -> Option<()> {
-    let classifier = Classifier::decode(bytes, Vectors::widest()).ok()?;
+    let classifier = OneVsRest::decode(bytes, Vectors::widest()).ok()?;
     classifier.predict(&[Instance::from(&hairpin())], 3).first().map(drop)
 }
 
@@ -126,9 +133,5 @@ fn model(header: &[u8]) -> Option<()> {
     let (length, rest) = include_bytes!("../../models/builtin.sgm").split_first_chunk()?;
     let weights = &rest[usize::from_le_bytes(*length)..];
     let model = Model::decode(&[&header.len().to_le_bytes(), header, weights].concat()).ok()?;
-    Predictor::new(&model)
-        .predict(&hairpin(), &Features::new(&hairpin()), resources())
-        .ok()
-        .as_ref()
-        .map(show)
+    Predictor::of_model(model, resources()).predict(hairpin()).ok().as_ref().map(show)
 }

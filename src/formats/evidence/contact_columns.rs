@@ -51,7 +51,7 @@ impl Columns {
     pub fn named(header: &[String], row: &[String]) -> Option<Result<Self, String>> {
         let names = Vec::from_iter(header.iter().map(|name| plain(name)));
         let is_number =
-            |column: usize| row.get(column).is_some_and(|own| own.parse::<f32>().is_ok());
+            |column: usize| row.get(column).is_some_and(|field| field.parse::<f32>().is_ok());
         let both = |stems: &[&str], holds_numbers: bool| {
             let column = |marks: [&str; 4]| {
                 let is_it = |name: &str| {
@@ -82,7 +82,7 @@ impl Columns {
         let score = match (named, &others[..]) {
             (None, [_, _, ..]) => {
                 let usual =
-                    Self::of_width(row.len(), header).filter(|own| own.positions == positions);
+                    Self::of_width(row.len(), header).filter(|usual| usual.positions == positions);
                 return Some(usual.ok_or("name one of its columns score".into()));
             }
             (named, others) => named.or(others.first().copied()),

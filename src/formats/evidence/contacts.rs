@@ -59,7 +59,7 @@ pub fn read(reader: impl BufRead, sequence: &Sequence) -> Result<Vec<Contact>, F
     }
     let problem = match columns {
         None if rows != length => format!("the matrix has {length} columns but {rows} rows"),
-        _ if !columns.is_some_and(|own| own.is_distance) && has_distances(&contacts, length) => {
+        _ if !columns.is_some_and(|columns| columns.is_distance) && has_distances(&contacts, length) => {
             "it seems to hold distances, but higher must mean closer; list them as i, j and distance".into()
         }
         _ => return Ok(with_logarithms_made_positive(contacts, columns.is_none())),
@@ -132,14 +132,15 @@ impl Heading {
         self.has_index |= row.len() == self.columns.len() + 1
             && row.len() > 3
             && row[0] == "1"
-            && row[1..].iter().all(|own| is_number(own));
+            && row[1..].iter().all(|field| is_number(field));
         let row = self.without_index(row);
         if let Some(named) = Columns::named(&self.columns, row) {
             return named.map(Some);
         }
         let usual = Columns::of_width(row.len(), &self.columns);
-        let positions =
-            usual.map_or([0, 1], |own| own.positions).map(|column| whole_number(row.get(column)?));
+        let positions = usual
+            .map_or([0, 1], |usual| usual.positions)
+            .map(|column| whole_number(row.get(column)?));
         // A matrix of whole numbers starts with 0 or 1 twice, or else is as wide as the chain is long.
         match positions {
             [Some(i), Some(j)] if i.max(j) > 1 && (usual.is_some() || row.len() != length) => {

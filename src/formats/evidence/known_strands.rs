@@ -1,12 +1,10 @@
 //! Strands that the user knows, as records that need only `id` and `strands`.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::formats::FormatError;
-use crate::formats::record::{parse, sort_strands};
+use crate::formats::record::parse;
 
 /// As much of a record as tells its strands.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -14,16 +12,7 @@ pub struct KnownStrands {
     id: String,
     /// The residues, if they are given.
     pub sequence: Option<String>,
-    strands: Vec<[usize; 2]>,
-}
-
-impl KnownStrands {
-    /// The strands in order and counted from 0, if they fit a sequence of this length.
-    pub fn ranges(&self, length: usize) -> Result<Vec<Range<usize>>, String> {
-        let mut strands = self.strands.clone();
-        sort_strands(&mut strands, length)?;
-        Ok(strands.into_iter().map(|[first, last]| first - 1..last).collect())
-    }
+    pub strands: Vec<[usize; 2]>,
 }
 
 /// Reads the strands of such records by id.

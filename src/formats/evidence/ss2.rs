@@ -9,10 +9,8 @@ use crate::formats::lines::Lines;
 /// Of orders that fit equally the first counts.
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [2, 0, 1], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 1, 0]];
 
-/// One chain's predicted secondary structure.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ss2 {
-    /// One upper-case letter a residue.
     pub residues: String,
     /// For each residue, the probabilities of coil, helix and strand.
     pub probabilities: Vec<[f32; 3]>,
@@ -31,7 +29,9 @@ pub fn read(reader: impl BufRead) -> Result<Ss2, FormatError> {
             |field: &str| field.parse().ok().filter(|p: &f32| (0.0..=1.0).contains(p));
         let row = match fields[..] {
             [number, letter, state, coil, helix, strand] if letter.len() == 1 => {
-                states.push(["H", "E"].iter().position(|own| *own == state).map_or(0, |at| at + 1));
+                states.push(
+                    ["H", "E"].iter().position(|known| *known == state).map_or(0, |at| at + 1),
+                );
                 Some((number, letter, [coil, helix, strand].map(probability)))
             }
             _ => None,

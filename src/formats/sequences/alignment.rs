@@ -4,16 +4,16 @@ use std::io::BufRead;
 use std::path::Path;
 
 use super::{check_depth, fasta, interleaved};
+use crate::error::Error;
 use crate::formats::lines::{Line, Lines};
 use crate::formats::structures::hssp;
-use crate::formats::{FileError, FormatError, input};
+use crate::formats::{FormatError, input};
 use crate::protein::{AlignedRow, Alignment, Chain, Homolog};
 
 /// HH-suite keeps predicted structure in rows with these names.
 const ANNOTATION_ROWS: [&str; 6] =
     ["ss_pred", "ss_conf", "ss_dssp", "sa_dssp", "sa_pred", "sa_conf"];
 
-/// Reads one alignment.
 pub fn read(reader: impl BufRead) -> Result<Alignment, FormatError> {
     let mut lines = Lines::new(reader);
     while lines
@@ -46,11 +46,11 @@ pub fn read(reader: impl BufRead) -> Result<Alignment, FormatError> {
 }
 
 /// The homologs of a chain: those in a file, or else those that came with it.
-pub fn homologs(chain: &Chain, file: Option<&Path>) -> Result<Vec<Homolog>, FileError> {
+pub fn homologs(chain: &Chain, file: Option<&Path>) -> Result<Vec<Homolog>, Error> {
     let from_file = file.map(|path| input::read(path, read)).transpose()?;
     let alignment = from_file.as_ref().or(chain.alignment.as_ref());
-    let homologs = alignment.map_or(Ok(Vec::new()), |own| own.homologs_of(&chain.sequence));
-    homologs.map_err(|error| FileError::new(file.unwrap_or(chain.sequence.id.as_ref()), error))
+    let homologs = alignment.map_or(Ok(Vec::new()), |rows| rows.homologs_of(&chain.sequence));
+    homologs.map_err(|error| Error::file(file.unwrap_or(chain.sequence.id.as_ref()), error))
 }
 
 fn ragged_row(rows: &[(usize, AlignedRow)]) -> Option<&(usize, AlignedRow)> {

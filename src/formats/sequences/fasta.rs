@@ -1,12 +1,14 @@
 //! FASTA, one record at a time.
 
 use std::io::BufRead;
+use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::formats::FormatError;
+use crate::error::Error;
 use crate::formats::lines::{LONGEST, Lines};
-use crate::protein::{Sequence, SequenceError};
+use crate::formats::{FormatError, input};
+use crate::protein::Sequence;
 
 /// A record as it stands in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +29,7 @@ pub struct FastaRecord {
 
 impl FastaRecord {
     /// The proteins that it holds, each with its id: one, or the chains of a complex.
-    pub fn proteins(&self) -> Vec<(String, Result<Sequence, SequenceError>)> {
+    pub fn proteins(&self) -> Vec<(String, Result<Sequence, Error>)> {
         let mut lines = Vec::from_iter(
             [0].iter()
                 .chain(&self.line_ends)
@@ -54,12 +56,12 @@ impl FastaRecord {
         if let Some(kind) =
             self.id.split('|').take(2).find_map(molecule).filter(|_| self.id.contains('|'))
         {
-            return vec![(id, Err(SequenceError::Other(kind)))];
+            return vec![(id, Err(Sequence::refusal_of(kind)))];
         }
         let text = without_states(lines);
         let chains = Vec::from_iter(text.split([':', '/']).filter(|chain| !chain.is_empty()));
         let protein = |id: String, text: &str| {
-            let described = |own| Sequence { description: self.description.clone(), ..own };
+            let described = |protein| Sequence { description: self.description.clone(), ..protein };
             let sequence = Sequence::from_text(&id, text).map(described);
             (id, sequence)
         };
@@ -70,6 +72,21 @@ impl FastaRecord {
                 .map(|(number, chain)| protein(format!("{id}_{number}"), chain))
                 .collect(),
         }
+    }
+}
+
+impl Sequence {
+    /// Every protein of a FASTA file, gzipped or not. A record that is none is an error.
+    pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        let (path, mut proteins) = (path.as_ref(), Vec::new());
+        for record in Reader::new(input::open(path)?) {
+            let record = record.map_err(|error| Error::file(path, error))?;
+            for (id, protein) in record.proteins() {
+                let placed = |error| FormatError::at(record.line, format!("{id}: {error}"));
+                proteins.push(protein.map_err(|error| Error::file(path, placed(error)))?);
+            }
+        }
+        Ok(proteins)
     }
 }
 
@@ -106,14 +123,12 @@ fn without_states(mut lines: Vec<&str>) -> String {
     found.map_or_else(|| lines.concat(), |[residues, _]| residues)
 }
 
-/// The records of a FASTA file.
 pub struct Reader<R> {
     lines: Lines<R>,
     failed: bool,
 }
 
 impl<R: BufRead> Reader<R> {
-    /// Starts at the top of a file.
     pub fn new(reader: R) -> Self {
         Self::from_lines(Lines::new(reader))
     }
@@ -207,7 +222,7 @@ mod tests {
             let mut shown = proteins.into_iter().map(|(id, sequence)| {
                 format!(
                     "{id} {}",
-                    sequence.map_or_else(|error| error.to_string(), |own| own.residues)
+                    sequence.map_or_else(|error| error.to_string(), |protein| protein.residues)
                 )
             });
             assert_eq!(shown.join(", "), expected);

@@ -1,46 +1,17 @@
 //! From the atoms of a PDB or mmCIF file to chains with their sheets.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::atom_group::{Atom, AtomGroup};
 use super::entry::{ChainNames, Entry, Omission, check_size};
 use super::periodic_box;
 use super::residue_table::{self, Residue};
 use crate::formats::FormatError;
-use crate::protein::{Backbone, Point, UnitCell, amino_acid, assign, is_peptide_bond};
+use crate::protein::{UnitCell, assign};
 
 /// Programs that name chains by one letter start again after so many.
 const LETTERS: usize = 26;
-
-/// One atom of a file's first model.
-pub struct Atom<'a> {
-    pub name: &'a str,
-    pub is_alternate: bool,
-    /// Whether it is a HETATM, as those of ligands and modified residues are.
-    pub is_hetero: bool,
-    pub compound: &'a str,
-    pub chain: &'a str,
-    /// The segment of a PDB file, or the label chain of an mmCIF file.
-    pub segment: &'a str,
-    /// The residue's number and its insertion code.
-    pub number: [&'a str; 2],
-    pub position: [&'a str; 3],
-}
-
-/// What has been seen of one residue.
-pub struct AtomGroup {
-    pub chain: String,
-    pub compound: String,
-    segment: String,
-    pub number: [String; 2],
-    is_hetero: bool,
-    /// N, Cα, C and O.
-    pub atoms: [Option<Point>; 4],
-    has_terminal_oxygen: bool,
-    /// How many times the file had marked the end of a chain before it.
-    ends_before: usize,
-}
 
 /// Collects backbones. Of an atom's alternate locations the first counts, as in DSSP.
 #[derive(Default)]
@@ -120,7 +91,8 @@ impl Atoms {
         let mut left_out = Vec::from_iter(self.has_more_models.then_some(Omission::Models));
         let chains = self.chains();
         for (name, residues) in &chains {
-            let whole = residues.iter().filter_map(|own| Some((own.letter(), own.backbone()?)));
+            let whole =
+                residues.iter().filter_map(|residue| Some((residue.letter(), residue.backbone()?)));
             let partial = residues.iter().filter(|residue| residue.backbone().is_none());
             let (whole, partial) = (Vec::from_iter(whole), Vec::from_iter(partial));
             let name = name.clone();
@@ -149,8 +121,8 @@ impl Atoms {
         left_out.extend(nucleic_acids.map(|name| Omission::NucleicAcid { name: name.clone() }));
         let assignments =
             assign(&backbones).map_err(|error| FormatError::Content(error.to_string()))?;
-        rows.iter_mut().zip(&assignments).for_each(|(row, own)| row.state = own.state);
-        let partners = Vec::from_iter(assignments.into_iter().map(|own| own.partners));
+        rows.iter_mut().zip(&assignments).for_each(|(row, assigned)| row.state = assigned.state);
+        let partners = Vec::from_iter(assignments.into_iter().map(|assigned| assigned.partners));
         let chains = residue_table::chains_with(entry, &rows, &partners);
         Ok(Entry { chains: chains.into_iter().map(|(chain, _)| chain).collect(), left_out })
     }
@@ -189,60 +161,5 @@ impl Atoms {
             }
         }
         chains
-    }
-}
-
-impl AtomGroup {
-    fn holds(&self, atom: &Atom) -> bool {
-        self.number == atom.number
-            && (self.chain == atom.chain && self.segment == atom.segment)
-            && (atom.is_alternate || self.compound == atom.compound)
-    }
-
-    pub fn letter(&self) -> u8 {
-        amino_acid::letter_of_compound(&self.compound)
-    }
-
-    /// Simulation programs write ligands and ions as ATOM records.
-    fn may_be_ligand(&self) -> bool {
-        self.is_hetero || (self.letter() == b'X' && self.compound != "UNK")
-    }
-
-    fn backbone(&self) -> Option<Backbone> {
-        let (nitrogen, alpha_carbon, carbon, oxygen) =
-            self.atoms.into_iter().flatten().collect_tuple()?;
-        Some(Backbone { nitrogen, alpha_carbon, carbon, oxygen, is_proline: self.letter() == b'P' })
-    }
-
-    fn leads_to(&self, next: &Self) -> bool {
-        self.atoms[2].zip(next.atoms[0]).is_some_and(|(c, n)| is_peptide_bond(c, n))
-    }
-
-    /// Whether nothing marks the end of a chain between the two.
-    pub fn shares_chain_with(&self, next: &Self) -> bool {
-        (&self.chain, &self.segment, self.ends_before)
-            == (&next.chain, &next.segment, next.ends_before)
-            && !self.has_terminal_oxygen
-    }
-
-    /// Whether it starts another chain than that of the last residue with its chain's name. No one
-    /// sign suffices: real chains have gaps, TER records at their gaps, and numbers that jump back.
-    fn starts_chain(&self, previous: &Self, returns: bool, repeats_number: bool) -> bool {
-        let [before, number] =
-            [previous, self].map(|residue| residue.number[0].parse::<i64>().ok());
-        let restarts = before.zip(number).is_some_and(|(before, number)| number < before);
-        let (follows_end, is_bonded) =
-            (self.ends_before > previous.ends_before, previous.leads_to(self));
-        let follows_terminus = previous.has_terminal_oxygen && !is_bonded;
-        let has_other_segment = self.segment != previous.segment
-            && !self.segment.is_empty()
-            && !previous.segment.is_empty();
-        if has_other_segment {
-            return restarts || !is_bonded;
-        }
-        // Where chains have no names, their ends are all that tells them apart.
-        (follows_end || follows_terminus) && (restarts || self.chain.is_empty())
-            || (follows_terminus && before.is_some_and(|before| number == before.checked_add(1)))
-            || (restarts && (returns || (repeats_number && !is_bonded)))
     }
 }

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 use super::residue_table;
 use crate::formats::FormatError;
 use crate::formats::lines::{Line, Lines};
+use crate::protein::bulge::STEPS;
 use crate::protein::{Bridge, Chain, Orientation, Pairing, Sequence};
 
-/// Reads every chain.
 pub fn read(mut lines: Lines<impl BufRead>) -> Result<Vec<Chain>, FormatError> {
     let mut chains = Vec::new();
     while let Some(title) = lines.next().transpose()? {
@@ -44,11 +44,7 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
         pairs.iter().map(|&(i, j)| Bridge::new(i, j, orientation(&pairs, i, j))).collect();
     Ok(Chain {
         name: id.get(4..).unwrap_or_default().trim_start_matches('_').to_owned(),
-        sequence: Sequence {
-            id: id.to_owned(),
-            residues: residues.into_iter().collect(),
-            ..Sequence::default()
-        },
+        sequence: Sequence::unchecked(id.to_owned(), residues.into_iter().collect()),
         pairing: Pairing::new(in_strands, bridges),
         in_helices,
         trace: None,
@@ -75,16 +71,18 @@ fn fields<T>(
 /// The format gives no orientations, so the nearest bridge of the same ladder decides. A bulge
 /// may lie between the two. A lone bridge counts as antiparallel, the commoner kind.
 fn orientation(pairs: &FxHashSet<(usize, usize)>, i: usize, j: usize) -> Orientation {
-    const STEPS: [(isize, isize); 9] =
-        [(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (2, 3), (3, 2), (1, 4)];
-    let has = |di: isize, dj: isize| {
-        [1, -1].iter().any(|way| {
-            pairs.contains(&(i.wrapping_add_signed(way * di), j.wrapping_add_signed(way * dj)))
-        })
+    let has = |[along, across]: [usize; 2], sign: isize| {
+        let moved = |way: isize| {
+            (
+                i.wrapping_add_signed(way * along as isize),
+                j.wrapping_add_signed(way * sign * across as isize),
+            )
+        };
+        pairs.contains(&moved(1)) || pairs.contains(&moved(-1))
     };
-    let nearest = STEPS.iter().find(|&&(di, dj)| has(di, dj) || has(di, -dj));
-    match nearest {
-        Some(&(di, dj)) if !has(di, -dj) => Orientation::Parallel,
+    let found = STEPS.into_iter().filter(|&step| has(step, 1) || has(step, -1));
+    match found.min_by_key(|&[a, b]| (a.max(b), a.min(b))) {
+        Some(step) if !has(step, -1) => Orientation::Parallel,
         _ => Orientation::Antiparallel,
     }
 }
@@ -107,6 +105,14 @@ mod tests {
         assert_eq!((&*chains[2].name, &*chains[2].sequence.residues), ("A", "VCGGIC"));
         let bridge = |i, j| Bridge::new(i, j, Orientation::Parallel);
         assert_eq!(chains[2].pairing.bridges, [bridge(0, 4), bridge(1, 5)]);
+    }
+
+    #[test]
+    fn a_bulge_on_either_strand_keeps_a_ladder_parallel() {
+        for next in [(2, 24), (5, 21)] {
+            let pairs = FxHashSet::from_iter([(1, 20), next]);
+            assert_eq!(orientation(&pairs, 1, 20), Orientation::Parallel);
+        }
     }
 
     #[test]

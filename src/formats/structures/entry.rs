@@ -15,7 +15,6 @@ pub fn check_size(residues: usize) -> Result<(), String> {
     }
 }
 
-/// The chains of a structure file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Entry {
     /// Those that have sheets or could have.
@@ -30,23 +29,17 @@ pub enum Omission {
     /// A protein that is traced only in part, as by its α carbons.
     #[error("chain {name} has no backbone: {whole} of its {residues} residues have N, CA, C and O")]
     NoBackbone {
-        /// The chain's name.
         name: String,
         /// Its amino acids.
         residues: usize,
         /// Those with all four atoms.
         whole: usize,
     },
-    /// DNA or RNA.
     #[error("chain {name} is a nucleic acid")]
-    NucleicAcid {
-        /// The chain's name.
-        name: String,
-    },
+    NucleicAcid { name: String },
     /// Some residues of a chain that is otherwise whole.
     #[error("chain {name}: {} left out for lack of N, C or O: {}", counted(numbers.len(), "residue"), some_of(numbers))]
     Residues {
-        /// The chain's name.
         name: String,
         /// Their numbers in the file.
         numbers: Vec<String>,

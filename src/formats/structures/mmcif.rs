@@ -4,7 +4,8 @@ use std::io::BufRead;
 
 use itertools::Itertools;
 
-use super::atoms::{Atom, Atoms};
+use super::atom_group::Atom;
+use super::atoms::Atoms;
 use crate::formats::FormatError;
 use crate::formats::lines::{Line, Lines};
 use crate::protein::UnitCell;
@@ -116,14 +117,14 @@ struct Columns {
 
 /// `.` and `?` are no values.
 fn value<'a>(row: &[&'a str], columns: &[usize]) -> &'a str {
-    columns.iter().map(|&column| row[column]).find(|&own| own != "." && own != "?").unwrap_or("")
+    columns.iter().map(|&column| row[column]).find(|&text| text != "." && text != "?").unwrap_or("")
 }
 
 impl Columns {
     fn new(names: &[String]) -> Result<Self, FormatError> {
         let optional = |wanted: &[&str]| {
             Vec::from_iter(
-                wanted.iter().filter_map(|own| names.iter().position(|name| name == own)),
+                wanted.iter().filter_map(|text| names.iter().position(|name| name == text)),
             )
         };
         let needed = |wanted: &[&str]| {

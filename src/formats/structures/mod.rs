@@ -1,5 +1,6 @@
 //! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files, told apart by their content.
 
+mod atom_group;
 mod atoms;
 mod betasheet;
 mod dssp;
@@ -17,7 +18,9 @@ use itertools::Itertools;
 use log::Level;
 
 use super::lines::Lines;
-use super::{FileError, FormatError, input};
+use super::{FormatError, input};
+use crate::error::Error;
+use crate::protein::Chain;
 pub use entry::{Entry, Omission};
 
 /// The endings of such files. Those with assigned sheets come first.
@@ -59,6 +62,14 @@ pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
     }
 }
 
+impl Entry {
+    /// The chains of what [`read_file`] gave. Those without a backbone go to `skip`.
+    pub fn usable_chains(self, file: &Path, skip: impl Fn(Error)) -> Vec<Chain> {
+        self.left_out.into_iter().map(|omission| Error::file(file, omission)).for_each(skip);
+        self.chains
+    }
+}
+
 /// The entry and the chain of an id of the PDB.
 pub fn pdb_id(id: &str) -> Option<(&str, &str)> {
     let short = ["pdb_0000", "PDB_0000", "pdb"].iter().find_map(|start| id.strip_prefix(start));
@@ -83,7 +94,7 @@ fn entry_name(path: &Path) -> String {
 
 /// Reads the chains of a file, or only those named `chain`. There is at least one. Proteins without
 /// a backbone stay in [`Entry::left_out`], and whatever else was left out is logged.
-pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
+pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, Error> {
     let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
     let mut entry = input::read(path, |reader| read(reader, &name))?;
     // A file such as 1fasA.pdb names its chain already.
@@ -108,7 +119,7 @@ pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, FileError> {
     }
     if entry.chains.is_empty() {
         let reasons = entry.left_out.iter().filter(|part| part.chain().is_some()).join("; ");
-        return Err(FileError::new(path, if reasons.is_empty() { problem } else { reasons }));
+        return Err(Error::file(path, if reasons.is_empty() { problem } else { reasons }));
     }
     for part in entry.left_out.extract_if(.., |part| !matches!(part, Omission::NoBackbone { .. })) {
         let is_loss = matches!(part, Omission::Residues { .. } | Omission::Models);

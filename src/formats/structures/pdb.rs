@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::atoms::{Atom, AtomGroup, Atoms};
+use super::atom_group::{Atom, AtomGroup};
+use super::atoms::Atoms;
 use crate::formats::FormatError;
 use crate::formats::lines::Lines;
 use crate::protein::{UnitCell, amino_acid};
@@ -20,7 +21,6 @@ pub fn is_telling(line: &str) -> bool {
         .any(|record| line.starts_with(record))
 }
 
-/// Reads the first model.
 pub fn read(lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
     let (mut atoms, mut has_atoms) = (Atoms::default(), false);
     let (mut is_archived, mut is_within_chain) = (false, false);
@@ -53,7 +53,8 @@ pub fn read(lines: Lines<impl BufRead>) -> Result<Atoms, FormatError> {
                 atoms.end_chain();
             } else if is("CRYST1") && !has_atoms {
                 let number = |columns: Range<usize>| line.text.get(columns)?.trim().parse().ok();
-                atoms.cell = UnitCell::new(CELL_COLUMNS.map(|own| number(own).unwrap_or(0.0)));
+                atoms.cell =
+                    UnitCell::new(CELL_COLUMNS.map(|columns| number(columns).unwrap_or(0.0)));
             }
         }
     }

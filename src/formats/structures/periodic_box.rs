@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::atoms::AtomGroup;
+use super::atom_group::AtomGroup;
 use crate::formats::FormatError;
 use crate::protein::{Point, UnitCell, distance};
 

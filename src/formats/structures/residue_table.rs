@@ -26,7 +26,6 @@ pub struct Layout {
 /// From [`Layout::wide_start`]: the label chain, the author's chain, the row's number, BP1 and BP2.
 const WIDE_COLUMNS: [Range<usize>; 5] = [0..5, 5..15, 15..26, 37..48, 48..59];
 
-/// One row of the table.
 #[derive(Default)]
 pub struct Residue {
     pub number: i64,
@@ -47,8 +46,8 @@ impl Residue {
         let bytes = line.text.as_bytes();
         let column = |index: usize| bytes.get(index + shift).copied().unwrap_or(b' ');
         let [label_chain, author_chain, wide_number, wide_partners @ ..] =
-            WIDE_COLUMNS.map(|own| {
-                let columns = wide_start + own.start..bytes.len().min(wide_start + own.end);
+            WIDE_COLUMNS.map(|wide| {
+                let columns = wide_start + wide.start..bytes.len().min(wide_start + wide.end);
                 line.text.get(columns).unwrap_or_default().trim()
             });
         let number = |columns: Range<usize>, wide: &str, what: &str| {
@@ -199,11 +198,7 @@ pub fn chains_with(
         let letters = rows.iter().filter_map(|&row| residues[row].letter).map(char::from);
         let name = names[index].clone();
         let chain = Chain {
-            sequence: Sequence {
-                id: format!("{entry}{name}"),
-                residues: letters.collect(),
-                ..Sequence::default()
-            },
+            sequence: Sequence::unchecked(format!("{entry}{name}"), letters.collect()),
             name,
             pairing,
             bonded_outside,

@@ -94,7 +94,7 @@ pub fn read(reader: impl BufRead) -> Result<Vec<ChainId>, FormatError> {
         let line = line?;
         let fields = line.text.split(|c: char| c.is_whitespace() || ",;\"".contains(c));
         let fields = Vec::from_iter(
-            fields.filter(|own| !own.is_empty()).take_while(|own| !own.starts_with('#')),
+            fields.filter(|field| !field.is_empty()).take_while(|field| !field.starts_with('#')),
         );
         let in_columns = header.as_ref().and_then(|header| header.id(&line.text));
         match in_columns.map(|id| vec![id]).or_else(|| ids(&fields)) {
@@ -107,9 +107,9 @@ pub fn read(reader: impl BufRead) -> Result<Vec<ChainId>, FormatError> {
                 return Err(line.error("a spreadsheet has turned an id such as 1E10 into a number"));
             }
             None if chains.is_empty()
-                && let Some(own) = Header::new(&line.text) =>
+                && let Some(named) = Header::new(&line.text) =>
             {
-                (header, titles) = (Some(own), Vec::new())
+                (header, titles) = (Some(named), Vec::new())
             }
             None if chains.is_empty() && header.is_none() => titles.push(line),
             None => {

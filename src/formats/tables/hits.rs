@@ -9,13 +9,10 @@ use crate::formats::FormatError;
 /// A part of a target that is aligned to a query.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
-    /// The query's id.
     pub query: String,
-    /// The target's id.
     pub target: String,
     /// The aligned residues of the target, counted from 0.
     pub region: Range<usize>,
-    /// The E-value.
     pub e_value: f64,
     /// Its line in the table.
     pub line: usize,

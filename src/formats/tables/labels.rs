@@ -92,7 +92,7 @@ fn body_and_columns<'a>(
 
     let named_id = header.and_then(|header| table::column(&header.fields, &ID_NAMES));
     let known_ids = |column: usize| {
-        body.iter().filter_map(|row| row.fields.get(column)).filter(|own| is_id(own)).count()
+        body.iter().filter_map(|row| row.fields.get(column)).filter(|field| is_id(field)).count()
     };
     let id = (0..first.fields.len())
         .rev()

@@ -4,16 +4,12 @@ use std::io::{self, Write};
 
 use super::table;
 
-/// A way to write a matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MatrixFormat {
-    /// NumPy's binary format.
     Npy,
     /// Tab-separated, with ids in the first row and column.
-    #[value(alias = "text")]
     Tsv,
     /// For `svm-train -t 4`. Every label is 0.
-    #[value(alias = "svm")]
     Libsvm,
 }
 
@@ -35,7 +31,6 @@ impl Element for i64 {
     const KIND: char = 'i';
 }
 
-/// Writes one matrix.
 pub struct MatrixWriter<'a, W> {
     out: W,
     format: MatrixFormat,

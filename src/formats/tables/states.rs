@@ -10,11 +10,8 @@ use crate::protein::Sequence;
 /// A sequence with its helices and strands, but without their pairing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labelled {
-    /// The residues.
     pub sequence: Sequence,
-    /// The positions in strands.
     pub in_strands: Vec<usize>,
-    /// The positions in helices.
     pub in_helices: Vec<usize>,
     /// The positions that were not observed.
     pub unknown: Vec<usize>,

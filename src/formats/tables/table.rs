@@ -5,7 +5,6 @@ use std::io::BufRead;
 use crate::formats::FormatError;
 use crate::formats::lines::{Line, Lines};
 
-/// One row of a table.
 pub struct Row {
     pub line: usize,
     pub fields: Vec<String>,
@@ -104,7 +103,7 @@ pub fn fields(line: &str) -> Vec<String> {
 /// The first column whose name has one of some words, which are in lower case and the best first.
 pub fn column(header: &[impl AsRef<str>], words: &[&str]) -> Option<usize> {
     let has = |name: &str, word: &str| {
-        name.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|own| own == word)
+        name.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|part| part == word)
     };
     words.iter().find_map(|word| header.iter().position(|name| has(name.as_ref(), word)))
 }

@@ -10,11 +10,11 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
-use super::LibraryError;
+use crate::error::Error;
 use crate::formats::container::{StoredFormat, Tensor};
 use crate::formats::zlib;
 use crate::grammar::parse::{BoundProfile, Parser};
-use crate::grammar::rules::{Grammar, NotLinear, RuleEntry};
+use crate::grammar::rules::{Grammar, Term};
 
 const FORMAT: StoredFormat =
     StoredFormat { name: "sheetgram-library", version: 2, first_wholly_checked: 2 };
@@ -27,7 +27,7 @@ pub struct Packed {
 
 impl Packed {
     /// Compresses a grammar and works out its profile.
-    pub fn new(grammar: &Grammar) -> Result<Self, NotLinear> {
+    pub fn new(grammar: &Grammar) -> Result<Self, Error> {
         Ok(Self {
             compressed: zlib::pack(&grammar.to_json()),
             profile: Parser::new(grammar.linear()?).profile(),
@@ -38,9 +38,7 @@ impl Packed {
 /// What a listing shows of a grammar.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
-    /// Its name.
     pub name: String,
-    /// Its rank.
     pub rank: usize,
     /// The ranges that it was trained on.
     pub strands: Option<String>,
@@ -57,12 +55,11 @@ pub struct Archive {
     pub(super) profiles: Vec<Option<BoundProfile>>,
 }
 
-fn damaged(cause: impl ToString) -> LibraryError {
-    LibraryError::Archive(cause.to_string())
+fn damaged(cause: impl ToString) -> Error {
+    Error::Invalid(format!("it is not a readable library: {}", cause.to_string()))
 }
 
 impl Archive {
-    /// The bytes of a library file.
     pub fn encode(members: &[Packed], notes: serde_json::Value) -> Vec<u8> {
         let (mut grammars, mut ends) = (Vec::<u8>::new(), Vec::<[u64; 2]>::new());
         let (mut headers, mut costs) =
@@ -96,8 +93,7 @@ impl Archive {
         )
     }
 
-    /// Checks the bytes of a library file.
-    pub fn decode(bytes: Vec<u8>) -> Result<Self, LibraryError> {
+    pub fn decode(bytes: Vec<u8>) -> Result<Self, Error> {
         let container = FORMAT.decode(&bytes).map_err(damaged)?;
         let tensor = |name: &str| container.tensor(name).map_err(damaged);
         let (compressed, all_costs) = (tensor("grammars")?, tensor("profile_costs")?);
@@ -125,7 +121,6 @@ impl Archive {
         Ok(Self { notes: container.header, bytes, grammars, profiles })
     }
 
-    /// The number of grammars.
     pub fn size(&self) -> usize {
         self.grammars.len()
     }
@@ -140,30 +135,30 @@ impl Archive {
     }
 
     /// Far quicker than [`Self::grammar`], since the lexicon is passed over and nothing is checked.
-    pub fn summary(&self, index: usize) -> Result<Summary, LibraryError> {
+    pub fn summary(&self, index: usize) -> Result<Summary, Error> {
         #[derive(Deserialize)]
         struct Outline {
             name: String,
             #[serde(default)]
             notes: serde_json::Value,
-            rules: Vec<RuleEntry>,
+            start: String,
         }
-        let Outline { name, notes, rules } =
+        let Outline { name, notes, start } =
             serde_json::from_str(&self.text(index)?).map_err(damaged)?;
         Ok(Summary {
             name,
-            rank: rules.iter().map(|entry| entry.rule.matches('#').count()).max().unwrap_or(0),
+            // All non-terminals of a fragment have the rank of the one that it starts with.
+            rank: Term::parse(&start).map_err(damaged)?.children.len(),
             strands: notes["strands"].as_str().map(str::to_owned),
             homologs: notes["homologs"].as_u64().map(|count| count as usize),
         })
     }
 
-    fn text(&self, index: usize) -> Result<String, LibraryError> {
+    fn text(&self, index: usize) -> Result<String, Error> {
         zlib::unpack(&self.bytes[self.grammars[index].clone()]).map_err(damaged)
     }
 
-    /// Unpacks one grammar.
-    pub fn grammar(&self, index: usize) -> Result<Grammar, LibraryError> {
-        Ok(Grammar::from_json(&self.text(index)?)?)
+    pub fn grammar(&self, index: usize) -> Result<Grammar, Error> {
+        Grammar::from_json(&self.text(index)?)
     }
 }

@@ -6,38 +6,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::parse::{BoundProfile, Parser, Scanner, Score};
-use super::rules::{Alphabet, Grammar, GrammarError, NotLinear};
-use crate::formats::{FileError, container, input};
+use super::rules::{Alphabet, Grammar};
+use crate::error::{Error, require};
+use crate::formats::{container, input};
 use crate::runtime::Vectors;
 pub use archive::{Archive, Packed, Summary};
 
-/// Why grammars cannot be used together.
-#[derive(Debug, thiserror::Error)]
-pub enum LibraryError {
-    /// A grammar is not valid.
-    #[error(transparent)]
-    Grammar(#[from] GrammarError),
-    /// A grammar cannot be parsed with.
-    #[error(transparent)]
-    NotLinear(#[from] NotLinear),
-    /// One sequence cannot be text in two alphabets.
-    #[error("its alphabet is {0}, but that of the grammars before it is {1}")]
-    MixedAlphabets(Alphabet, Alphabet),
-    /// A library file is damaged or of a later version.
-    #[error("it is not a readable library: {0}")]
-    Archive(String),
-}
-
 /// A grammar that is ready to parse.
 pub struct Member {
-    /// The grammar's name.
     pub name: String,
-    /// Its parser.
     pub parser: Parser,
 }
 
 impl Member {
-    fn new(grammar: &Grammar) -> Result<Arc<Self>, NotLinear> {
+    fn new(grammar: &Grammar) -> Result<Arc<Self>, Error> {
         Ok(Arc::new(Self { name: grammar.name.clone(), parser: Parser::new(grammar.linear()?) }))
     }
 }
@@ -48,7 +30,6 @@ enum Entry {
     Archived(Arc<Archive>, usize),
 }
 
-/// Collects the grammars of a [`Library`].
 #[derive(Default)]
 pub struct LibraryBuilder {
     alphabet: Option<Alphabet>,
@@ -58,8 +39,7 @@ pub struct LibraryBuilder {
 }
 
 impl LibraryBuilder {
-    /// Adds one grammar.
-    pub fn add(&mut self, grammar: &Grammar) -> Result<(), LibraryError> {
+    pub fn add(&mut self, grammar: &Grammar) -> Result<(), Error> {
         self.set_alphabet(&grammar.alphabet)?;
         let member = Member::new(grammar)?;
         match member.parser.profile() {
@@ -70,8 +50,7 @@ impl LibraryBuilder {
         Ok(())
     }
 
-    /// Adds every grammar of a library file.
-    pub fn add_archive(&mut self, mut archive: Archive) -> Result<(), LibraryError> {
+    pub fn add_archive(&mut self, mut archive: Archive) -> Result<(), Error> {
         self.set_alphabet(&Alphabet::protein())?;
         let profiles = std::mem::take(&mut archive.profiles);
         let archive = Arc::new(archive);
@@ -88,13 +67,13 @@ impl LibraryBuilder {
     }
 
     /// Adds a grammar file, a library file, or those in a folder.
-    pub fn add_path(&mut self, path: &Path) -> Result<(), FileError> {
+    pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
         if !path.is_dir() {
             let added = match Stored::read(path)? {
                 Stored::Grammar(grammar) => self.add(&grammar),
                 Stored::Archive(archive) => self.add_archive(archive),
             };
-            return added.map_err(|error| FileError::new(path, error));
+            return added.map_err(|error| Error::file(path, error));
         }
         let mut files = input::files_in(path)?;
         files.retain(|file| {
@@ -103,7 +82,7 @@ impl LibraryBuilder {
                 .any(|end| file.to_string_lossy().ends_with(end))
         });
         if files.is_empty() {
-            return Err(FileError::new(
+            return Err(Error::file(
                 path,
                 "this folder has no grammar (.json) and no library (.sgl)",
             ));
@@ -111,11 +90,13 @@ impl LibraryBuilder {
         files.iter().try_for_each(|file| self.add_path(file))
     }
 
-    fn set_alphabet(&mut self, alphabet: &Alphabet) -> Result<(), LibraryError> {
-        match self.alphabet.get_or_insert_with(|| alphabet.clone()) {
-            earlier if earlier == alphabet => Ok(()),
-            earlier => Err(LibraryError::MixedAlphabets(alphabet.clone(), earlier.clone())),
-        }
+    fn set_alphabet(&mut self, alphabet: &Alphabet) -> Result<(), Error> {
+        let earlier = self.alphabet.get_or_insert_with(|| alphabet.clone());
+        require!(
+            earlier == alphabet,
+            "its alphabet is {alphabet}, but that of the grammars before it is {earlier}"
+        );
+        Ok(())
     }
 
     /// Lays the grammars out for scanning.
@@ -130,30 +111,31 @@ impl LibraryBuilder {
     }
 }
 
-/// What a file holds.
 pub enum Stored {
     /// One grammar, as JSON.
     Grammar(Grammar),
-    /// A library.
     Archive(Archive),
 }
 
 impl Stored {
     /// Reads either kind of file, told apart by content.
-    pub fn read(path: &Path) -> Result<Self, FileError> {
+    pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes = input::bytes(path)?;
         let stored = match container::is_container(&bytes) {
             true => Archive::decode(bytes).map(Self::Archive),
-            false => Grammar::read(input::text_of(bytes)).map(Self::Grammar).map_err(Into::into),
+            false => Grammar::read(input::text_of(bytes)).map(Self::Grammar),
         };
-        stored.map_err(|error| FileError::new(path, error))
+        stored.map_err(|error| Error::file(path, error))
     }
+}
 
-    /// Reads a file that must hold one grammar.
-    pub fn read_grammar(path: &Path) -> Result<Grammar, FileError> {
-        match Self::read(path)? {
-            Self::Grammar(grammar) => Ok(grammar),
-            Self::Archive(_) => Err(FileError::new(
+impl Grammar {
+    /// Reads and checks a grammar file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        match Stored::read(path)? {
+            Stored::Grammar(grammar) => Ok(grammar),
+            Stored::Archive(_) => Err(Error::file(
                 path,
                 "it is a library; take one grammar out with `grammar show --name NAME --format json`",
             )),
@@ -170,21 +152,19 @@ pub struct Library {
 }
 
 impl Library {
-    /// The alphabet of all its grammars.
     pub fn alphabet(&self) -> &Alphabet {
         &self.alphabet
     }
 
-    /// The number of grammars.
     pub fn size(&self) -> usize {
         self.entries.len()
     }
 
     /// A grammar by its place in the order of adding.
-    pub fn member(&self, index: usize) -> Result<Arc<Member>, LibraryError> {
+    pub fn member(&self, index: usize) -> Result<Arc<Member>, Error> {
         match &self.entries[index] {
             Entry::Ready(member) => Ok(Arc::clone(member)),
-            Entry::Archived(archive, index) => Ok(Member::new(&archive.grammar(*index)?)?),
+            Entry::Archived(archive, index) => Member::new(&archive.grammar(*index)?),
         }
     }
 

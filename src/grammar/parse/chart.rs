@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::steps::Cell;
 use super::weights::LogProbabilities;
-use super::{ExpectedCounts, LONGEST_SEQUENCE, ParseError, Posterior};
-use crate::grammar::rules::{Corners, LinearGrammar, Shape};
+use super::{ExpectedCounts, LONGEST_SEQUENCE, ParseError};
+use crate::grammar::rules::{Corners, LinearGrammar};
 
 /// A cell in the map of visited cells, at the map's lowest load.
 const BYTES_PER_VISIT: u64 = 96;
@@ -98,7 +98,6 @@ impl Chart {
         }
     }
 
-    /// Whether the string has no derivation.
     pub fn is_empty(&self) -> bool {
         self.roots.is_empty()
     }
@@ -127,7 +126,9 @@ impl Chart {
     }
 
     /// The probability of each strand residue and bridge.
-    pub fn posterior(&self, weights: &LogProbabilities) -> Posterior {
+    #[cfg(test)]
+    pub fn posterior(&self, weights: &LogProbabilities) -> super::Posterior {
+        use crate::grammar::rules::Shape;
         let length = self.codes.len();
         let mut matrix = vec![0.0; length * length];
         self.visit_arcs(weights, 1.0, |rule, corners, amount| {
@@ -139,7 +140,7 @@ impl Chart {
                 matrix[i * length + j] += amount;
             }
         });
-        Posterior { length, matrix }
+        super::Posterior { length, matrix }
     }
 
     /// Gives each rule at each cell with `weight` times its probability there, and returns

@@ -12,7 +12,6 @@ pub struct ExpectedCounts {
 }
 
 impl ExpectedCounts {
-    /// All zero.
     pub fn new(grammar: &LinearGrammar) -> Self {
         let emissions = vec![vec![0.0; grammar.alphabet.size()]; grammar.emissions.len()];
         Self { rules: vec![0.0; grammar.rules.len()], emissions }

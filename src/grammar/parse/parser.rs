@@ -11,7 +11,6 @@ use super::{
 use crate::grammar::rules::LinearGrammar;
 use crate::runtime::Cluster;
 
-/// The greatest length of a sequence.
 pub const LONGEST_SEQUENCE: usize = 65_000;
 
 /// A step of the search takes about as long as this many cells of the wavefront.
@@ -22,7 +21,7 @@ const LEAST_STEPS: u64 = 20_000;
 const CHART_BYTES_PER_CELL: u64 = 1;
 
 /// A way of finding the best parse. All give the same one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// The search, and at rank 1 the wavefront if the search would take longer.
     #[default]
@@ -34,14 +33,12 @@ pub enum Engine {
     /// The paper's plain loops; up to rank 1.
     Reference,
     /// The wavefront up to rank 1, and the search above.
-    #[value(skip)]
     WavefrontFirst,
 }
 
 /// How to parse. None of it changes the result.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseSettings {
-    /// The engine.
     pub engine: Engine,
     /// How ranks share the wavefront.
     pub blocks: Blocks,
@@ -69,7 +66,6 @@ fn null_stops() -> Score {
 }
 
 impl Parser {
-    /// Prepares a grammar.
     pub fn new(grammar: LinearGrammar) -> Self {
         let scores = Weights::odds(&grammar).map(Score::of_odds);
         let (costs, ceiling) = costs::reweigh(&grammar, &scores, null_stops());
@@ -77,7 +73,6 @@ impl Parser {
         Self { grammar, scores, costs, ceiling, relaxation }
     }
 
-    /// The grammar.
     pub fn grammar(&self) -> &LinearGrammar {
         &self.grammar
     }
@@ -94,6 +89,7 @@ impl Parser {
     }
 
     /// The score of a parse, added up afresh from its rules.
+    #[cfg(test)]
     pub fn rescore(&self, parse: &Parse, codes: &[u8]) -> Score {
         let scores = parse
             .steps(&self.grammar)

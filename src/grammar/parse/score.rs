@@ -27,7 +27,6 @@ impl Score {
         Self(units.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
     }
 
-    /// The score in bits.
     pub fn bits(self) -> f64 {
         f64::from(self.0) / UNITS_PER_BIT
     }

@@ -9,7 +9,6 @@ use crate::protein::Pairing;
 pub struct Parse {
     /// Its log-odds.
     pub score: Score,
-    /// The length of the string.
     pub length: usize,
     /// Where the starting tree cuts the string into tracks.
     pub splits: Vec<usize>,

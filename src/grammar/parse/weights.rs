@@ -104,12 +104,12 @@ pub struct LogProbabilities<'a> {
 }
 
 impl<'a> LogProbabilities<'a> {
-    /// Takes the logarithms.
     pub fn new(grammar: &'a LinearGrammar) -> Self {
         Self { grammar, logs: Weights::probabilities(grammar).map(f64::ln), evidence: None }
     }
 
     /// Makes each β rule add the evidence for the strand residues and bridges that it marks.
+    #[cfg(test)]
     pub fn with_log_odds(self, evidence: &'a dyn LogOdds) -> Self {
         Self { evidence: Some(evidence), ..self }
     }

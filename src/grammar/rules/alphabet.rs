@@ -1,6 +1,6 @@
 //! A grammar's terminal letters.
 
-use super::GrammarError;
+use crate::error::Error;
 use crate::protein::amino_acid;
 
 const PROTEIN: &str = "protein";
@@ -12,19 +12,13 @@ pub struct Alphabet {
     letters: Vec<char>,
 }
 
-/// A character that a grammar cannot write.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not in the grammar's alphabet")]
-pub struct ForeignLetter(pub char);
-
 impl Alphabet {
-    /// The twenty amino acids.
     pub fn protein() -> Self {
         Self { letters: amino_acid::LETTERS.chars().collect() }
     }
 
     /// Reads `protein`, or the letters one after another.
-    pub fn parse(text: &str) -> Result<Self, GrammarError> {
+    pub fn parse(text: &str) -> Result<Self, Error> {
         if text.eq_ignore_ascii_case(PROTEIN) {
             return Ok(Self::protein());
         }
@@ -37,12 +31,13 @@ impl Alphabet {
         if !(1..=MOST_LETTERS).contains(&letters.len())
             || !letters.iter().enumerate().all(is_usable)
         {
-            return Err(GrammarError::Alphabet { most: MOST_LETTERS });
+            return Err(Error::Invalid(format!(
+                "the alphabet must be \"protein\" or 1 to {MOST_LETTERS} distinct letters, without spaces or > ; # '"
+            )));
         }
         Ok(Self { letters })
     }
 
-    /// Whether these are the twenty amino acids.
     pub fn is_protein(&self) -> bool {
         self.letters.iter().copied().eq(amino_acid::LETTERS.chars())
     }
@@ -63,13 +58,15 @@ impl Alphabet {
     }
 
     /// The codes of a text, or its first character that has none. In a protein, every letter has one.
-    pub fn encode(&self, text: &str) -> Result<Vec<u8>, ForeignLetter> {
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>, Error> {
         let is_protein = self.is_protein();
         let code = |letter: char| match letter {
             'A'..='Z' | 'a'..='z' if is_protein => Some(amino_acid::code(letter as u8)),
             _ => self.code(letter),
         };
-        text.chars().map(|letter| code(letter).ok_or(ForeignLetter(letter))).collect()
+        let foreign =
+            |letter| Error::Invalid(format!("{letter:?} is not in the grammar's alphabet"));
+        text.chars().map(|letter| code(letter).ok_or_else(|| foreign(letter))).collect()
     }
 
     /// The frequency of each letter in unremarkable text: that of proteins, or else uniform.

@@ -5,14 +5,10 @@
 use fastrand::Rng;
 
 use super::{Grammar, Label, Marks, Tree};
+use crate::error::Error;
 use crate::protein::Pairing;
 
 const MOST_NODES: usize = 2_000_000;
-
-/// A grammar can put probability on derivations that never end.
-#[derive(Debug, thiserror::Error)]
-#[error("a derivation grew past {MOST_NODES} nodes; make the rules that end it more probable")]
-pub struct Endless;
 
 #[derive(Clone)]
 struct Node<'a> {
@@ -63,14 +59,16 @@ impl<'a> Derivation<'a> {
         grammar: &'a Grammar,
         rng: &mut Rng,
         mut observe: impl FnMut(usize, &Self),
-    ) -> Result<Self, Endless> {
+    ) -> Result<Self, Error> {
         let mut derivation = Self::new(grammar);
         derivation.draw_letters(0, rng);
         let mut steps = 0..MOST_NODES;
         while let Some(nonterminal) = derivation.next_nonterminal() {
             let first_new = derivation.nodes.len();
             if first_new > MOST_NODES || steps.next().is_none() {
-                return Err(Endless);
+                return Err(Error::TooLarge(format!(
+                    "a derivation grew past {MOST_NODES} nodes; make the rules that end it more probable"
+                )));
             }
             let rule = draw(
                 grammar.rules_of(nonterminal).map(|(index, rule)| (index, rule.probability)),
@@ -107,7 +105,7 @@ impl<'a> Derivation<'a> {
                 .nodes
                 .iter_mut()
                 .zip(&whole.nodes)
-                .for_each(|(own, known)| own.letter = known.letter);
+                .for_each(|(node, known)| node.letter = known.letter);
             observe(rule, &derivation);
         }
         whole
@@ -198,6 +196,7 @@ impl<'a> Derivation<'a> {
     }
 
     /// The labels of the letter and lexical leaves, from left to right.
+    #[cfg(test)]
     pub fn leaves(&self) -> Vec<&'a Label> {
         self.letter_nodes().into_iter().map(|node| self.nodes[node].label).collect()
     }

@@ -5,13 +5,11 @@ use super::Alphabet;
 /// Letters that share a probability evenly.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LetterClass {
-    /// Their codes.
     pub letters: Vec<u8>,
     /// The probability of the whole class.
     pub probability: f64,
 }
 
-/// A distribution over an alphabet.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Distribution {
     /// The alphabet's background, which training leaves alone.

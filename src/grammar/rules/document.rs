@@ -5,7 +5,8 @@ use std::io::Read;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Alphabet, Bond, Distribution, Grammar, GrammarError, LetterClass};
+use super::{Alphabet, Bond, Distribution, Grammar, LetterClass};
+use crate::error::{Error, require};
 
 const FORMAT: &str = "sheetgram-grammar";
 const VERSION: u32 = 1;
@@ -16,24 +17,19 @@ const VERSION: u32 = 1;
 pub struct Document {
     format: String,
     version: u32,
-    /// See [`Grammar::name`].
     pub name: String,
-    /// See [`Grammar::notes`].
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub notes: IndexMap<String, serde_json::Value>,
     /// `protein`, or the letters.
     pub alphabet: String,
-    /// The starting tree.
     pub start: String,
-    /// The rewrite rules.
     pub rules: Vec<RuleEntry>,
-    /// The lexical non-terminals, by name.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub lexicon: IndexMap<String, LexicalEntry>,
 }
 
 /// A rule in a grammar file. Its letters are numbered from 1, left to right.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuleEntry {
     /// A non-terminal, an arrow and a tree.
@@ -48,7 +44,6 @@ pub struct RuleEntry {
     pub bonds: Vec<Bond>,
 }
 
-/// A lexical non-terminal in a grammar file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(
     untagged,
@@ -75,32 +70,21 @@ impl LexicalEntry {
 }
 
 impl Document {
-    /// A document of the current version, without rules.
-    pub fn new(name: &str, alphabet: &Alphabet, start: &str) -> Self {
-        Self {
-            format: FORMAT.into(),
-            version: VERSION,
-            name: name.into(),
-            notes: IndexMap::new(),
-            alphabet: alphabet.to_string(),
-            start: start.into(),
-            rules: Vec::new(),
-            lexicon: IndexMap::new(),
-        }
-    }
-
-    fn parse(text: &str) -> Result<Self, GrammarError> {
+    fn parse(text: &str) -> Result<Self, Error> {
         /// Read first, so that a later version is named as such whatever else has changed.
         #[derive(Deserialize)]
         struct Header {
             format: String,
             version: u32,
         }
-        match serde_json::from_str(text)? {
-            Header { format, .. } if format != FORMAT => Err(GrammarError::Format(format)),
-            Header { version: VERSION, .. } => Ok(serde_json::from_str(text)?),
-            Header { version, .. } => Err(GrammarError::Version { found: version, known: VERSION }),
-        }
+        let unreadable = |error| Error::Invalid(format!("it is not a grammar: {error}"));
+        let Header { format, version } = serde_json::from_str(text).map_err(unreadable)?;
+        require!(format == FORMAT, "it is not a grammar: its format is {format:?}");
+        require!(
+            version == VERSION,
+            "it has format version {version}, and this release reads version {VERSION}; upgrade sheetgram"
+        );
+        serde_json::from_str(text).map_err(unreadable)
     }
 }
 
@@ -126,20 +110,23 @@ impl From<&Grammar> for Document {
             notes: grammar.notes.clone(),
             rules: rules.collect(),
             lexicon: lexicon.collect(),
-            ..Self::new(&grammar.name, &grammar.alphabet, &grammar.tree_text(&grammar.start))
+            format: FORMAT.into(),
+            version: VERSION,
+            name: grammar.name.clone(),
+            alphabet: grammar.alphabet.to_string(),
+            start: grammar.tree_text(&grammar.start),
         }
     }
 }
 
 impl Grammar {
-    /// Reads and checks a grammar file.
-    pub fn read(reader: impl Read) -> Result<Self, GrammarError> {
+    pub(crate) fn read(reader: impl Read) -> Result<Self, Error> {
         Self::from_json(&std::io::read_to_string(reader)?)
     }
 
     /// Checks the text of a grammar file.
-    pub fn from_json(text: &str) -> Result<Self, GrammarError> {
-        Document::parse(text)?.try_into()
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Document::parse(text)?.validated()
     }
 
     /// The text of a grammar file, with one rule or lexical entry a line.

@@ -7,29 +7,23 @@ use serde::{Deserialize, Serialize};
 use super::{Alphabet, Distribution, Tree};
 use crate::protein::{Bridge, Orientation, Pairing};
 
-/// A stochastic ranked node rewriting grammar.
+/// A stochastic ranked node rewriting grammar. The [crate](crate#grammars) has an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grammar {
-    /// The name that predictions give.
-    pub name: String,
+    pub(crate) name: String,
     /// Free-form facts, such as what it was trained on and with which settings.
-    pub notes: IndexMap<String, serde_json::Value>,
-    /// The terminal letters.
-    pub alphabet: Alphabet,
-    /// The starting tree.
-    pub start: Tree,
-    /// The non-terminals that rules rewrite.
-    pub nonterminals: Vec<Nonterminal>,
+    pub(crate) notes: IndexMap<String, serde_json::Value>,
+    pub(crate) alphabet: Alphabet,
+    pub(crate) start: Tree,
+    pub(crate) nonterminals: Vec<Nonterminal>,
     /// The rewrite rules, in the order of the file.
-    pub rules: Vec<Rule>,
-    /// The lexical non-terminals.
-    pub lexicon: Vec<Lexical>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) lexicon: Vec<Lexical>,
 }
 
 /// A symbol that rules rewrite.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Nonterminal {
-    /// Its name.
     pub name: String,
     /// The number of children of every node that it labels.
     pub rank: usize,
@@ -38,7 +32,6 @@ pub struct Nonterminal {
 /// A non-terminal that becomes one letter.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lexical {
-    /// Its name.
     pub name: String,
     /// The letters that it becomes.
     pub distribution: Distribution,
@@ -70,9 +63,7 @@ pub struct Marks {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "(usize, usize, Orientation)", into = "(usize, usize, Orientation)")]
 pub struct Bond {
-    /// The two places.
     pub places: [usize; 2],
-    /// How their strands run.
     pub orientation: Orientation,
 }
 
@@ -129,13 +120,21 @@ impl Marks {
 }
 
 impl Grammar {
+    /// The name that predictions give.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The highest rank of a non-terminal.
     pub fn rank(&self) -> usize {
         self.nonterminals.iter().map(|nonterminal| nonterminal.rank).max().unwrap_or(0)
     }
 
     /// The rules of a non-terminal, with their indices.
-    pub fn rules_of(&self, nonterminal: usize) -> impl Iterator<Item = (usize, &Rule)> + Clone {
+    pub(crate) fn rules_of(
+        &self,
+        nonterminal: usize,
+    ) -> impl Iterator<Item = (usize, &Rule)> + Clone {
         self.rules.iter().enumerate().filter(move |(_, rule)| rule.nonterminal == nonterminal)
     }
 }

@@ -36,7 +36,6 @@ impl Shape {
         usize::from(self.0 >> corner & 1)
     }
 
-    /// The number of letters.
     pub fn letters(self) -> usize {
         self.0.count_ones() as usize
     }
@@ -99,7 +98,6 @@ pub struct LinearRule {
     pub of_move: usize,
     /// The index of the grammar's own rule, or `None` for the starting tree.
     pub source: Option<usize>,
-    /// The chance that it is applied.
     pub probability: f64,
     /// For each corner of its shape, an index into [`LinearGrammar::emissions`].
     pub emissions: [usize; CORNERS],
@@ -111,7 +109,6 @@ pub struct LinearRule {
 /// Where parses tie, every engine takes the earliest splits and then the earliest rules.
 #[derive(Clone, Debug)]
 pub struct LinearGrammar {
-    /// The terminal letters.
     pub alphabet: Alphabet,
     /// The number of tracks. It is at least 2: at rank 0 the second is always empty.
     pub tracks: usize,
@@ -133,7 +130,6 @@ impl LinearGrammar {
         self.states.len() - 1
     }
 
-    /// The move that a rule belongs to.
     pub fn move_of(&self, rule: usize) -> &Move {
         &self.moves[self.rules[rule].of_move]
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::{
-    CORNERS, Grammar, Label, LinearGrammar, LinearRule, MAX_RANK, Marks, Move, NotLinear, Shape,
-    Tree,
+    CORNERS, Grammar, Label, LinearGrammar, LinearRule, MAX_RANK, Marks, Move, Shape, Tree,
 };
+use crate::error::{Error, require};
 
 /// What a tree yields, from left to right.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,7 @@ struct Compiler<'a> {
 
 impl Grammar {
     /// Compiles the grammar for parsing and training.
-    pub fn linear(&self) -> Result<LinearGrammar, NotLinear> {
+    pub(crate) fn linear(&self) -> Result<LinearGrammar, Error> {
         let mut compiler =
             Compiler { grammar: self, states: IndexSet::new(), letters: IndexSet::new() };
         let (first, tracks) = compiler.starting_rule()?;
@@ -69,7 +69,7 @@ impl Grammar {
 
 impl Compiler<'_> {
     fn items(&mut self, tree: &Tree) -> Vec<Item> {
-        let own = match tree.label {
+        let item = match tree.label {
             Label::Nonterminal(index) => Some(Item::Track(index)),
             Label::Lexical(index) => Some(Item::Letter(index)),
             Label::Letter(code) => {
@@ -78,16 +78,16 @@ impl Compiler<'_> {
             Label::Empty => Some(Item::Gap),
             Label::Inner(_) | Label::Lambda => None,
         };
-        let mut items = Vec::from_iter(own);
+        let mut items = Vec::from_iter(item);
         for child in &tree.children {
             items.extend(self.items(child));
-            items.extend(own);
+            items.extend(item);
         }
         items
     }
 
     /// The starting tree as a rule, with gaps put between its tracks, and the number of tracks.
-    fn starting_rule(&mut self) -> Result<(Draft, usize), NotLinear> {
+    fn starting_rule(&mut self) -> Result<(Draft, usize), Error> {
         let mut items: Vec<Item> = Vec::new();
         let mut last_track: Option<usize> = None;
         for item in self.items(&self.grammar.start) {
@@ -108,7 +108,7 @@ impl Compiler<'_> {
         source: Option<usize>,
         items: &[Item],
         tracks: &[usize],
-    ) -> Result<Draft, NotLinear> {
+    ) -> Result<Draft, Error> {
         let grammar = self.grammar;
         let name = || {
             source.map_or("the starting tree".into(), |rule| {
@@ -116,12 +116,19 @@ impl Compiler<'_> {
             })
         };
         let tree = source.map_or(&grammar.start, |rule| &grammar.rules[rule].tree);
+        // These are the constraints of the paper's section 3.
+        let refuse = |what: &str, advice: &str| {
+            Err(Error::Invalid(format!(
+                "{} has {what}, so the grammar is not linear{advice}",
+                name()
+            )))
+        };
+        let crowded = || refuse("two letters at one corner", "; split it in two rules");
         if tree.count(|label| matches!(label, Label::Nonterminal(_))) > 1 {
-            return Err(NotLinear::SeveralNonterminals(name()));
+            return refuse("several non-terminals besides lexical ones", "");
         }
-        if tracks.len() > MAX_RANK + 1 {
-            return Err(NotLinear::Rank(tracks.len() - 1));
-        }
+        let rank = tracks.len() - 1;
+        require!(rank <= MAX_RANK, "it has rank {rank}, and parsing stops at rank {MAX_RANK}");
         let (mut next, mut next_tracks, mut corners) = (None, Vec::new(), Vec::new());
         let mut emissions = [0; CORNERS];
         for (span, &track) in items.split(|&item| item == Item::Gap).zip(tracks) {
@@ -129,16 +136,16 @@ impl Compiler<'_> {
             for &item in span {
                 match item {
                     Item::Track(_) if next_tracks.last() == Some(&track) => {
-                        return Err(NotLinear::ClosedBranch(name()));
+                        return refuse(
+                            "a branch of its non-terminal without an empty node (#)",
+                            "; only the starting tree may close a branch",
+                        );
                     }
-                    Item::Track(_) if corner > 2 * track + 1 => {
-                        return Err(NotLinear::CrowdedCorner(name()));
-                    }
+                    _ if corner > 2 * track + 1 => return crowded(),
                     Item::Track(nonterminal) => {
                         (next, corner) = (Some(nonterminal), 2 * track + 1);
                         next_tracks.push(track);
                     }
-                    _ if corner > 2 * track + 1 => return Err(NotLinear::CrowdedCorner(name())),
                     Item::Letter(emission) => {
                         emissions[corner] = emission;
                         corners.push(corner);
@@ -160,7 +167,7 @@ impl Compiler<'_> {
     }
 
     /// The states in order of discovery, except that silent rules must lead to later ones.
-    fn silent_order(&self, drafts: &[Vec<Draft>]) -> Result<Vec<usize>, NotLinear> {
+    fn silent_order(&self, drafts: &[Vec<Draft>]) -> Result<Vec<usize>, Error> {
         let silent_targets = |state: usize| {
             drafts[state]
                 .iter()
@@ -187,9 +194,10 @@ impl Compiler<'_> {
         match std::iter::successors(sources.iter().position(|&count| count > 0), source_of)
             .nth(drafts.len())
         {
-            Some(state) => Err(NotLinear::SilentCycle(
-                self.grammar.nonterminals[self.states[state].0].name.clone(),
-            )),
+            Some(state) => Err(Error::Invalid(format!(
+                "the rules that write nothing form a cycle through {}",
+                self.grammar.nonterminals[self.states[state].0].name
+            ))),
             None => Ok(order),
         }
     }

@@ -6,8 +6,7 @@
 mod alphabet;
 mod derivation;
 mod distribution;
-mod document;
-mod error;
+pub mod document;
 mod grammar;
 mod linear;
 mod linearise;
@@ -15,11 +14,11 @@ mod term;
 mod tree;
 mod validate;
 
-pub use alphabet::{Alphabet, ForeignLetter};
-pub use derivation::{Derivation, DerivedNode, Endless};
+pub use alphabet::Alphabet;
+pub use derivation::Derivation;
 pub use distribution::{Distribution, LetterClass};
-pub use document::{Document, LexicalEntry, RuleEntry};
-pub use error::{GrammarError, NotLinear};
+use document::{Document, LexicalEntry, RuleEntry};
 pub use grammar::{Bond, Grammar, Lexical, Marks, Nonterminal, Rule};
 pub use linear::{CORNERS, Corners, LinearGrammar, LinearRule, MAX_RANK, Move, Shape};
+pub use term::Term;
 pub use tree::{Label, Tree};

@@ -5,7 +5,7 @@ use super::{Grammar, Label, Tree};
 const DEEPEST: usize = 100;
 
 /// A tree whose names are not yet looked up.
-pub(super) struct Term<'a> {
+pub struct Term<'a> {
     /// A quoted letter keeps its quotes.
     pub name: &'a str,
     pub children: Vec<Term<'a>>,
@@ -44,7 +44,6 @@ impl<'a> Term<'a> {
         Ok(Self { name, children })
     }
 
-    /// The number of empty nodes.
     pub fn rank(&self) -> usize {
         usize::from(self.name == "#") + self.children.iter().map(Self::rank).sum::<usize>()
     }
@@ -72,7 +71,7 @@ fn expected(what: &str, text: &str) -> String {
 
 impl Grammar {
     /// A label as it is written in a tree.
-    pub fn label_text(&self, label: &Label) -> String {
+    pub(crate) fn label_text(&self, label: &Label) -> String {
         match label {
             Label::Nonterminal(index) => self.nonterminals[*index].name.clone(),
             Label::Lexical(index) => self.lexicon[*index].name.clone(),
@@ -89,7 +88,7 @@ impl Grammar {
     }
 
     /// A tree as it is written in a grammar file.
-    pub fn tree_text(&self, tree: &Tree) -> String {
+    pub(crate) fn tree_text(&self, tree: &Tree) -> String {
         let label = self.label_text(&tree.label);
         if tree.children.is_empty() {
             return label;
@@ -100,7 +99,7 @@ impl Grammar {
     }
 
     /// A rule as it is written in a grammar file, such as `S → t(a, S(#))`.
-    pub fn rule_text(&self, index: usize) -> String {
+    pub(crate) fn rule_text(&self, index: usize) -> String {
         let rule = &self.rules[index];
         format!("{} → {}", self.nonterminals[rule.nonterminal].name, self.tree_text(&rule.tree))
     }

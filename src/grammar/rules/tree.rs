@@ -1,6 +1,5 @@
 //! The trees of rules.
 
-/// What a node stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Label {
     /// A node that rules rewrite; an index into [`Grammar::nonterminals`](super::Grammar::nonterminals).
@@ -20,7 +19,6 @@ pub enum Label {
 /// An ordered, labelled tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tree {
-    /// The root's label.
     pub label: Label,
     /// The subtrees, from left to right.
     pub children: Vec<Tree>,
@@ -33,7 +31,6 @@ impl Tree {
         below + usize::from(test(&self.label))
     }
 
-    /// The number of empty nodes.
     pub fn rank(&self) -> usize {
         self.count(|label| *label == Label::Empty)
     }

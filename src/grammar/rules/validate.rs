@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::term::{self, Term};
 use super::{
-    Alphabet, Distribution, Document, Grammar, GrammarError, Label, LetterClass, Lexical,
-    LexicalEntry, Marks, Nonterminal, Rule, RuleEntry, Tree,
+    Alphabet, Distribution, Document, Grammar, Label, LetterClass, Lexical, LexicalEntry, Marks,
+    Nonterminal, Rule, RuleEntry, Tree,
 };
+use crate::error::{Error, require};
 
 /// Probabilities written with four digits sum to within this of 1.
 const SUM_TOLERANCE: f64 = 1e-3;
@@ -18,31 +19,26 @@ struct Symbols<'a> {
     lexicon: &'a IndexMap<String, LexicalEntry>,
 }
 
-impl TryFrom<Document> for Grammar {
-    type Error = GrammarError;
-
-    fn try_from(document: Document) -> Result<Self, GrammarError> {
-        let alphabet = Alphabet::parse(&document.alphabet)?;
+impl Document {
+    pub fn validated(self) -> Result<Grammar, Error> {
+        let alphabet = Alphabet::parse(&self.alphabet)?;
         let in_rule = |index: usize| {
-            let text = &document.rules[index].rule;
-            move |problem| GrammarError::Part {
-                place: format!("rule {} ({text})", index + 1),
-                problem,
-            }
+            let text = &self.rules[index].rule;
+            move |problem| Error::Invalid(format!("rule {} ({text}): {problem}", index + 1))
         };
         let mut symbols =
-            Symbols { alphabet: &alphabet, ranks: IndexMap::new(), lexicon: &document.lexicon };
+            Symbols { alphabet: &alphabet, ranks: IndexMap::new(), lexicon: &self.lexicon };
         let mut terms = Vec::new();
-        for (index, entry) in document.rules.iter().enumerate() {
+        for (index, entry) in self.rules.iter().enumerate() {
             terms.push(symbols.declare(&entry.rule).map_err(in_rule(index))?);
         }
         let mut rules = Vec::new();
-        for (index, (entry, (nonterminal, term))) in document.rules.iter().zip(terms).enumerate() {
+        for (index, (entry, (nonterminal, term))) in self.rules.iter().zip(terms).enumerate() {
             rules.push(symbols.rule(nonterminal, &term, entry).map_err(in_rule(index))?);
         }
-        let start = symbols.start(&document.start);
-        let start = start
-            .map_err(|problem| GrammarError::Part { place: "the starting tree".into(), problem })?;
+        let start = symbols.start(&self.start);
+        let start =
+            start.map_err(|problem| Error::Invalid(format!("the starting tree: {problem}")))?;
         let mut sums = vec![0.0; symbols.ranks.len()];
         for rule in &rules {
             sums[rule.nonterminal] += rule.probability;
@@ -50,11 +46,11 @@ impl TryFrom<Document> for Grammar {
         symbols.ranks.keys().zip(sums).try_for_each(|(name, sum)| check_sum(name, sum))?;
         let nonterminal = |(&name, &rank): (&&str, &usize)| Nonterminal { name: name.into(), rank };
         let nonterminals = symbols.ranks.iter().map(nonterminal).collect();
-        let lexicon = document.lexicon.iter().map(|(name, entry)| lexical(name, entry, &alphabet));
+        let lexicon = self.lexicon.iter().map(|(name, entry)| lexical(name, entry, &alphabet));
         let lexicon = lexicon.collect::<Result<_, _>>()?;
-        Ok(Self {
-            name: document.name,
-            notes: document.notes,
+        Ok(Grammar {
+            name: self.name,
+            notes: self.notes,
             alphabet,
             start,
             nonterminals,
@@ -145,9 +141,8 @@ impl<'a> Symbols<'a> {
     }
 }
 
-fn lexical(name: &str, entry: &LexicalEntry, alphabet: &Alphabet) -> Result<Lexical, GrammarError> {
-    let in_entry =
-        |problem| GrammarError::Part { place: format!("lexical entry {name:?}"), problem };
+fn lexical(name: &str, entry: &LexicalEntry, alphabet: &Alphabet) -> Result<Lexical, Error> {
+    let in_entry = |problem: String| Error::Invalid(format!("lexical entry {name:?}: {problem}"));
     if !term::is_name(name) {
         return Err(in_entry("this cannot name a non-terminal".into()));
     }
@@ -193,9 +188,10 @@ fn checked_probability(value: f64) -> Result<f64, String> {
     }
 }
 
-fn check_sum(name: &str, sum: f64) -> Result<(), GrammarError> {
-    if (sum - 1.0).abs() > SUM_TOLERANCE {
-        return Err(GrammarError::Sum { name: name.into(), sum });
-    }
+fn check_sum(name: &str, sum: f64) -> Result<(), Error> {
+    require!(
+        (sum - 1.0).abs() <= SUM_TOLERANCE,
+        "the probabilities of {name} sum to {sum:.4}, not 1"
+    );
     Ok(())
 }

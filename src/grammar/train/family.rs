@@ -9,7 +9,6 @@ use crate::protein::{Homolog, Sequence, position_based_weights};
 /// A sequence and the homologs that are to be trained on.
 #[derive(Clone, Debug)]
 pub struct Family {
-    /// The name of the sequence.
     pub id: String,
     /// The sequence itself, then each homolog laid along it.
     pub members: Vec<Vec<u8>>,

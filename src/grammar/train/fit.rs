@@ -1,18 +1,17 @@
 //! The inside-outside algorithm (section 3.1 of the paper), for linear grammars of any rank.
 
 use super::Estimator;
-use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities, ParseError};
-use crate::grammar::rules::{Distribution, Grammar, LinearGrammar, NotLinear};
+use crate::error::{Error, require};
+use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities};
+use crate::grammar::rules::{Distribution, Grammar, LinearGrammar};
 
 /// Training ends when no probability moves by more than this in a step.
 const SETTLED: f64 = 1e-5;
 /// Enough for people to read, and few enough for sums to pass the check of a grammar file.
 const SIGNIFICANT_DIGITS: usize = 4;
 
-/// One training string.
 #[derive(Clone, Debug)]
 pub struct TrainingString {
-    /// Its letters.
     pub codes: Vec<u8>,
     /// Where the starting tree cuts it into tracks, if that is known.
     pub splits: Option<Vec<usize>>,
@@ -20,21 +19,6 @@ pub struct TrainingString {
     pub weight: f64,
 }
 
-/// Why a grammar could not be trained.
-#[derive(Debug, thiserror::Error)]
-pub enum FitError {
-    /// The grammar is outside the linear class.
-    #[error(transparent)]
-    NotLinear(#[from] NotLinear),
-    /// The derivations of the examples up to this one do not fit in memory.
-    #[error("{1}")]
-    TooLarge(usize, ParseError),
-    /// The example with this index is not in the grammar's language.
-    #[error("the grammar cannot derive it")]
-    NoParse(usize),
-}
-
-/// A grammar in training.
 pub struct Fitter {
     grammar: Grammar,
     linear: LinearGrammar,
@@ -50,7 +34,8 @@ impl Fitter {
         examples: &[TrainingString],
         estimator: Estimator,
         memory: u64,
-    ) -> Result<Self, FitError> {
+        id_of: impl Fn(usize) -> String,
+    ) -> Result<Self, Error> {
         for lexical in &mut grammar.lexicon {
             if let Distribution::Classes(classes) = &mut lexical.distribution {
                 classes.retain(|class| class.probability > 0.0 && !class.letters.is_empty());
@@ -61,10 +46,8 @@ impl Fitter {
         let (mut charts, mut free) = (Vec::new(), memory);
         for (index, TrainingString { codes, splits, weight }) in examples.iter().enumerate() {
             let chart = Chart::new(&weights, codes, splits.as_deref(), free)
-                .map_err(|error| FitError::TooLarge(index, error))?;
-            if chart.is_empty() {
-                return Err(FitError::NoParse(index));
-            }
+                .map_err(|error| Error::TooLarge(format!("{}: {error}", id_of(index))))?;
+            require!(!chart.is_empty(), "{}: the grammar cannot derive it", id_of(index));
             free = free.saturating_sub(chart.bytes());
             charts.push((chart, *weight));
         }

@@ -16,18 +16,9 @@ const LOOP_SLACK: f64 = 2.0;
 const LOOP_PSEUDOCOUNTS: f64 = 100.0;
 
 /// How the residues outside strands are scored.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    clap::ValueEnum,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Loops {
     /// Background residues, in loops about as long as the known ones.
     #[default]
@@ -40,8 +31,9 @@ pub enum Loops {
 
 /// How to train a fragment.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
 pub struct FragmentSettings {
-    /// Copies of each row.
+    /// Copies of each rule, from 1 to 32.
     pub copies: usize,
     /// Imagined residues at each position, shared among the copies.
     pub pseudocounts: f64,
@@ -84,7 +76,7 @@ pub fn train_fragment(family: &Family, layout: &Layout, settings: &FragmentSetti
         substitutes: settings.substitutes,
         clusters: settings.clusters,
     };
-    let fitter = Fitter::new(untrained, &bracket.examples(), estimator, u64::MAX);
+    let fitter = Fitter::new(untrained, &bracket.examples(), estimator, u64::MAX, |_| name.clone());
     let beta = fitter.expect("the rows derive the bracketed strands").finish(MOST_STEPS);
 
     let gaps = strands.windows(2).map(|pair| {

@@ -3,32 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::error::{Error, require};
 use crate::grammar::rules::{Bond, MAX_RANK, Marks};
 use crate::protein::{Bridge, Chain, Orientation, Pairing};
 
-/// Why strands cannot form a fragment. Ranges are shown as users give them.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum LayoutError {
-    /// A sheet needs two strands.
-    #[error("a fragment needs at least two strands")]
-    TooFew,
-    /// A range is empty or passes the end of the chain.
-    #[error("strand {} is not within the chain's {} residues", show(.0), .1)]
-    Outside(Range<usize>, usize),
-    /// Two ranges share a residue.
-    #[error("strands {} and {} overlap", show(.0), show(.1))]
-    Overlap(Range<usize>, Range<usize>),
-    /// A range holds both strands of a hairpin.
-    #[error("range {} pairs with itself; give each strand its own range", show(.0))]
-    Hairpin(Range<usize>),
-    /// The ranges are not one sheet.
-    #[error("no bridges lead from strand {} to strand {}", show(.0), show(.1))]
-    Apart(Range<usize>, Range<usize>),
-    /// Too many strands run the same way.
-    #[error("these strands need a grammar of rank {0}, and the limit is {MAX_RANK}; choose fewer")]
-    Rank(usize),
-}
-
+/// A strand as users give it.
 fn show(strand: &Range<usize>) -> String {
     format!("{}-{}", strand.start + 1, strand.end)
 }
@@ -56,7 +35,7 @@ pub struct Layout {
 
 impl Layout {
     /// Lays out some strands of a chain, or parts of them. Bridges that leave them are ignored.
-    pub fn new(chain: &Chain, mut strands: Vec<Range<usize>>) -> Result<Self, LayoutError> {
+    pub fn new(chain: &Chain, mut strands: Vec<Range<usize>>) -> Result<Self, Error> {
         strands.sort_by_key(|strand| strand.start);
         check_ranges(&strands, chain.sequence.residues.len())?;
         let mut pairing = Pairing { strands, bridges: Vec::new() };
@@ -67,17 +46,21 @@ impl Layout {
             } else if let Some(strand) =
                 pairing.strand_at(bridge.i).filter(|_| pairing.strand_at(bridge.j).is_some())
             {
-                return Err(LayoutError::Hairpin(pairing.strands[strand].clone()));
+                let range = show(&pairing.strands[strand]);
+                return Err(Error::Invalid(format!(
+                    "range {range} pairs with itself; give each strand its own range"
+                )));
             }
         }
         let mut ladders: Vec<Vec<Bridge>> = ladders.into_values().collect();
         ladders.sort_by_key(|ladder| std::cmp::Reverse(ladder.len()));
         let bridges = ladders.concat();
         let corners = corners(&directions(&pairing, &bridges)?);
-        if let Some(rank) = corners.last().map(|corner| corner / 2).filter(|&rank| rank > MAX_RANK)
-        {
-            return Err(LayoutError::Rank(rank));
-        }
+        let rank = corners[corners.len() - 1] / 2;
+        require!(
+            rank <= MAX_RANK,
+            "these strands need a grammar of rank {rank}, and the limit is {MAX_RANK}; choose fewer"
+        );
         let (mut rows, mut left_out) = (rows(&pairing, &corners, &bridges), Vec::new());
         if rows.is_some() {
             pairing.bridges = bridges;
@@ -94,7 +77,6 @@ impl Layout {
         Ok(Self { pairing, left_out, corners, rows: rows.unwrap_or_default() })
     }
 
-    /// The rank of its grammar.
     pub fn rank(&self) -> usize {
         self.corners[self.corners.len() - 1] / 2
     }
@@ -105,18 +87,20 @@ impl Layout {
     }
 }
 
-fn check_ranges(strands: &[Range<usize>], length: usize) -> Result<(), LayoutError> {
-    if let Some(strand) = strands.iter().find(|strand| strand.is_empty() || strand.end > length) {
-        return Err(LayoutError::Outside(strand.clone(), length));
+fn check_ranges(strands: &[Range<usize>], length: usize) -> Result<(), Error> {
+    for strand in strands {
+        let is_within = !strand.is_empty() && strand.end <= length;
+        require!(is_within, "strand {} is not within the chain's {length} residues", show(strand));
     }
-    if let Some(pair) = strands.windows(2).find(|pair| pair[0].end > pair[1].start) {
-        return Err(LayoutError::Overlap(pair[0].clone(), pair[1].clone()));
+    for [one, next] in strands.array_windows() {
+        require!(one.end <= next.start, "strands {} and {} overlap", show(one), show(next));
     }
-    if strands.len() < 2 { Err(LayoutError::TooFew) } else { Ok(()) }
+    require!(strands.len() >= 2, "a fragment needs at least two strands");
+    Ok(())
 }
 
 /// Whether each strand runs against the first. Earlier bridges decide.
-fn directions(pairing: &Pairing, bridges: &[Bridge]) -> Result<Vec<bool>, LayoutError> {
+fn directions(pairing: &Pairing, bridges: &[Bridge]) -> Result<Vec<bool>, Error> {
     let mut against: Vec<Option<bool>> = vec![None; pairing.strands.len()];
     against[0] = Some(false);
     let pairs = || bridges.iter().filter_map(|bridge| pairing.pair_of(bridge));
@@ -132,7 +116,8 @@ fn directions(pairing: &Pairing, bridges: &[Bridge]) -> Result<Vec<bool>, Layout
             against[known].map(|known| known != (pair.orientation == Orientation::Antiparallel));
     }
     let apart = |strand: usize| {
-        LayoutError::Apart(pairing.strands[0].clone(), pairing.strands[strand].clone())
+        let [from, to] = [0, strand].map(|strand| show(&pairing.strands[strand]));
+        Error::Invalid(format!("no bridges lead from strand {from} to strand {to}"))
     };
     against
         .iter()
@@ -179,7 +164,7 @@ fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<
         let mut residues: Vec<(usize, usize)> =
             (0..left.len()).filter_map(|strand| Some((next(strand)?, strand))).collect();
         let place = |residues: &[(usize, usize)], position: usize| {
-            residues.iter().position(|&(own, _)| own == position)
+            residues.iter().position(|&(residue, _)| residue == position)
         };
         while let Some(waiting) = bridges
             .iter()

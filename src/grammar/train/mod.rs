@@ -8,13 +8,16 @@ mod fragment;
 mod layout;
 mod pieces;
 mod recipe;
+mod source;
 mod template;
 
 pub use estimate::Estimator;
-pub use family::{Bracket, Family};
-pub use fit::{FitError, Fitter, TrainingString};
+pub use family::Family;
+pub use fit::{Fitter, TrainingString};
 pub use fragment::{FragmentSettings, Loops, train_fragment};
-pub use layout::{Layout, LayoutError};
+pub use layout::Layout;
 pub use pieces::{PieceFilter, largest_piece, pieces};
 pub use recipe::Recipe;
+pub use source::FragmentSource;
+#[cfg(test)]
 pub use template::beta_rules;

@@ -9,14 +9,10 @@ use crate::protein::{Bridge, Chain, Orientation, Pairing, StrandPair};
 /// One bridge alone does not make two strands neighbours in a sheet.
 const LEAST_BRIDGES_PER_LADDER: usize = 2;
 
-/// Which pieces to take.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct PieceFilter {
-    /// The number of strands.
     pub strands: RangeInclusive<usize>,
-    /// The fewest residues of a strand.
     pub least_length: usize,
-    /// The highest rank.
     pub most_rank: usize,
     /// Only whole sheets, not parts of larger ones.
     pub isolated: bool,

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Family, FragmentSettings, PieceFilter, pieces, train_fragment};
-use crate::formats::FileError;
+use crate::error::Error;
 use crate::formats::sequences::alignment;
 use crate::grammar::library::{Archive, Packed};
 use crate::protein::Chain;
@@ -20,17 +20,12 @@ pub struct Recipe {
     pub min_homologs: usize,
     /// The percentage of identical residues in the homologs that are trained on.
     pub identity: RangeInclusive<usize>,
-    /// How each is trained.
     pub settings: FragmentSettings,
 }
 
 impl Recipe {
     /// The fragments of a chain. Its homologs are those of a file, or else its own.
-    pub fn fragments(
-        &self,
-        chain: &Chain,
-        alignment: Option<&Path>,
-    ) -> Result<Vec<Packed>, FileError> {
+    pub fn fragments(&self, chain: &Chain, alignment: Option<&Path>) -> Result<Vec<Packed>, Error> {
         let layouts = pieces(chain, &self.filter);
         if layouts.is_empty() {
             return Ok(Vec::new());

@@ -9,7 +9,9 @@ use fastrand::Rng;
 
 use super::Layout;
 use crate::grammar::parse::Score;
-use crate::grammar::rules::{Alphabet, Distribution, Document, Grammar, LexicalEntry, RuleEntry};
+use crate::grammar::rules::{
+    Alphabet, Distribution, Grammar, Label, Lexical, Marks, Nonterminal, Rule, Tree,
+};
 use crate::protein::amino_acid::COUNT;
 
 /// The state after the last row.
@@ -34,68 +36,109 @@ pub(super) fn free_length(gap: &Range<usize>) -> usize {
 
 struct Writer<'a> {
     layout: &'a Layout,
-    document: Document,
+    grammar: Grammar,
 }
 
-impl Writer<'_> {
-    /// `state` above its empty nodes, with letters at some corners.
-    fn tree(&self, state: &str, letters: &[(usize, &str)]) -> String {
-        let at =
-            |corner: usize| letters.iter().find(|(own, _)| *own == corner).map(|(_, name)| *name);
-        let between = |left: usize, middle: &str, right: usize| match [at(left), at(right)] {
-            [None, None] => middle.to_owned(),
-            [left, right] => format!(
-                "t({})",
-                Vec::from_iter([left, Some(middle), right].into_iter().flatten()).join(", ")
-            ),
-        };
-        let rank = self.layout.rank();
-        let children: Vec<String> =
-            (0..rank).map(|child| between(2 * child + 1, "#", 2 * child + 2)).collect();
-        between(0, &node(state, &children), 2 * rank + 1)
+fn leaf(label: Label) -> Tree {
+    Tree { label, children: Vec::new() }
+}
+
+impl<'a> Writer<'a> {
+    fn new(name: &str, layout: &'a Layout, lexicon: Vec<Lexical>) -> Self {
+        let (notes, nonterminals, rules) = Default::default();
+        let (name, alphabet, start) = (name.into(), Alphabet::protein(), leaf(Label::Lambda));
+        Self {
+            layout,
+            grammar: Grammar { name, notes, alphabet, start, nonterminals, rules, lexicon },
+        }
     }
 
+    /// The index of a non-terminal, which is added if it is new.
+    fn state(&mut self, name: &str) -> usize {
+        let states = &mut self.grammar.nonterminals;
+        states.iter().position(|state| state.name == name).unwrap_or_else(|| {
+            states.push(Nonterminal { name: name.into(), rank: self.layout.rank() });
+            states.len() - 1
+        })
+    }
+
+    fn lexical(&mut self, name: String, distribution: Distribution) -> usize {
+        self.grammar.lexicon.push(Lexical { name, distribution });
+        self.grammar.lexicon.len() - 1
+    }
+
+    /// Rewrites `state` as `next` above its empty nodes, with lexical letters at some corners.
+    /// Without a next state the derivation ends.
     fn rule(
         &mut self,
         state: &str,
-        next: &str,
-        letters: &[(usize, &str)],
+        next: Option<&str>,
+        letters: &[(usize, usize)],
         probability: f64,
-    ) -> &mut RuleEntry {
-        let rule = format!("{state} → {}", self.tree(next, letters));
-        self.document.rules.push_mut(RuleEntry { rule, probability, ..RuleEntry::default() })
+    ) -> &mut Rule {
+        let at = |corner: usize| {
+            letters
+                .iter()
+                .find(|letter| letter.0 == corner)
+                .map(|letter| leaf(Label::Lexical(letter.1)))
+        };
+        let between = |left: usize, middle: Tree, right: usize| match [at(left), at(right)] {
+            [None, None] => middle,
+            [left, right] => Tree {
+                label: Label::Inner("t".into()),
+                children: [left, Some(middle), right].into_iter().flatten().collect(),
+            },
+        };
+        let (nonterminal, rank) = (self.state(state), self.layout.rank());
+        let label = match next {
+            Some(next) => Label::Nonterminal(self.state(next)),
+            None if rank == 0 => Label::Lambda,
+            None => Label::Inner("t".into()),
+        };
+        let children =
+            (0..rank).map(|child| between(2 * child + 1, leaf(Label::Empty), 2 * child + 2));
+        let tree = between(0, Tree { label, children: children.collect() }, 2 * rank + 1);
+        self.grammar.rules.push_mut(Rule {
+            nonterminal,
+            tree,
+            probability,
+            marks: Marks::default(),
+        })
     }
 
-    fn start_at(&mut self, state: &str) {
-        self.document.start = node(state, &vec!["λ".into(); self.layout.rank()]);
-    }
-
-    /// What ends a derivation, in the place of a state.
-    fn end(&self) -> &'static str {
-        if self.layout.rank() == 0 { "λ" } else { "t" }
-    }
-
-    fn finish(self) -> Grammar {
-        self.document.try_into().expect("the template writes valid rules")
-    }
-
-    /// Writes loops one after another. Returns the state that they begin with.
-    fn loops(&mut self, loops: &[(String, usize, &Loop)], then: &str) -> String {
-        for (index, (state, corner, Loop { goes_on, letters })) in loops.iter().enumerate() {
-            let name = letters.as_ref().map_or(PLAIN.to_owned(), |_| state.to_lowercase());
-            if let Some(letters) = letters {
-                self.document
-                    .lexicon
-                    .insert(name.clone(), LexicalEntry::new(letters, &Alphabet::protein()));
+    /// Writes a rule for each copy of each row. Their letters are the first of the lexicon, in order.
+    fn rows(&mut self, copies: usize, mut probabilities: impl Iterator<Item = f64>) {
+        let (Layout { rows, corners, .. }, mut lexicals) = (self.layout, 0..);
+        for (index, row) in rows.iter().enumerate() {
+            let next =
+                if index + 1 == rows.len() { AFTER_ROWS.into() } else { row_name(index + 1) };
+            for probability in probabilities.by_ref().take(copies) {
+                let letters = row.residues.iter().map(|&(_, strand)| corners[strand]);
+                let letters = Vec::from_iter(letters.zip(&mut lexicals));
+                self.rule(&row_name(index), Some(&next), &letters, probability).marks =
+                    row.marks.clone();
             }
-            self.rule(state, state, &[(*corner, &name)], *goes_on);
-            self.rule(state, loops.get(index + 1).map_or(then, |next| &next.0), &[], 1.0 - goes_on);
         }
-        loops.first().map_or(then, |first| &first.0).to_owned()
+    }
+
+    /// Writes loops one after another.
+    fn loops(&mut self, loops: &[(String, usize, &Loop)], plain: usize, then: Option<&str>) {
+        for (index, (state, corner, Loop { goes_on, letters })) in loops.iter().enumerate() {
+            let letter = letters
+                .clone()
+                .map_or(plain, |letters| self.lexical(state.to_lowercase(), letters));
+            self.rule(state, Some(state), &[(*corner, letter)], *goes_on);
+            self.rule(
+                state,
+                loops.get(index + 1).map(|next| &*next.0).or(then),
+                &[],
+                1.0 - goes_on,
+            );
+        }
     }
 
     /// Lets each strand that is under way at a row take extra residues before it.
-    fn inserts(&mut self, probability: f64) {
+    fn inserts(&mut self, plain: usize, probability: f64) {
         let Layout { rows, corners, .. } = self.layout;
         for row in 1..rows.len() {
             let has = |rows: &[super::layout::RuleRow], strand| {
@@ -104,23 +147,23 @@ impl Writer<'_> {
             let under_way: Vec<usize> = (0..corners.len())
                 .filter(|&strand| has(&rows[..row], strand) && has(&rows[row..], strand))
                 .collect();
-            let state = row_name(row);
-            let own = self
-                .document
-                .rules
-                .iter_mut()
-                .filter(|rule| rule.rule.split(' ').next() == Some(&state));
-            own.for_each(|rule| rule.probability *= 1.0 - probability * under_way.len() as f64);
+            let (name, state) = (row_name(row), self.state(&row_name(row)));
+            for rule in self.grammar.rules.iter_mut().filter(|rule| rule.nonterminal == state) {
+                rule.probability *= 1.0 - probability * under_way.len() as f64;
+            }
             for strand in under_way {
-                self.rule(&state, &state, &[(corners[strand], PLAIN)], probability).strand =
-                    vec![1];
+                self.rule(&name, Some(&name), &[(corners[strand], plain)], probability)
+                    .marks
+                    .strand = vec![0];
             }
         }
     }
-}
 
-fn node(label: &str, children: &[String]) -> String {
-    if children.is_empty() { label.to_owned() } else { format!("{label}({})", children.join(", ")) }
+    /// Starts at the first state that was written.
+    fn finish(self) -> Grammar {
+        let children = vec![leaf(Label::Lambda); self.layout.rank()];
+        Grammar { start: Tree { label: Label::Nonterminal(0), children }, ..self.grammar }
+    }
 }
 
 fn row_name(row: usize) -> String {
@@ -131,42 +174,21 @@ fn row_name(row: usize) -> String {
 ///
 /// One copy starts uniform. Several start at random, since equal copies would stay equal.
 pub fn beta_rules(name: &str, layout: &Layout, copies: usize, rng: &mut Rng) -> Grammar {
-    let alphabet = Alphabet::protein();
-    let mut writer = Writer { layout, document: Document::new(name, &alphabet, "") };
-    writer.start_at(&row_name(0));
-    for (index, row) in layout.rows.iter().enumerate() {
-        let next = if index + 1 == layout.rows.len() {
-            AFTER_ROWS.to_owned()
-        } else {
-            row_name(index + 1)
-        };
-        for copy in 1..=copies {
-            let suffix = if copies == 1 { String::new() } else { format!(".{copy}") };
-            let names: Vec<String> = row
-                .residues
-                .iter()
-                .map(|(position, _)| format!("p{}{suffix}", position + 1))
-                .collect();
-            for name in &names {
-                let draws: [f64; COUNT] = std::array::from_fn(|_| {
-                    if copies == 1 { 1.0 } else { 0.05 - (1.0 - rng.f64()).ln() }
-                });
-                let start =
-                    Distribution::of_letters(&draws.map(|draw| draw / draws.iter().sum::<f64>()));
-                writer.document.lexicon.insert(name.clone(), LexicalEntry::new(&start, &alphabet));
-            }
-            let letters: Vec<_> = row
-                .residues
-                .iter()
-                .zip(&names)
-                .map(|((_, strand), name)| (layout.corners[*strand], name.as_str()))
-                .collect();
-            let rule = writer.rule(&row_name(index), &next, &letters, 1.0 / copies as f64);
-            let marks = row.marks.moved(|place| place + 1);
-            (rule.strand, rule.bonds) = (marks.strand, marks.bonds);
+    let mut writer = Writer::new(name, layout, Vec::new());
+    for (row, copy) in itertools::iproduct!(&layout.rows, 1..=copies) {
+        let suffix = if copies == 1 { String::new() } else { format!(".{copy}") };
+        for (position, _) in &row.residues {
+            let draws: [f64; COUNT] =
+                std::array::from_fn(
+                    |_| if copies == 1 { 1.0 } else { 0.05 - (1.0 - rng.f64()).ln() },
+                );
+            let start =
+                Distribution::of_letters(&draws.map(|draw| draw / draws.iter().sum::<f64>()));
+            writer.lexical(format!("p{}{suffix}", position + 1), start);
         }
     }
-    writer.rule(AFTER_ROWS, writer.end(), &[], 1.0);
+    writer.rows(copies, std::iter::repeat(1.0 / copies as f64));
+    writer.rule(AFTER_ROWS, None, &[], 1.0);
     writer.finish()
 }
 
@@ -178,37 +200,36 @@ pub(super) fn with_loops(
     gaps: &[(Range<usize>, Loop)],
     inserts: f64,
 ) -> Grammar {
-    let mut writer = Writer { layout, document: Document::from(beta) };
-    let mut rows = std::mem::take(&mut writer.document.rules);
-    rows.pop();
-    writer.document.lexicon.insert(PLAIN.into(), LexicalEntry::new(plain, &beta.alphabet));
-
+    let mut writer = Writer::new(&beta.name, layout, beta.lexicon.clone());
+    let plain = writer.lexical(PLAIN.into(), plain.clone());
     let flank = Loop { goes_on: Score::NULL_GOES_ON, letters: None };
     // Index 0 is for what comes before the rows, and 1 for what comes after.
     let mut loops = [
         vec![("Head".to_owned(), 0, &flank), ("Tail".to_owned(), 2 * layout.rank() + 1, &flank)],
         Vec::new(),
     ];
-    let mut caps: [Vec<(usize, &str)>; 2] = Default::default();
+    let mut caps: [Vec<(usize, usize)>; 2] = Default::default();
     for (strand, (gap, how)) in gaps.iter().enumerate() {
         let (corner, next_corner) = (layout.corners[strand], layout.corners[strand + 1]);
         loops[1 - corner % 2].push((format!("Loop{}", strand + 1), corner, how));
         let ends = [(1 - corner % 2, corner), (next_corner % 2, next_corner)];
         ends.into_iter()
             .take(gap.len())
-            .for_each(|(side, corner)| caps[side].push((corner, PLAIN)));
+            .for_each(|(side, corner)| caps[side].push((corner, plain)));
     }
-    let first =
-        writer.loops(&loops[0], &if caps[0].is_empty() { row_name(0) } else { "Open".into() });
-    writer.start_at(&first);
+    writer.loops(
+        &loops[0],
+        plain,
+        Some(&if caps[0].is_empty() { row_name(0) } else { "Open".into() }),
+    );
     if !caps[0].is_empty() {
-        writer.rule("Open", &row_name(0), &caps[0], 1.0);
+        writer.rule("Open", Some(&row_name(0)), &caps[0], 1.0);
     }
-    writer.document.rules.append(&mut rows);
+    writer.rows(beta.rules_of(0).count(), beta.rules.iter().map(|rule| rule.probability));
     if inserts > 0.0 {
-        writer.inserts(inserts);
+        writer.inserts(plain, inserts);
     }
-    writer.rule(AFTER_ROWS, loops[1].first().map_or(writer.end(), |first| &first.0), &caps[1], 1.0);
-    writer.loops(&loops[1], writer.end());
+    writer.rule(AFTER_ROWS, loops[1].first().map(|first| &*first.0), &caps[1], 1.0);
+    writer.loops(&loops[1], plain, None);
     writer.finish()
 }

@@ -2,16 +2,15 @@
 
 use serde::Serialize;
 
-use super::classifier::check_both_kinds;
 use super::fit::Training;
-use super::{ClassifierSettings, ClassifyError, Instance, roc_area};
+use super::one_vs_rest::check_both_kinds;
+use super::{ClassifierSettings, Instance, roc_area};
+use crate::error::Error;
 use crate::formats::tables::membership::Task;
 use crate::runtime::Resources;
 
-/// How well one family was detected.
 #[derive(Clone, Debug, Serialize)]
 pub struct FamilyResult {
-    /// The family.
     pub family: String,
     /// Its members among the test sequences.
     pub positives: usize,
@@ -30,7 +29,7 @@ pub fn benchmark(
     tasks: &[Task],
     settings: ClassifierSettings,
     resources: Resources,
-) -> Result<Vec<FamilyResult>, ClassifyError> {
+) -> Result<Vec<FamilyResult>, Error> {
     let mut labels = Vec::new();
     for Task { name, train, test } in tasks {
         check_both_kinds(
@@ -43,13 +42,13 @@ pub fn benchmark(
             test.iter().map(|member| member.1),
             ["positives to test on", "negatives to test on"],
         )?;
-        let mut own = vec![0.0; instances.len()];
+        let mut signs = vec![0.0; instances.len()];
         for &(instance, is_positive) in train {
-            own[instance] = if is_positive { 1.0 } else { -1.0 }
+            signs[instance] = if is_positive { 1.0 } else { -1.0 }
         }
-        labels.push(own);
+        labels.push(signs);
     }
-    let is_trained_on = |&at: &usize| labels.iter().any(|own| own[at] != 0.0);
+    let is_trained_on = |&at: &usize| labels.iter().any(|signs| signs[at] != 0.0);
     let space = settings
         .space((0..instances.len()).filter(is_trained_on).map(|at| &instances[at]), resources)?;
     let instances = &Vec::from_iter(instances);

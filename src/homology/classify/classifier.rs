@@ -1,269 +1,129 @@
-//! A classifier for one class or many: one machine for each class against all other sequences.
+//! A classifier with all that it needs to take sequences.
 
-use fastrand::Rng;
+use std::path::Path;
+
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::calibration::fit_curves;
-use super::decoys::decoys;
-use super::embedding::Standard;
-use super::features::WeightGroup;
-use super::fit::Training;
-use super::smoothing::LANES;
-use super::svm::Machine;
-use super::{ClassifyError, FeatureSpace, Instance, NeighbourSettings};
+use super::{
+    Classification, ClassifierFiles, ClassifierOptions, ClassifierSettings, OneVsRest, Preparer,
+};
+use crate::error::{Error, require};
 use crate::esm::Size;
-use crate::homology::kernel::Kernel;
-use crate::nn::logistic::Curve;
-use crate::numbers;
-use crate::runtime::Resources;
+use crate::formats::input;
+use crate::formats::output::Output;
+use crate::protein::Sequence;
+use crate::runtime::{Cluster, Resources};
 
-const FOLDS: usize = 4;
-/// Embedding all decoys would take longer than embedding a small training set.
-const ONE_EMBEDDED_DECOY_IN: usize = 4;
+const SEQUENCES_PER_JOB: usize = 64;
 
-/// How instances are compared, and how hard the machines try to fit them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ClassifierSettings {
-    /// The kernel.
-    pub kernel: Kernel,
-    /// See [`FeatureSpace::new`].
-    pub smoothing: f64,
-    /// LIBSVM's C.
-    pub cost: f32,
-    /// How the instances were given neighbours, if they were. New ones must be given them alike.
-    pub neighbours: Option<NeighbourSettings>,
-    /// The language model that embedded the instances, if one did. It must embed new ones too.
-    #[serde(default)]
-    pub language: Option<Size>,
-    /// Seeds the made-up negatives, and the folds that calibrate probabilities.
-    pub seed: u64,
-}
-
-impl Default for ClassifierSettings {
-    fn default() -> Self {
-        Self {
-            kernel: Kernel::Spatial { k: 1, t: 3, d: 5 },
-            smoothing: 0.7,
-            cost: 3.0,
-            neighbours: None,
-            language: None,
-            seed: 1,
-        }
-    }
-}
-
-impl ClassifierSettings {
-    /// One of the paper's kernels, without smoothing. Alone it does best with a hard margin.
-    pub fn exact(kernel: Kernel, neighbours: Option<NeighbourSettings>) -> Self {
-        let tuned =
-            neighbours.map_or(Self { cost: 1000.0, ..Self::default() }, Self::with_neighbours);
-        Self { kernel, smoothing: 0.0, ..tuned }
-    }
-
-    /// The defaults for instances with neighbours.
-    pub fn with_neighbours(neighbours: NeighbourSettings) -> Self {
-        Self { smoothing: 1.0, cost: 1.0, neighbours: Some(neighbours), ..Self::default() }
-    }
-
-    /// The same with embeddings, which separate classes so well that a harder margin pays.
-    pub fn with_language(self, size: Size) -> Self {
-        Self { cost: self.cost.max(10.0), language: Some(size), ..self }
-    }
-
-    /// Embeddings are standardised over `instances`.
-    pub(super) fn space<'a>(
-        &self,
-        instances: impl Iterator<Item = &'a Instance>,
-        resources: Resources,
-    ) -> Result<FeatureSpace, ClassifyError> {
-        let mut space = FeatureSpace::new(self.kernel, self.smoothing, resources.vectors)?;
-        space.standard = self.language.map(|size| Standard::of(instances, size.summary_width()));
-        Ok(space)
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Class {
-    name: String,
-    members: usize,
-    bias: f32,
-    curve: Curve,
-}
-
-/// Weights over words, for each class.
+/// Puts proteins into classes of remote homologs. The [crate](crate#homologs) has an example.
 pub struct Classifier {
-    /// How it was trained.
-    pub settings: ClassifierSettings,
-    pub(super) space: FeatureSpace,
-    pub(super) classes: Vec<Class>,
-    pub(super) weights: Vec<WeightGroup>,
-}
-
-/// How well a sequence fits one class.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ClassScore {
-    /// The class.
-    pub class: String,
-    /// The machine's score; the margins are at 1 and -1.
-    pub score: f64,
-    /// The chance that the sequence belongs to it, among sequences like those of the training.
-    pub probability: f64,
-}
-
-/// The classes of one sequence.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Classification {
-    /// The likeliest class, unless none of them is likelier.
-    pub class: Option<String>,
-    /// The chance that it belongs to no class.
-    pub none_probability: f64,
-    /// The likeliest classes, in order.
-    pub ranking: Vec<ClassScore>,
+    pub(crate) machines: OneVsRest,
+    preparer: Preparer,
+    resources: Resources,
 }
 
 impl Classifier {
-    /// Trains on the current rayon pool. Each class lists its members, as indices of instances.
+    /// Trains on the current rayon pool. Each label is a sequence's id and a class. A sequence may
+    /// have several, and one with none is a negative for all classes.
     pub fn train(
-        instances: &[Instance],
-        classes: &IndexMap<String, Vec<usize>>,
-        settings: ClassifierSettings,
-        resources: Resources,
-    ) -> Result<Self, ClassifyError> {
-        Self::train_embedded(instances, classes, settings, resources, |_| ())
-    }
-
-    /// Fails as training would for a class without members or without anything else.
-    pub fn check_classes(
-        instances: usize,
-        classes: &IndexMap<String, Vec<usize>>,
-    ) -> Result<(), ClassifyError> {
-        classes.iter().try_for_each(|(name, members)| {
-            let members = FxHashSet::from_iter(members);
-            let kinds = [
-                "positives: no sequence has that label",
-                "negatives; add some sequences that are not in it",
-            ];
-            check_both_kinds(
-                &format!("class {name:?}"),
-                (0..instances).map(|at| members.contains(&at)),
-                kinds,
-            )
-        })
-    }
-
-    /// The same with a language model. `embed` must do to made-up negatives what was done to `instances`.
-    ///
-    /// # Panics
-    /// If an instance lacks the embedding that `settings` names.
-    pub fn train_embedded(
-        instances: &[Instance],
-        classes: &IndexMap<String, Vec<usize>>,
-        settings: ClassifierSettings,
-        resources: Resources,
-        embed: impl FnOnce(&mut [Instance]),
-    ) -> Result<Self, ClassifyError> {
-        Self::check_classes(instances.len(), classes)?;
-        let mut rng = Rng::with_seed(settings.seed);
-        let step = settings.language.map_or(1, |_| ONE_EMBEDDED_DECOY_IN);
-        let mut decoys = Vec::from_iter(decoys(instances, &mut rng).into_iter().step_by(step));
-        embed(&mut decoys);
-        let instances = &Vec::from_iter(instances.iter().chain(&decoys));
-        let space = settings.space(instances.iter().copied(), resources)?;
-        let mut labels = vec![vec![-1.0; instances.len()]; classes.len()];
-        for (labels, members) in labels.iter_mut().zip(classes.values()) {
-            for &member in members {
-                labels[member] = 1.0;
-            }
+        sequences: &[Sequence],
+        labels: &[(&str, &str)],
+        options: &ClassifierOptions,
+    ) -> Result<Self, Error> {
+        let ids = FxHashMap::from_iter(sequences.iter().map(Sequence::id).zip(0..));
+        require!(ids.len() == sequences.len(), "two sequences have the same id");
+        let mut classes = IndexMap::<String, Vec<usize>>::new();
+        for &(id, class) in labels {
+            require!(ids.contains_key(id), "no sequence has the id {id}");
+            classes.entry(class.into()).or_default().push(ids[id]);
         }
-        let mut order: Vec<usize> = (0..instances.len()).collect();
-        rng.shuffle(&mut order);
-        let held_out: Vec<Vec<f32>> =
-            labels.iter().flat_map(|labels| folds(labels, &order)).collect();
-        labels.extend(held_out);
-        let (machines, mut weights) = Training { space: &space, instances, settings, resources }
-            .run(labels, classes.len())?;
-        weights.truncate(classes.len().div_ceil(LANES));
+        let cluster = Cluster::local();
+        Self::train_on(sequences, &classes, Preparer::for_training(options, &cluster)?, &cluster)
+    }
 
-        let (whole, folds) = machines.split_at(classes.len());
-        let held_out_scores = |(whole, folds): (&Machine, &[Machine])| {
-            let mut scores = Vec::new();
-            for fold in folds.iter().filter(|fold| fold.labels.contains(&1.0)) {
-                let (bias, held_out) = (
-                    fold.bias(settings.cost),
-                    (0..instances.len()).filter(|&at| fold.labels[at] == 0.0),
-                );
-                scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
-            }
-            scores
+    /// Each class lists its members, as indices of sequences.
+    pub(crate) fn train_on(
+        sequences: &[Sequence],
+        classes: &IndexMap<String, Vec<usize>>,
+        (preparer, settings): (Preparer, ClassifierSettings),
+        cluster: &Cluster,
+    ) -> Result<Self, Error> {
+        require!(!classes.is_empty(), "no sequence has a class");
+        OneVsRest::check_classes(sequences.len(), classes)?;
+        let (instances, resources) =
+            (preparer.instances(sequences, &settings, cluster)?, cluster.resources());
+        log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
+        let embed = |decoys: &mut [_]| preparer.embed(decoys, cluster);
+        let machines = OneVsRest::train(&instances, classes, settings, resources, embed)?;
+        Ok(Self { machines, preparer, resources })
+    }
+
+    /// Reads a file from [`Self::save`] or `sheetgram classify train`. Its language model, if it has
+    /// one, is found by name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(path, ClassifierFiles::default())
+    }
+
+    /// The same with unlabelled sequences, which it needs if it was trained with some.
+    pub fn open_with(path: impl AsRef<Path>, files: ClassifierFiles) -> Result<Self, Error> {
+        Self::open_on(path.as_ref(), files, &Cluster::local())
+    }
+
+    pub(crate) fn open_on(
+        path: &Path,
+        mut files: ClassifierFiles,
+        cluster: &Cluster,
+    ) -> Result<Self, Error> {
+        let (resources, name) = (cluster.resources(), path.display());
+        let machines = OneVsRest::decode(&input::bytes(path)?, resources.vectors)
+            .map_err(|error| Error::file(path, error))?;
+        let ClassifierSettings { neighbours, language, .. } = machines.settings;
+        let how = match neighbours {
+            Some(_) => "with --unlabelled, so it needs that here too",
+            None => "without --unlabelled, so it cannot use that here",
         };
-        let curves =
-            fit_curves(&Vec::from_iter(whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores)));
-        let classes =
-            itertools::izip!(classes.keys(), whole, curves).map(|(name, whole, curve)| {
-                let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
-                Class { name: name.clone(), members, bias: whole.bias(settings.cost), curve }
-            });
-        Ok(Self { settings, classes: classes.collect(), space, weights })
+        require!(neighbours.is_some() == files.unlabelled.is_some(), "{name} was trained {how}");
+        files.model = files.model.or(language.map(|size| size.name().into()));
+        let preparer = Preparer::open(files, cluster)?;
+        require!(
+            preparer.embedder.as_ref().map(|embedder| embedder.size()) == language,
+            "{name} was trained with {}, so it cannot use that --model",
+            language.map_or("no language model", Size::name)
+        );
+        Ok(Self { machines, preparer, resources })
     }
 
-    /// Ranks up to `most_ranked` classes for each instance. One without a sample fits no class.
-    ///
-    /// # Panics
-    /// If an instance lacks the embedding that the settings name.
-    pub fn predict(&self, instances: &[Instance], most_ranked: usize) -> Vec<Classification> {
-        let prepared = self.space.prepare(&Vec::from_iter(instances));
-        let scales = prepared.scales();
-        let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
-            let scored = self
-                .classes
-                .iter()
-                .zip(sums)
-                .filter(|_| scale > 0.0)
-                .map(|(class, sum)| (class, sum + class.bias));
-            let mut ranking: Vec<_> = scored
-                .map(|(class, score)| (class, score, class.curve.probability(score)))
-                .collect();
-            ranking.sort_by(|one, other| other.2.total_cmp(&one.2));
-            let none: f64 = ranking.iter().map(|(_, _, probability)| 1.0 - probability).product();
-            let shown = |&(class, score, probability): &(&Class, f32, f64)| ClassScore {
-                class: class.name.clone(),
-                score: numbers::decimals(score.into(), 4),
-                probability: numbers::decimals(probability, 4),
-            };
-            Classification {
-                class: ranking.first().filter(|best| best.2 > none).map(|best| best.0.name.clone()),
-                none_probability: numbers::decimals(none, 4),
-                ranking: ranking.iter().take(most_ranked).map(shown).collect(),
-            }
-        };
-        prepared.products(&self.weights, &scales).into_iter().zip(&scales).map(prediction).collect()
+    /// Writes its file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        Ok(Output::create(Some(path.as_ref()))?.finish_with(self.machines.encode())?)
     }
-}
 
-pub(super) fn check_both_kinds(
-    name: &str,
-    are_positive: impl Iterator<Item = bool> + Clone,
-    kinds: [&'static str; 2],
-) -> Result<(), ClassifyError> {
-    match [true, false]
-        .into_iter()
-        .zip(kinds)
-        .find(|&(kind, _)| !are_positive.clone().any(|own| own == kind))
-    {
-        Some((_, lacking)) => Err(ClassifyError::Lacking { name: name.to_owned(), lacking }),
-        None => Ok(()),
+    /// Ranks all classes for one sequence. One that is too short to have a sample fits none.
+    pub fn classify(&self, sequence: &Sequence) -> Result<Classification, Error> {
+        Ok(self.classify_many(std::slice::from_ref(sequence))?.remove(0))
     }
-}
 
-/// The labels with each fold in turn held out. Positives and negatives are dealt apart.
-fn folds(labels: &[f32], order: &[usize]) -> Vec<Vec<f32>> {
-    let (mut folds, mut dealt) = (vec![labels.to_vec(); FOLDS], [0, 0]);
-    for &instance in order {
-        let dealt = &mut dealt[usize::from(labels[instance] > 0.0)];
-        folds[*dealt % FOLDS][instance] = 0.0;
-        *dealt += 1;
+    /// The same for many, on the current rayon pool. It searches for all their neighbours at once.
+    pub fn classify_many(&self, sequences: &[Sequence]) -> Result<Vec<Classification>, Error> {
+        // The language model spreads each sequence over the pool, so this needs no threads of its own.
+        self.classify_on(
+            sequences,
+            usize::MAX,
+            &Cluster::alone(Resources { threads: 1, ..self.resources }),
+        )
     }
-    folds
+
+    pub(crate) fn classify_on(
+        &self,
+        sequences: &[Sequence],
+        most_ranked: usize,
+        cluster: &Cluster,
+    ) -> Result<Vec<Classification>, Error> {
+        let instances = self.preparer.instances(sequences, &self.machines.settings, cluster)?;
+        let jobs = instances.par_chunks(SEQUENCES_PER_JOB);
+        Ok(jobs.flat_map_iter(|job| self.machines.predict(job, most_ranked)).collect())
+    }
 }

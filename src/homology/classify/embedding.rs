@@ -1,31 +1,68 @@
 //! A language model's summary of a protein, as one more part of its vector.
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use super::Instance;
-use crate::esm::Encoder;
-use crate::runtime::Cluster;
+use crate::error::Error;
+use crate::esm::{Encoder, Precision, Size};
+use crate::runtime::{self, Cluster};
 
 /// A number that hardly varies among the instances must not be blown up.
 const LEAST_DEVIATION: f64 = 1e-3;
 
-/// Gives each instance the summary of its own protein, and calls `done` after each. Collective;
-/// only rank 0's instances are used.
-pub fn embed(
-    instances: &mut [Instance],
-    encoder: &Encoder,
-    cluster: &Cluster,
-    mut done: impl FnMut(),
-) {
-    let proteins =
-        Vec::from_iter(instances.iter().map(|own| own.parts.first().cloned().unwrap_or_default()));
-    let mut in_order = instances.iter_mut();
-    let keep = |summary| {
-        if let Some(own) = in_order.next() {
-            own.embedding = summary;
+/// Rank 0's side of embedding, in which all ranks help.
+pub struct Embedder {
+    name: OsString,
+    encoder: Encoder,
+}
+
+impl Embedder {
+    pub fn open(name: &Path, cluster: &Cluster) -> Result<Self, Error> {
+        Ok(Self { name: name.into(), encoder: Encoder::named(name, Precision::Int8, cluster)? })
+    }
+
+    pub fn size(&self) -> Size {
+        self.encoder.size()
+    }
+
+    /// Gives each instance the summary of its own protein.
+    pub fn embed(&self, instances: &mut [Instance], cluster: &Cluster) {
+        cluster.wait_for_root(Some(self.name.clone()));
+        self.farm(instances, cluster);
+    }
+
+    /// Runs `work` on rank 0, while the other ranks wait to help with its embeddings. Collective.
+    pub fn serve<E: From<Error>>(
+        cluster: &Cluster,
+        work: impl FnOnce() -> Result<(), E>,
+    ) -> Result<(), E> {
+        if cluster.is_root() {
+            work()?;
         }
-        done();
-        Ok::<(), std::convert::Infallible>(())
-    };
-    let Ok(()) = cluster.farm(proteins, |codes: Vec<u8>| encoder.summary(&codes), keep);
+        let mut opened = None;
+        while let Some(name) = cluster.wait_for_root(None::<OsString>) {
+            let embedder = opened.take().map_or_else(|| Self::open(name.as_ref(), cluster), Ok)?;
+            opened.insert(embedder).farm(&mut [], cluster);
+        }
+        Ok(())
+    }
+
+    fn farm(&self, instances: &mut [Instance], cluster: &Cluster) {
+        let progress = runtime::progress("embeddings", Some(instances.len()));
+        let proteins = Vec::from_iter(
+            instances.iter().map(|instance| instance.parts.first().cloned().unwrap_or_default()),
+        );
+        let mut in_order = instances.iter_mut();
+        let keep = |summary| {
+            if let Some(instance) = in_order.next() {
+                instance.embedding = summary;
+            }
+            progress(1);
+            Ok::<(), std::convert::Infallible>(())
+        };
+        let Ok(()) = cluster.farm(proteins, |codes: Vec<u8>| self.encoder.summary(&codes), keep);
+    }
 }
 
 /// The mean and the standard deviation of each number of the embeddings.
@@ -80,13 +117,13 @@ mod tests {
         let mut space = FeatureSpace::new(kernel, smoothing, Vectors::widest()).unwrap();
         let spatial = space.gram(&Vec::from_iter(&instances));
         let standard = space.standard.insert(Standard::of(instances.iter(), 32));
-        let z = Vec::from_iter(instances.iter().map(|own| Vec::from_iter(standard.z_scores(own))));
-        assert!(z.iter().map(|own| own[7]).sum::<f32>().abs() < 1e-3);
-        assert!((z.iter().map(|own| own[7].powi(2)).sum::<f32>() - 20.0).abs() < 1e-3);
+        let z = Vec::from_iter(instances.iter().map(|one| Vec::from_iter(standard.z_scores(one))));
+        assert!(z.iter().map(|one| one[7]).sum::<f32>().abs() < 1e-3);
+        assert!((z.iter().map(|one| one[7].powi(2)).sum::<f32>() - 20.0).abs() < 1e-3);
         let both = space.gram(&Vec::from_iter(&instances));
         for (a, b) in itertools::iproduct!(0..20, 0..20) {
             let cosine = dot(&z[a], &z[b]) / (dot(&z[a], &z[a]) * dot(&z[b], &z[b])).sqrt();
-            assert!((2.0 * both.row(a)[b] - spatial.row(a)[b] - cosine).abs() < 1e-4);
+            assert!((2.0 * both[a][b] - spatial[a][b] - cosine).abs() < 1e-4);
         }
     }
 }

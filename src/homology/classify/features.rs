@@ -7,11 +7,11 @@
 use fearless_simd::{Simd, SimdBase, dispatch, f32x16};
 use rayon::prelude::*;
 
-use super::ClassifyError;
 use super::embedding::Standard;
 use super::smoothing::{LANES, Lanes, Smoothing};
-use super::svm::Matrix;
-use crate::homology::kernel::{Kernel, Pattern};
+use crate::error::{Error, require};
+use crate::homology::kernel::{Kernel, Pattern, Tally};
+use crate::nn::Matrix;
 use crate::protein::Sequence;
 use crate::runtime::Vectors;
 
@@ -23,7 +23,7 @@ const MOST_SMOOTHED_LETTERS: usize = 4;
 pub struct Instance {
     /// The codes of the protein, and of any neighbours.
     pub parts: Vec<Vec<u8>>,
-    /// What [`embed`](super::embed) gave it, if anything.
+    /// A language model's summary of it, if there is one.
     pub embedding: Vec<f32>,
 }
 
@@ -63,12 +63,13 @@ pub(super) struct Prepared<'a> {
 
 impl FeatureSpace {
     /// `smoothing` is the power of BLOSUM62's odds in half bits; 0 gives the exact kernel.
-    pub fn new(kernel: Kernel, smoothing: f64, vectors: Vectors) -> Result<Self, ClassifyError> {
+    pub fn new(kernel: Kernel, smoothing: f64, vectors: Vectors) -> Result<Self, Error> {
         let patterns = kernel.patterns()?;
         let most = if smoothing > 0.0 { MOST_SMOOTHED_LETTERS } else { MOST_LETTERS };
-        if patterns.iter().any(|pattern| pattern.offsets.len() > most) {
-            return Err(ClassifyError::TooManyWords(MOST_LETTERS, MOST_SMOOTHED_LETTERS));
-        }
+        require!(
+            patterns.iter().all(|pattern| pattern.offsets.len() <= most),
+            "a classifier takes samples of up to {MOST_LETTERS} letters (k·t), or {MOST_SMOOTHED_LETTERS} with smoothing"
+        );
         Ok(Self {
             patterns,
             smoothing: (smoothing > 0.0).then(|| Smoothing::new(smoothing)),
@@ -82,21 +83,22 @@ impl FeatureSpace {
         self.patterns
             .iter()
             .map(|pattern| pattern.words() as usize)
-            .chain(self.standard.as_ref().map(|own| own.0.len()))
+            .chain(self.standard.as_ref().map(|standard| standard.0.len()))
     }
 
     /// The normalised kernel of every pair, on the current rayon pool.
+    #[cfg(test)]
     pub fn gram(&self, instances: &[&Instance]) -> Matrix {
         self.prepare(instances).gram().0
     }
 
     pub(super) fn prepare<'a>(&'a self, instances: &[&'a Instance]) -> Prepared<'a> {
-        let weigh = |tally: &mut Tally, &instance: &&'a Instance| {
+        let weigh = |tally: &mut Tally<f32>, &instance: &&'a Instance| {
             let mut weight = |codes: &[u8]| {
                 let squares = self
                     .patterns
                     .iter()
-                    .flat_map(|pattern| tally.count(pattern, [(codes, 1.0)]))
+                    .flat_map(|pattern| vector(tally, pattern, [(codes, 1.0)]))
                     .map(|(_, amount)| amount * amount);
                 reciprocal_length(squares.sum())
             };
@@ -127,7 +129,9 @@ impl FeatureSpace {
     fn smooth(&self, pattern: usize, table: &mut [Lanes]) -> bool {
         let smoothing = self.smoothing.as_ref().filter(|_| pattern < self.patterns.len());
         smoothing
-            .inspect(|own| dispatch!(self.vectors.level, simd => own.apply(simd, table)))
+            .inspect(
+                |smoothing| dispatch!(self.vectors.level, simd => smoothing.apply(simd, table)),
+            )
             .is_some()
     }
 
@@ -180,35 +184,14 @@ fn dot<S: Simd>(simd: S, vector: &Sparse, table: &[Lanes]) -> Lanes {
     (sums[0] + sums[1]).to_array()
 }
 
-/// Scratch space for counting words.
-#[derive(Default)]
-struct Tally {
-    amounts: Vec<f32>,
-    words: Vec<u32>,
-}
-
-impl Tally {
-    fn count<'a>(
-        &mut self,
-        pattern: &Pattern,
-        parts: impl IntoIterator<Item = (&'a [u8], f32)>,
-    ) -> Sparse {
-        if self.amounts.len() < pattern.words() as usize {
-            self.amounts = vec![0.0; pattern.words() as usize];
-        }
-        self.words.clear();
-        for (codes, weight) in parts {
-            let first = self.words.len();
-            pattern.sample(codes, &mut self.words);
-            self.words[first..].iter().for_each(|&word| self.amounts[word as usize] += weight);
-        }
-        let scale = (pattern.weight as f32).sqrt();
-        let taken = self
-            .words
-            .iter()
-            .map(|&word| (word, scale * std::mem::take(&mut self.amounts[word as usize])));
-        taken.filter(|&(_, amount)| amount > 0.0).collect()
-    }
+/// The vector of some weighted parts, within one pattern.
+fn vector<'a>(
+    tally: &mut Tally<f32>,
+    pattern: &Pattern,
+    parts: impl IntoIterator<Item = (&'a [u8], f32)>,
+) -> Sparse {
+    let scale = (pattern.weight as f32).sqrt();
+    tally.count(pattern, parts).map(|(word, amount)| (word, scale * amount)).collect()
 }
 
 impl Prepared<'_> {
@@ -216,8 +199,9 @@ impl Prepared<'_> {
         let Some(pattern) = self.space.patterns.get(pattern) else {
             return self.embeddings.clone();
         };
-        let count = |tally: &mut Tally, (instance, weights): &(&Instance, Vec<f32>)| {
-            tally.count(
+        let count = |tally: &mut Tally<f32>, (instance, weights): &(&Instance, Vec<f32>)| {
+            vector(
+                tally,
                 pattern,
                 instance.parts.iter().map(Vec::as_slice).zip(weights.iter().copied()),
             )
@@ -228,17 +212,16 @@ impl Prepared<'_> {
     /// The normalised Gram matrix, and the factor that brings each instance to length 1.
     pub fn gram(&self) -> (Matrix, Vec<f32>) {
         let (space, size) = (self.space, self.instances.len());
-        let mut matrix = Matrix::new(size);
-        let stride = matrix.stride().max(1);
-        let values = matrix.values_mut();
+        let mut matrix = Matrix::zeros(size, size.max(1).next_multiple_of(LANES));
+        let (stride, values) = (matrix.columns, &mut matrix.values);
         for (pattern, words) in space.sizes().enumerate() {
             let vectors = self.vectors(pattern);
             values
                 .par_chunks_mut(LANES * stride)
                 .zip(vectors.par_chunks(LANES))
                 .enumerate()
-                .for_each_init(Vec::new, |table, (tile, (rows, own))| {
-                    space.with_table(table, (pattern, words), own, |table| {
+                .for_each_init(Vec::new, |table, (tile, (rows, tile_vectors))| {
+                    space.with_table(table, (pattern, words), tile_vectors, |table| {
                         for (column, other) in vectors.iter().enumerate().skip(tile * LANES) {
                             rows.chunks_mut(stride)
                                 .zip(space.dot(other, table))
@@ -264,10 +247,10 @@ impl Prepared<'_> {
             squares
                 .par_chunks_mut(LANES)
                 .zip(self.vectors(pattern).par_chunks(LANES))
-                .for_each_init(Vec::new, |table, (squares, own)| {
-                    space.with_table(table, (pattern, words), own, |table| {
+                .for_each_init(Vec::new, |table, (squares, tile_vectors)| {
+                    space.with_table(table, (pattern, words), tile_vectors, |table| {
                         squares.iter_mut().enumerate().for_each(|(lane, square)| {
-                            *square += space.dot(&own[lane], table)[lane]
+                            *square += space.dot(&tile_vectors[lane], table)[lane]
                         });
                     });
                 });

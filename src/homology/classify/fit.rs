@@ -4,14 +4,14 @@
 //! into blocks that fit, again and again. Each block is solved with the rest held fixed, which the
 //! weights stand in for. That converges to the same optimum.
 
-use bytesize::ByteSize;
 use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::features::{Prepared, WeightGroup};
 use super::smoothing::LANES;
 use super::svm::Machine;
-use super::{ClassifierSettings, ClassifyError, FeatureSpace, Instance};
+use super::{ClassifierSettings, FeatureSpace, Instance};
+use crate::error::{Error, OutOfMemory};
 use crate::runtime::Resources;
 
 /// Past this many instances, blocks take less time than one matrix.
@@ -35,7 +35,7 @@ impl Training<'_> {
         &self,
         labels: Vec<Vec<f32>>,
         kept: usize,
-    ) -> Result<(Vec<Machine>, Vec<WeightGroup>), ClassifyError> {
+    ) -> Result<(Vec<Machine>, Vec<WeightGroup>), Error> {
         let mut machines: Vec<Machine> = labels.into_iter().map(Machine::new).collect();
         let fitting = (self.resources.memory / 2 / size_of::<f32>() as u64).isqrt() as usize;
         if self.instances.len() > fitting.min(LARGEST_MATRIX) {
@@ -65,25 +65,15 @@ impl Training<'_> {
         Ok((machines, weights))
     }
 
-    fn zero_weights(
-        &self,
-        machines: usize,
-        classes: usize,
-    ) -> Result<Vec<WeightGroup>, ClassifyError> {
+    fn zero_weights(&self, machines: usize, classes: usize) -> Result<Vec<WeightGroup>, Error> {
         let needed = (machines.next_multiple_of(LANES)
             * self.space.sizes().sum::<usize>()
             * size_of::<f32>()) as u64;
         let limit = self.resources.memory / 2;
         if needed > limit {
-            let (count, fitting) =
-                (classes.max(1), (classes as f64 * limit as f64 / needed as f64) as usize);
-            return Err(ClassifyError::Memory {
-                count,
-
-                needed: ByteSize(needed),
-                limit: ByteSize(limit),
-                fitting,
-            });
+            return Err(
+                OutOfMemory::of("a classifier", classes.max(1), "classes", needed, limit).into()
+            );
         }
         Ok((0..machines.div_ceil(LANES))
             .map(|_| self.space.sizes().map(|words| vec![[0.0; LANES]; words]).collect())
@@ -167,7 +157,7 @@ impl Training<'_> {
                     && machine.labels[at] * (machine.sums[at] + bias) < 1.0)
         };
         (0..self.instances.len())
-            .filter(|&at| machines.iter().zip(&biases).any(|own| matters(at, own)))
+            .filter(|&at| machines.iter().zip(&biases).any(|machine| matters(at, machine)))
             .collect()
     }
 }

@@ -4,10 +4,10 @@ use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::ClassifyError;
+use crate::error::Error;
+use crate::formats::input;
 use crate::formats::sequences::fasta;
 use crate::formats::tables::table;
-use crate::formats::{FileError, input};
 use crate::protein::Sequence;
 use crate::runtime::Resources;
 
@@ -22,7 +22,7 @@ pub fn search(
     most_e_value: f64,
     folder: &Path,
     resources: Resources,
-) -> Result<PathBuf, ClassifyError> {
+) -> Result<PathBuf, Error> {
     let run = |arguments: &[&str]| {
         let output = Command::new("mmseqs").args(arguments).current_dir(folder).output().map_err(|error| match error.kind() {
             ErrorKind::NotFound => "MMseqs2 is not on PATH; install it (Debian: mmseqs2), or give a table with --hits".to_owned(),
@@ -40,7 +40,7 @@ pub fn search(
             .then_some(())
             .ok_or_else(|| format!("MMseqs2 failed: {}", said.trim().replace('\n', "; ")))
     };
-    run(&["version"]).map_err(ClassifyError::Search)?;
+    run(&["version"]).map_err(Error::Unavailable)?;
 
     // It gets numbers for ids and bare letters, since it reads both in ways of its own.
     let mut ids = [sequences.iter().map(|sequence| sequence.id.clone()).collect(), Vec::new()];
@@ -49,14 +49,14 @@ pub fn search(
         sequences.iter().map(|sequence| Ok(sequence.residues.clone())),
     )?;
     let targets = fasta::Reader::new(input::open(unlabelled)?).map(|record| {
-        let mut record = record.map_err(|error| FileError::new(unlabelled, error))?;
+        let mut record = record.map_err(|error| Error::file(unlabelled, error))?;
         ids[1].push(record.id);
         record.text.retain(|letter| letter.is_ascii_alphabetic());
         Ok(record.text.to_ascii_uppercase())
     });
     write_numbered(&folder.join("targets"), targets)?;
     if ids[1].is_empty() {
-        return Err(FileError::new(unlabelled, "it has no sequences").into());
+        return Err(Error::file(unlabelled, "it has no sequences"));
     }
     let (threads, e_value) = (resources.threads.to_string(), most_e_value.to_string());
     let job = [
@@ -70,7 +70,7 @@ pub fn search(
         "-e",
         &e_value,
     ];
-    run(&[&job[..], &SEARCH].concat()).map_err(ClassifyError::Search)?;
+    run(&[&job[..], &SEARCH].concat()).map_err(Error::Unavailable)?;
 
     let (numbered, named) = (folder.join("numbered"), folder.join("hits"));
     let rename = |line: &str| {
@@ -81,18 +81,17 @@ pub fn search(
         };
         table::line(line.split('\t').enumerate().map(id))
     };
-    let text =
-        std::fs::read_to_string(&numbered).map_err(|error| FileError::new(&numbered, error))?;
+    let text = std::fs::read_to_string(&numbered).map_err(|error| Error::file(&numbered, error))?;
     std::fs::write(&named, String::from_iter(text.lines().map(rename)))
-        .map_err(|error| FileError::new(&named, error))?;
+        .map_err(|error| Error::file(&named, error))?;
     Ok(named)
 }
 
 fn write_numbered(
     path: &Path,
-    texts: impl Iterator<Item = Result<String, FileError>>,
-) -> Result<(), FileError> {
-    let fault = |error| FileError::new(path, error);
+    texts: impl Iterator<Item = Result<String, Error>>,
+) -> Result<(), Error> {
+    let fault = |error| Error::file(path, error);
     let mut file = BufWriter::new(std::fs::File::create(path).map_err(fault)?);
     for (number, text) in texts.enumerate() {
         if let Some(text) = Some(text?).filter(|text| !text.is_empty()) {

@@ -1,7 +1,7 @@
 //! Remote-homology classification: support vector machines on the kernels of [`crate::homology::kernel`].
 //!
 //! A protein is an [`Instance`]: itself, or the mean of itself and its neighbours. Its letters may
-//! be smoothed by BLOSUM62, and a language model may [`embed`] it. Training sees Gram matrices, and
+//! be smoothed by BLOSUM62, and a language model may embed it. Training sees Gram matrices, and
 //! leaves one weight for each word of each pattern, so predicting needs no training sequence.
 
 mod benchmark;
@@ -9,21 +9,24 @@ mod calibration;
 mod classifier;
 mod decoys;
 mod embedding;
-mod error;
 mod features;
 mod fit;
 mod mmseqs;
 mod neighbours;
+mod one_vs_rest;
+mod preparer;
 mod roc;
+mod settings;
 mod smoothing;
 mod stored;
 pub mod svm;
 
 pub use benchmark::{FamilyResult, benchmark};
-pub use classifier::{ClassScore, Classification, Classifier, ClassifierSettings};
-pub use embedding::embed;
-pub use error::ClassifyError;
+pub use classifier::Classifier;
+pub use embedding::Embedder;
 pub use features::{FeatureSpace, Instance};
-pub use mmseqs::search;
-pub use neighbours::{NeighbourSettings, with_neighbours};
+pub use neighbours::NeighbourSettings;
+pub use one_vs_rest::{ClassScore, Classification, OneVsRest};
+pub use preparer::Preparer;
 pub use roc::roc_area;
+pub use settings::{ClassifierFiles, ClassifierOptions, ClassifierSettings};

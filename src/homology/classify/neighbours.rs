@@ -6,13 +6,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Instance;
+use crate::error::Error;
+use crate::formats::input;
 use crate::formats::sequences::fasta;
 use crate::formats::tables::hits::{self, Hit};
-use crate::formats::{FileError, input};
 use crate::protein::{Sequence, amino_acid};
 
 /// Which hits are neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct NeighbourSettings {
     /// Take each neighbour whole, as the paper does, and not just its aligned region.
     pub whole: bool,
@@ -36,7 +38,7 @@ pub fn with_neighbours(
     hits: &Path,
     unlabelled: &Path,
     settings: NeighbourSettings,
-) -> Result<Vec<Instance>, FileError> {
+) -> Result<Vec<Instance>, Error> {
     let mut by_query: FxHashMap<&str, Vec<Hit>> =
         sequences.iter().map(|sequence| (sequence.id.as_str(), Vec::new())).collect();
     let mut by_short_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
@@ -47,25 +49,25 @@ pub fn with_neighbours(
         }
     }
     for hit in hits::read(input::open(hits)?) {
-        let hit = hit.map_err(|error| FileError::new(hits, error))?;
+        let hit = hit.map_err(|error| Error::file(hits, error))?;
         let query = match by_short_name.get(hit.query.as_str()).map(Vec::as_slice) {
             Some([one, other, ..]) if one != other => {
                 let problem = format!("line {}: {} could be {one} or {other}", hit.line, hit.query);
-                return Err(FileError::new(hits, problem));
+                return Err(Error::file(hits, problem));
             }
             found => found.and_then(|ids| by_query.get_mut(ids[0])),
         };
-        if let Some(own) = query.filter(|_| hit.e_value <= settings.most_e_value) {
-            own.push(hit);
+        if let Some(found) = query.filter(|_| hit.e_value <= settings.most_e_value) {
+            found.push(hit);
         }
     }
-    for own in by_query.values_mut() {
-        choose(own, settings.most);
+    for found in by_query.values_mut() {
+        choose(found, settings.most);
     }
     let mut targets: FxHashMap<&str, Option<Vec<u8>>> =
         by_query.values().flatten().map(|hit| (hit.target.as_str(), None)).collect();
     for record in fasta::Reader::new(input::open(unlabelled)?) {
-        let record = record.map_err(|error| FileError::new(unlabelled, error))?;
+        let record = record.map_err(|error| Error::file(unlabelled, error))?;
         for name in short_names(&record.id).chain([record.id.as_str()]) {
             if let Some(codes) = targets.get_mut(name) {
                 codes.get_or_insert_with(|| {
@@ -83,7 +85,7 @@ pub fn with_neighbours(
         let mut instance = Instance::from(sequence);
         for hit in &by_query[sequence.id.as_str()] {
             let fault = |problem: String| {
-                FileError::new(
+                Error::file(
                     hits,
                     format!("line {}: {problem} in {}", hit.line, unlabelled.display()),
                 )

@@ -4,10 +4,10 @@
 /// count half. With `usize::MAX` it is the whole ROC score, and with 50 the ROC50.
 pub fn roc_area(scores: &[(f32, bool)], most_false: usize) -> f64 {
     let sorted = |kind: bool| {
-        let mut own: Vec<f32> =
+        let mut scores: Vec<f32> =
             scores.iter().filter(|score| score.1 == kind).map(|score| score.0).collect();
-        own.sort_by(|one, other| other.total_cmp(one));
-        own
+        scores.sort_by(|one, other| other.total_cmp(one));
+        scores
     };
     let (positives, mut negatives) = (sorted(true), sorted(false));
     negatives.truncate(most_false);

@@ -3,10 +3,11 @@
 use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
-use super::classifier::Class;
 use super::embedding::Standard;
+use super::one_vs_rest::{Class, OneVsRest};
 use super::smoothing::LANES;
-use super::{Classifier, ClassifierSettings, ClassifyError, FeatureSpace};
+use super::{ClassifierSettings, FeatureSpace};
+use crate::error::Error;
 use crate::formats::container::{Container, StoredFormat, Tensor};
 use crate::runtime::Vectors;
 
@@ -20,8 +21,11 @@ struct Header {
     classes: Vec<Class>,
 }
 
-impl Classifier {
-    /// The bytes of a classifier file.
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("it is not a readable classifier: {cause}"))
+}
+
+impl OneVsRest {
     pub fn encode(&self) -> Vec<u8> {
         let of_class = |class: usize| {
             self.weights[class / LANES].iter().flatten().map(move |lanes| lanes[class % LANES])
@@ -39,28 +43,27 @@ impl Classifier {
             self.space
                 .standard
                 .iter()
-                .map(|own| tensor("standard", 2, bytemuck::cast_slice(&own.0))),
+                .map(|standard| tensor("standard", 2, bytemuck::cast_slice(&standard.0))),
         );
         FORMAT.encode(&header, &tensors)
     }
 
-    /// Checks the bytes of a classifier file.
-    pub fn decode(bytes: &[u8], vectors: Vectors) -> Result<Self, ClassifyError> {
-        let container: Container<Header> = FORMAT.decode(bytes).map_err(ClassifyError::Stored)?;
-        let stored = container.tensor("weights").map_err(ClassifyError::Stored)?.as_chunks::<4>().0;
+    pub fn decode(bytes: &[u8], vectors: Vectors) -> Result<Self, Error> {
+        let container: Container<Header> = FORMAT.decode(bytes).map_err(damaged)?;
+        let stored = container.tensor("weights").map_err(damaged)?.as_chunks::<4>().0;
         let settings = container.header.settings;
         let mut space = FeatureSpace::new(settings.kernel, settings.smoothing, vectors)?;
         if let Some(size) = settings.language {
-            let standard = container.tensor("standard").map_err(ClassifyError::Stored)?;
+            let standard = container.tensor("standard").map_err(damaged)?;
             if standard.len() != size.summary_width() * size_of::<[f32; 2]>() {
-                return Err(ClassifyError::Stored("it does not fit its language model".into()));
+                return Err(damaged("it does not fit its language model"));
             }
             space.standard = Some(Standard(bytemuck::pod_collect_to_vec(standard)));
         }
         let classes = container.header.classes;
         let words: usize = space.sizes().sum();
         if stored.len() != classes.len() * words {
-            return Err(ClassifyError::Stored("its weights do not fit its kernel".into()));
+            return Err(damaged("its weights do not fit its kernel"));
         }
         let group = |stored: &[[u8; 4]]| {
             let lanes = |word: usize| {

@@ -7,6 +7,7 @@
 
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch, f32x16};
 
+use crate::nn::Matrix;
 use crate::runtime::Vectors;
 
 /// LIBSVM's default.
@@ -17,34 +18,6 @@ const LANES: usize = 16;
 const LEAST_CURVATURE: f32 = 1e-6;
 /// Rounding can keep a hard problem from ever settling.
 const MOST_STEPS_PER_EXAMPLE: usize = 1_000;
-
-/// A symmetric matrix whose rows are padded for the solver.
-pub struct Matrix {
-    size: usize,
-    values: Vec<f32>,
-}
-
-impl Matrix {
-    /// All zero.
-    pub fn new(size: usize) -> Self {
-        Self { size, values: vec![0.0; size * size.next_multiple_of(LANES)] }
-    }
-
-    /// The distance from one row to the next.
-    pub fn stride(&self) -> usize {
-        self.size.next_multiple_of(LANES)
-    }
-
-    /// One row, with its padding.
-    pub fn row(&self, row: usize) -> &[f32] {
-        &self.values[row * self.stride()..][..self.stride()]
-    }
-
-    /// All rows, with their padding.
-    pub fn values_mut(&mut self) -> &mut [f32] {
-        &mut self.values
-    }
-}
 
 /// The state of one machine over the instances of one matrix.
 #[derive(Clone, Debug)]
@@ -58,7 +31,6 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// A machine that has learned nothing.
     pub fn new(labels: Vec<f32>) -> Self {
         Self { multipliers: vec![0.0; labels.len()], sums: vec![0.0; labels.len()], labels }
     }
@@ -97,7 +69,7 @@ impl Machine {
         (residuals.iter().sum::<f64>() / residuals.len() as f64) as f32
     }
 
-    /// Optimises from the present state. `cost` is LIBSVM's C.
+    /// Optimises from the present state. `cost` is LIBSVM's C. Zeros pad each row of `gram` to whole vectors.
     pub fn solve(&mut self, gram: &Matrix, cost: f32, vectors: Vectors) {
         dispatch!(vectors.level, simd => self.solve_with(simd, gram, cost));
     }
@@ -105,7 +77,7 @@ impl Machine {
     #[inline(always)]
     fn solve_with<S: Simd>(&mut self, simd: S, gram: &Matrix, cost: f32) {
         let padded = |value: &dyn Fn(usize) -> f32, padding: f32| -> Vec<f32> {
-            (0..gram.stride()).map(|at| if at < gram.size { value(at) } else { padding }).collect()
+            (0..gram.columns).map(|at| if at < gram.rows() { value(at) } else { padding }).collect()
         };
         // Added to a residual, these hide the instances that cannot move.
         let barrier = |is_free: bool, way: usize| {
@@ -115,21 +87,21 @@ impl Machine {
             padded(&|at| barrier(self.freedom(at, cost)[way], way), barrier(false, way))
         });
         let mut residuals = padded(&|at| self.labels[at] - self.sums[at], 0.0);
-        let diagonal = padded(&|at| gram.row(at)[at], 0.0);
+        let diagonal = padded(&|at| gram[at][at], 0.0);
         let mut last_step = (0.0, &diagonal[..], &diagonal[..]);
-        for _ in 0..=MOST_STEPS_PER_EXAMPLE * gram.size {
+        for _ in 0..=MOST_STEPS_PER_EXAMPLE * gram.rows() {
             let (highest, i) = step_and_find_highest(
                 simd,
                 &mut residuals,
                 std::mem::replace(&mut last_step, (0.0, &diagonal, &diagonal)),
                 &barriers[0],
             );
-            let Some(j) = highest.is_finite().then(|| gram.row(i)).and_then(|row| {
+            let Some(j) = highest.is_finite().then(|| &gram[i]).and_then(|row| {
                 best_partner(simd, (highest, diagonal[i]), row, &residuals, &diagonal, &barriers[1])
             }) else {
                 break;
             };
-            let curvature = (diagonal[i] + diagonal[j] - 2.0 * gram.row(i)[j]).max(LEAST_CURVATURE);
+            let curvature = (diagonal[i] + diagonal[j] - 2.0 * gram[i][j]).max(LEAST_CURVATURE);
             let (top, bottom) =
                 ((self.labels[i] * cost).max(0.0), (self.labels[j] * cost).min(0.0));
             let (room_above, room_below) =
@@ -142,7 +114,7 @@ impl Machine {
             for (at, way) in [(i, 0), (i, 1), (j, 0), (j, 1)] {
                 barriers[way][at] = barrier(self.freedom(at, cost)[way], way);
             }
-            last_step = (amount, gram.row(i), gram.row(j));
+            last_step = (amount, &gram[i], &gram[j]);
         }
         step_and_find_highest(simd, &mut residuals, last_step, &barriers[0]);
         for (at, sum) in self.sums.iter_mut().enumerate() {
@@ -208,7 +180,7 @@ fn step_and_find_highest<S: Simd>(
 #[inline(always)]
 fn best_partner<S: Simd>(
     simd: S,
-    (highest, own): (f32, f32),
+    (highest, self_product): (f32, f32),
     row: &[f32],
     residuals: &[f32],
     diagonal: &[f32],
@@ -221,7 +193,7 @@ fn best_partner<S: Simd>(
             - (load(simd, residuals, group) + load(simd, barriers, group)))
         .max(zero);
         let curvature =
-            (load(simd, diagonal, group) + own - load(simd, row, group) * 2.0).max(least);
+            (load(simd, diagonal, group) + self_product - load(simd, row, group) * 2.0).max(least);
         widest = widest.max(gap);
         best.see(simd, gap * gap / curvature, group);
     }

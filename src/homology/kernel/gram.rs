@@ -8,15 +8,16 @@
 
 use std::ops::{AddAssign, Range};
 
-use bytesize::ByteSize;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::bit_tables::{TILE, Table};
 use super::inverted::{Inverted, PANEL, SLOTS};
 use super::vocabulary::Vocabulary;
-use super::{Kernel, KernelError, Pattern};
-use crate::runtime::{Resources, Vectors};
+use super::{Kernel, Pattern};
+use crate::error::{Error, OutOfMemory, require};
+use crate::protein::Sequence;
+use crate::runtime::{Cluster, Resources, Vectors};
 
 /// The bits of a count that tables hold, by the most words for which that pays. A protein seldom
 /// has a word twice unless there are few words, and with many it has too few of them.
@@ -29,9 +30,7 @@ const MOST_TABLED_SAMPLES: usize = 1 << 28;
 pub enum ValueType {
     /// K(X, Y) / √(K(X, X) K(Y, Y)), or 0 if either has no sample.
     Normalised,
-    /// Counts that all fit in `i32`.
     Narrow,
-    /// Counts that need `i64`.
     Wide,
 }
 
@@ -71,9 +70,9 @@ struct Panel {
     lists: Vec<Inverted>,
 }
 
-/// The kernel of each query with each reference. The [crate](crate#computing-a-kernel) has an instance.
-pub struct Gram<'a> {
-    queries: &'a [Vec<u8>],
+/// The kernel of each query with each reference. The [crate](crate#homologs) has an example.
+pub struct Gram {
+    queries: Vec<Vec<u8>>,
     is_square: bool,
     vocabularies: Vec<Vocabulary>,
     panels: Vec<Panel>,
@@ -83,21 +82,40 @@ pub struct Gram<'a> {
     vectors: Vectors,
 }
 
-impl<'a> Gram<'a> {
-    /// Indexes the references, or the queries themselves if there are none, on the current rayon pool.
-    pub fn new(
+impl Gram {
+    /// Prepares the kernel of each of some sequences with each.
+    pub fn new(kernel: Kernel, sequences: &[Sequence]) -> Result<Self, Error> {
+        Self::of_codes(kernel, codes_of(sequences), None, Cluster::local().resources())
+    }
+
+    /// Prepares a row for each query and a column for each reference.
+    pub fn between(
         kernel: Kernel,
-        queries: &'a [Vec<u8>],
+        queries: &[Sequence],
+        references: &[Sequence],
+    ) -> Result<Self, Error> {
+        Self::of_codes(
+            kernel,
+            codes_of(queries),
+            Some(&codes_of(references)),
+            Cluster::local().resources(),
+        )
+    }
+
+    /// Indexes the references, or the queries themselves if there are none, on the current rayon pool.
+    pub(crate) fn of_codes(
+        kernel: Kernel,
+        queries: Vec<Vec<u8>>,
         references: Option<&[Vec<u8>]>,
         resources: Resources,
-    ) -> Result<Self, KernelError> {
-        let (patterns, indexed) = (kernel.patterns()?, references.unwrap_or(queries));
+    ) -> Result<Self, Error> {
+        let (patterns, indexed) = (kernel.patterns()?, references.unwrap_or(&queries));
         check_memory(&patterns, indexed, resources.memory / 2)?;
         let vocabularies: Vec<Vocabulary> =
             patterns.into_par_iter().map(|pattern| Vocabulary::new(pattern, indexed)).collect();
-        let words = vocabularies.iter().map(|own| own.size() as u128).sum::<u128>();
+        let words = vocabularies.iter().map(|vocabulary| vocabulary.size() as u128).sum::<u128>();
         let can_table = |bits: &usize| {
-            vocabularies.iter().all(|own| own.pattern.weight == 1)
+            vocabularies.iter().all(|vocabulary| vocabulary.pattern.weight == 1)
                 && queries
                     .iter()
                     .all(|codes| codes.len() * vocabularies.len() < MOST_TABLED_SAMPLES)
@@ -119,11 +137,14 @@ impl<'a> Gram<'a> {
                 .reduce_with(add)
                 .unwrap_or_default()
         };
-        let of_queries = self_products(queries);
+        let of_queries = self_products(&queries);
         let products = [references.map_or_else(|| of_queries.clone(), self_products), of_queries];
         // No count passes the larger of its two sequences' own.
         let highest = products.iter().flatten().copied().fold(0, u128::max);
-        i64::try_from(highest).map_err(|_| KernelError::Overflow)?;
+        require!(
+            highest <= i64::MAX as u128,
+            "a sequence is so long and repetitive that its counts pass 63 bits"
+        );
         let scale =
             |product: u128| if product == 0 { 0.0 } else { (product as f64).sqrt().recip() };
         let [of_references, of_queries] =
@@ -137,9 +158,9 @@ impl<'a> Gram<'a> {
             )
         };
         Ok(Self {
-            queries,
             is_square: references.is_none(),
             panels: (0..indexed.len()).into_par_iter().step_by(PANEL).map(panel).collect(),
+            queries,
             vocabularies,
             scales: [of_queries, of_references],
             is_wide: highest > i32::MAX as u128,
@@ -152,13 +173,12 @@ impl<'a> Gram<'a> {
         [self.scales[0].len(), self.scales[1].len()]
     }
 
-    /// Whether the queries are the references.
-    pub fn is_square(&self) -> bool {
+    pub(crate) fn is_square(&self) -> bool {
         self.is_square
     }
 
     /// The narrowest type that holds every count.
-    pub fn count_type(&self) -> ValueType {
+    pub(crate) fn count_type(&self) -> ValueType {
         if self.is_wide { ValueType::Wide } else { ValueType::Narrow }
     }
 
@@ -166,7 +186,7 @@ impl<'a> Gram<'a> {
     ///
     /// # Panics
     /// If `V` is `i32` and [`Self::count_type`] is wide.
-    pub fn stripe<V: Value>(&self, rows: Range<usize>, first_column: usize) -> Vec<V> {
+    pub(crate) fn stripe<V: Value>(&self, rows: Range<usize>, first_column: usize) -> Vec<V> {
         assert!(
             !self.is_wide || std::any::TypeId::of::<V>() != std::any::TypeId::of::<i32>(),
             "the counts need 64 bits"
@@ -207,13 +227,13 @@ impl<'a> Gram<'a> {
                     vocabulary.number(codes, &mut numbers);
                     lists.add(&numbers, Sum::from(vocabulary.pattern.weight), first, &mut sums);
                 }
-                let (own, cells) = (
+                let (row_scale, cells) = (
                     self.scales[0][rows.start + row],
                     sums[first..].iter().zip(&self.scales[1][columns.clone()]),
                 );
                 dispatch!(self.vectors.level, _ => {
                     for (value, (&sum, other)) in values[columns.start - first_column..].iter_mut().zip(cells) {
-                        *value = V::new(sum.into(), own * other);
+                        *value = V::new(sum.into(), row_scale * other);
                     }
                 });
             }
@@ -250,6 +270,10 @@ impl<'a> Gram<'a> {
     }
 }
 
+fn codes_of(sequences: &[Sequence]) -> Vec<Vec<u8>> {
+    sequences.iter().map(Sequence::codes).collect()
+}
+
 impl Panel {
     fn new(
         vocabularies: &[Vocabulary],
@@ -259,9 +283,9 @@ impl Panel {
     ) -> Self {
         let sequences = &sequences[references.clone()];
         let Some(bits) = table_bits else {
-            let index = |own: &Vocabulary| {
-                Inverted::new(own.size(), sequences.len(), |reference, numbers| {
-                    own.number(&sequences[reference], numbers)
+            let index = |vocabulary: &Vocabulary| {
+                Inverted::new(vocabulary.size(), sequences.len(), |reference, numbers| {
+                    vocabulary.number(&sequences[reference], numbers)
                 })
             };
             return Self {
@@ -293,19 +317,16 @@ impl Panel {
     }
 }
 
-fn check_memory(
-    patterns: &[Pattern],
-    references: &[Vec<u8>],
-    limit: u64,
-) -> Result<(), KernelError> {
+fn check_memory(patterns: &[Pattern], references: &[Vec<u8>], limit: u64) -> Result<(), Error> {
     let (samples, panels) =
         (references.iter().map(Vec::len).sum::<usize>(), references.len().div_ceil(PANEL));
     let of_pattern = |pattern: &Pattern| {
-        let (words, a_word) = (pattern.words().min(samples as u128) as usize, 4 * panels + 6);
+        let (words, bytes_per_word) =
+            (pattern.words().min(samples as u128) as usize, 4 * panels + 6);
         if Vocabulary::is_direct(pattern, samples) {
-            4 * samples + pattern.words() as usize * a_word
+            4 * samples + pattern.words() as usize * bytes_per_word
         } else {
-            2 * samples + words * (16 + a_word)
+            2 * samples + words * (16 + bytes_per_word)
         }
     };
     let needed = patterns.iter().map(of_pattern).sum::<usize>() as u64;
@@ -313,11 +334,5 @@ fn check_memory(
     if needed <= limit && samples / panels.max(1) < 1 << 28 {
         return Ok(());
     }
-    let fitting = (references.len() as f64 * (limit as f64 / needed as f64).min(1.0)) as usize;
-    Err(KernelError::Memory {
-        sequences: references.len(),
-        needed: ByteSize(needed),
-        limit: ByteSize(limit),
-        fitting,
-    })
+    Err(OutOfMemory::of("the index", references.len(), "sequences", needed, limit).into())
 }

@@ -9,8 +9,10 @@ mod gram;
 mod inverted;
 mod patterns;
 mod stream;
+mod tally;
 mod vocabulary;
 
 pub use gram::{Gram, Value, ValueType};
-pub use patterns::{Kernel, KernelError, Pattern};
+pub use patterns::{Kernel, Pattern};
 pub use stream::stream_rows;
+pub use tally::Tally;

@@ -5,6 +5,7 @@ use std::ops::{Add, Mul};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, require};
 use crate::protein::amino_acid::{COUNT, UNKNOWN};
 
 /// Words of more letters would not fit in 128 bits.
@@ -16,6 +17,7 @@ const LONGEST_MISMATCH_WORD: usize = 11;
 /// A similarity of two proteins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kernel {
     /// K(X, Y | k, t, d). With t = 1 it is the spectrum kernel.
     Spatial {
@@ -33,37 +35,6 @@ pub enum Kernel {
     },
 }
 
-/// A kernel that cannot be computed.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum KernelError {
-    /// Samples would be empty or too long.
-    #[error("k, t and d must be at least 1, and k·t at most {MOST_LETTERS}")]
-    Letters,
-    /// Too many ways to space the probes.
-    #[error("d^(t-1), the number of ways to space the probes, must be at most {MOST_PATTERNS}")]
-    Patterns,
-    /// Mismatch words of an unsupported length.
-    #[error("the mismatch kernel takes k from 3 to {LONGEST_MISMATCH_WORD}")]
-    Mismatch,
-    /// The index of the sequences would not fit.
-    #[error(
-        "the index of {sequences} sequences needs {needed} and may use {limit}; about {fitting} such sequences would fit"
-    )]
-    Memory {
-        /// The number of references.
-        sequences: usize,
-        /// The memory that they need.
-        needed: bytesize::ByteSize,
-        /// The memory that may be used.
-        limit: bytesize::ByteSize,
-        /// How many would fit.
-        fitting: usize,
-    },
-    /// Counts are kept exact or not at all.
-    #[error("a sequence is so long and repetitive that its counts pass 63 bits")]
-    Overflow,
-}
-
 /// Letters at fixed offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
@@ -76,18 +47,17 @@ pub struct Pattern {
 }
 
 impl Kernel {
-    /// The kernel's patterns.
-    pub fn patterns(self) -> Result<Vec<Pattern>, KernelError> {
+    pub(crate) fn patterns(self) -> Result<Vec<Pattern>, Error> {
         match self {
-            Self::Spatial { k, t, d }
-                if d == 0 || !(1..=MOST_LETTERS).contains(&k.saturating_mul(t)) =>
-            {
-                Err(KernelError::Letters)
-            }
-            Self::Spatial { t, d, .. } if d.saturating_pow(t as u32 - 1) > MOST_PATTERNS => {
-                Err(KernelError::Patterns)
-            }
             Self::Spatial { k, t, d } => {
+                require!(
+                    d > 0 && (1..=MOST_LETTERS).contains(&k.saturating_mul(t)),
+                    "k, t and d must be at least 1, and k·t at most {MOST_LETTERS}"
+                );
+                require!(
+                    d.saturating_pow(t as u32 - 1) <= MOST_PATTERNS,
+                    "d^(t-1), the number of ways to space the probes, must be at most {MOST_PATTERNS}"
+                );
                 let pattern = |gaps: Vec<usize>| {
                     let starts =
                         (0..t).map(|probe| probe * k + gaps[..probe].iter().sum::<usize>());
@@ -96,12 +66,13 @@ impl Kernel {
                 };
                 Ok((1..t).map(|_| 0..d).multi_cartesian_product().map(pattern).collect())
             }
-            Self::Mismatch { k } if !(3..=LONGEST_MISMATCH_WORD).contains(&k) => {
-                Err(KernelError::Mismatch)
-            }
             // Words that differ in 0, 1 and 2 places share 19k + 1, 20 and 2 neighbours. Counting
             // matches with that many places hidden, under these weights, gives the same sums.
             Self::Mismatch { k } => {
+                require!(
+                    (3..=LONGEST_MISMATCH_WORD).contains(&k),
+                    "the mismatch kernel takes k from 3 to {LONGEST_MISMATCH_WORD}"
+                );
                 let weights = [(k - 1) * (k - 1), COUNT - 2 * (k - 1), 2];
                 let pattern = |wildcards: Vec<usize>| Pattern {
                     offsets: (0..k).filter(|offset| !wildcards.contains(offset)).collect(),
@@ -115,7 +86,6 @@ impl Kernel {
 }
 
 impl Pattern {
-    /// The number of different words.
     pub fn words(&self) -> u128 {
         (COUNT as u128).pow(self.offsets.len() as u32)
     }

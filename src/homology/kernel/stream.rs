@@ -1,6 +1,11 @@
 //! Ranks and threads compute stripes of a matrix, and rank 0 passes them on in order.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
 use super::{Gram, Value};
+use crate::error::{Error, OutOfMemory, require};
 use crate::runtime::{Cluster, Raw};
 
 /// A stripe has at most this many rows, and fewer if that keeps it under [`STRIPE_BYTES`].
@@ -8,6 +13,31 @@ const STRIPE_ROWS: usize = 256;
 const STRIPE_BYTES: u64 = 16 << 20;
 /// A square matrix is computed once and mirrored, if its upper half takes no more than this.
 const MOST_MIRRORED_BYTES: u64 = 1 << 30;
+
+impl Gram {
+    /// Some rows of K(X, Y) / √(K(X, X) K(Y, Y)), one after another, on the current rayon pool.
+    pub fn normalised(&self, rows: Range<usize>) -> Result<Vec<f32>, Error> {
+        self.rows(rows)
+    }
+
+    /// The same rows of the counts K(X, Y) themselves.
+    pub fn counts(&self, rows: Range<usize>) -> Result<Vec<i64>, Error> {
+        self.rows(rows)
+    }
+
+    fn rows<V: Value>(&self, rows: Range<usize>) -> Result<Vec<V>, Error> {
+        let ([height, width], limit) = (self.shape(), Cluster::local().resources().memory / 2);
+        require!(rows.end <= height, "the matrix has only {height} rows");
+        let needed = (rows.len() * width * size_of::<V>()) as u64;
+        if needed > limit {
+            return Err(OutOfMemory::of("a stripe", rows.len(), "rows", needed, limit).into());
+        }
+        let stripe = |first: usize| self.stripe::<V>(first..rows.end.min(first + STRIPE_ROWS), 0);
+        let stripes: Vec<_> =
+            rows.clone().into_par_iter().step_by(STRIPE_ROWS).map(stripe).collect();
+        Ok(stripes.concat())
+    }
+}
 
 /// Gives `take` all rows of the matrix, some whole rows at a time, on rank 0. Collective.
 ///
@@ -56,7 +86,7 @@ fn transpose<V: Copy>(
     source_width: usize,
     target: &mut [V],
     target_width: usize,
-    columns: std::ops::Range<usize>,
+    columns: Range<usize>,
 ) {
     for (row, target) in target.chunks_mut(target_width).enumerate() {
         for (value, source) in

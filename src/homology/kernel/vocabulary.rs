@@ -1,6 +1,6 @@
 //! Numbers the words of one pattern.
 
-use super::Pattern;
+use super::{Pattern, Tally};
 
 /// A table by word of up to this many entries is cheaper than sorting.
 const MOST_DIRECT: u128 = 200_000;
@@ -48,8 +48,7 @@ impl Vocabulary {
 
     /// What this pattern adds to each sequence's kernel with itself.
     pub fn self_products(&self, sequences: &[Vec<u8>]) -> Vec<u128> {
-        let mut counts = vec![0_u32; if self.sorted.is_some() { 0 } else { self.size() }];
-        let (mut numbers, mut words) = (Vec::<u32>::new(), Vec::<u128>::new());
+        let (mut tally, mut words) = (Tally::<u32>::default(), Vec::<u128>::new());
         let squares = |codes: &Vec<u8>| -> u128 {
             if self.sorted.is_some() {
                 words.clear();
@@ -57,15 +56,8 @@ impl Vocabulary {
                 words.sort_unstable();
                 return words.chunk_by(u128::eq).map(|run| (run.len() as u128).pow(2)).sum();
             }
-            self.number(codes, &mut numbers);
-            for &number in &numbers {
-                counts[number as usize] += 1;
-            }
-            numbers
-                .iter()
-                .map(|&number| u64::from(std::mem::take(&mut counts[number as usize])).pow(2))
-                .sum::<u64>()
-                .into()
+            let counts = tally.count(&self.pattern, [(&codes[..], 1)]);
+            counts.map(|(_, count)| u64::from(count).pow(2)).sum::<u64>().into()
         };
         sequences
             .iter()

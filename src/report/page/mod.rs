@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pictures::{self, Picture};
 use super::{printable, sheet_text};
+use crate::error::Error;
 use crate::evaluate::{Counts, Measures};
 use crate::formats::record::Record;
 use crate::formats::zlib;
@@ -60,7 +61,7 @@ impl Section {
             .sheets()
             .iter()
             .filter_map(|sheet| sheet.strands.last())
-            .map(|own| own.place + 1)
+            .map(|placed| placed.place + 1)
             .max();
         let [length, strands, bridges, widest] =
             [record.length(), record.strands.len(), record.bridges.len(), widest.unwrap_or(0)]
@@ -69,8 +70,8 @@ impl Section {
             .filter(|_| !record.bridges.is_empty())
             .map(|sum| sum / record.bridges.len() as f64);
         let f1 = counts
-            .filter(|own| own.bridges.predicted + own.bridges.actual > 0.0)
-            .map(|own| Measures::new(&own).0["bridge_f1"]);
+            .filter(|counts| counts.bridges.predicted + counts.bridges.actual > 0.0)
+            .map(|counts| Measures::new(&counts).0["bridge_f1"]);
         let [mean, f1] = [mean, f1].map(|value| value.map(|value| format!("{value:.2}")));
         let cells = [
             length,
@@ -92,8 +93,18 @@ pub struct Page<W> {
     unlisted: Vec<String>,
 }
 
+impl Record {
+    /// One HTML page with a list of some records and the pictures of each, as `--html` writes it.
+    pub fn page(records: &[Self]) -> Result<String, Error> {
+        let mut page = Page::new(Vec::new())?;
+        for record in records {
+            page.add(Section::new(record, None, &record.pictures(None)?), &record.description)?;
+        }
+        Ok(String::from_utf8_lossy(&page.finish()?).into_owned())
+    }
+}
+
 impl<W: Write> Page<W> {
-    /// Starts a page.
     pub fn new(mut out: W) -> io::Result<Self> {
         let head = html! {
             (DOCTYPE) (PreEscaped("<html lang=\"en\">"))

@@ -12,7 +12,6 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// A line of small text.
     pub fn note(text: &str) -> Self {
         Self {
             size: [6 * text.chars().count() as i32 + 8, 14],
@@ -66,8 +65,8 @@ pub struct Picture {
 impl Picture {
     /// An SVG file that needs no other.
     pub fn file(&self) -> String {
-        let own = html! { style { (STYLE) } rect width="100%" height="100%" fill="white" {} };
-        self.framed(own).0 + "\n"
+        let backdrop = html! { style { (STYLE) } rect width="100%" height="100%" fill="white" {} };
+        self.framed(backdrop).0 + "\n"
     }
 
     /// For a page that has the style.

@@ -68,12 +68,12 @@ impl Placed {
 type Layout<'a> = (Vec<Placed>, Vec<([usize; 2], &'a [&'a RecordBridge])>);
 
 fn lay_out<'a>(view: &'a View, sheet: &Sheet) -> Layout<'a> {
-    let mut waiting = Vec::from_iter(sheet.strands.iter().map(|own| Placed {
-        strand: own.strand,
-        residues: view.pairing.strands[own.strand].clone(),
-        column: own.place as i32,
+    let mut waiting = Vec::from_iter(sheet.strands.iter().map(|strand| Placed {
+        strand: strand.strand,
+        residues: view.pairing.strands[strand.strand].clone(),
+        column: strand.place as i32,
         start: 0,
-        way: if own.points_up { -1 } else { 1 },
+        way: if strand.points_up { -1 } else { 1 },
         is_ghost: false,
     }));
     let (ladders, mut placed) = (view.ladders_of(sheet), vec![waiting.remove(0)]);
@@ -84,15 +84,15 @@ fn lay_out<'a>(view: &'a View, sheet: &Sheet) -> Layout<'a> {
     let mut next = 0;
     while let Some(partner) = placed.get(next).cloned() {
         for (pair, bridges) in &ladders {
-            if let Some(own) = waiting.extract_if(.., |own| joins(pair, own, &partner)).next() {
-                placed.push(own.settled(&partner, bridges, &placed));
+            if let Some(next) = waiting.extract_if(.., |next| joins(pair, next, &partner)).next() {
+                placed.push(next.settled(&partner, bridges, &placed));
             }
         }
         next += 1;
     }
     let mut rungs = Vec::new();
     for (pair, bridges) in ladders {
-        let index = |strand| placed.iter().position(|own| own.strand == strand);
+        let index = |strand| placed.iter().position(|laid| laid.strand == strand);
         let (Some(one), Some(other)) = (index(pair.first), index(pair.second)) else { continue };
         let [mut left, right] =
             if placed[one].column < placed[other].column { [one, other] } else { [other, one] };
@@ -115,8 +115,8 @@ fn lay_out<'a>(view: &'a View, sheet: &Sheet) -> Layout<'a> {
 
 /// By strand, a number that grows down the page.
 pub(super) fn depths(view: &View, sheet: &Sheet) -> BTreeMap<usize, i32> {
-    let placed = lay_out(view, sheet).0.into_iter().filter(|own| !own.is_ghost);
-    placed.map(|own| (own.strand, own.rows()[0])).collect()
+    let placed = lay_out(view, sheet).0.into_iter().filter(|laid| !laid.is_ghost);
+    placed.map(|laid| (laid.strand, laid.rows()[0])).collect()
 }
 
 pub(super) fn draw(view: &View) -> Option<Block> {
@@ -127,9 +127,10 @@ fn draw_sheet(view: &View, sheet: &Sheet) -> Block {
     let (placed, rungs) = lay_out(view, sheet);
     let (top, bottom) =
         placed.iter().flat_map(Placed::rows).minmax().into_option().unwrap_or_default();
-    let columns = placed.iter().map(|own| own.column + 1).max().unwrap_or(0);
-    let point =
-        |own: &Placed, row: i32| [COLUMN * own.column + COLUMN / 2 + 8, STEP * (row - top + 1) + 8];
+    let columns = placed.iter().map(|laid| laid.column + 1).max().unwrap_or(0);
+    let point = |laid: &Placed, row: i32| {
+        [COLUMN * laid.column + COLUMN / 2 + 8, STEP * (row - top + 1) + 8]
+    };
     let body = html! {
         @for (ends, bridges) in rungs {
             @for bridge in bridges {
@@ -139,22 +140,22 @@ fn draw_sheet(view: &View, sheet: &Sheet) -> Block {
                 line class={"bridge " (view.verdict(bridge))} x1=(x1 + inset) y1=(y1) x2=(x2 - inset) y2=(y2) opacity=[bridge.probability.map(opacity)] {}
             }
         }
-        @for own in &placed { (strand(view, own, |row| point(own, row))) }
+        @for laid in &placed { (strand(view, laid, |row| point(laid, row))) }
     };
     Block { size: [COLUMN * columns + 16, STEP * (bottom - top + 2) + 16], body }
 }
 
-fn strand(view: &View, own: &Placed, point: impl Fn(i32) -> [i32; 2]) -> Markup {
+fn strand(view: &View, laid: &Placed, point: impl Fn(i32) -> [i32; 2]) -> Markup {
     let [[x, tail], [_, head]] =
-        [own.residues.start, own.residues.end - 1].map(|at| point(own.row(at)));
+        [laid.residues.start, laid.residues.end - 1].map(|at| point(laid.row(at)));
     html! {
-        g .ghost[own.is_ghost] {
-            text .small x=(x) y=(tail - own.way * 18 + 4) { (strand_name(own.strand)) " " (own.residues.start + 1) }
-            path .line d={"M" (x) " " (tail) "V" (head + own.way * 21) "m-4 " (-own.way * 6) "l4 " (own.way * 6) "l4 " (-own.way * 6)} {}
-            @for position in own.residues.clone() {
-                @let [_, y] = point(own.row(position));
+        g .ghost[laid.is_ghost] {
+            text .small x=(x) y=(tail - laid.way * 18 + 4) { (strand_name(laid.strand)) " " (laid.residues.start + 1) }
+            path .line d={"M" (x) " " (tail) "V" (head + laid.way * 21) "m-4 " (-laid.way * 6) "l4 " (laid.way * 6) "l4 " (-laid.way * 6)} {}
+            @for position in laid.residues.clone() {
+                @let [_, y] = point(laid.row(position));
                 g data-at=(position + 1) {
-                    circle .outline cx=(x) cy=(y) r=(RADIUS) fill=(view.colour(own.strand)) {}
+                    circle .outline cx=(x) cy=(y) r=(RADIUS) fill=(view.colour(laid.strand)) {}
                     text x=(x) y=(y + 4) { (view.residues[position]) }
                 }
             }

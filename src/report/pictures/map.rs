@@ -20,12 +20,15 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let scale = f64::from(side) / length as f64;
     let cell = crate::numbers::decimals((SMALLEST_CELL / scale).max(1.0), 1);
 
-    let reported = record.bridges.iter().filter_map(|own| Some(([own.i, own.j], own.probability?)));
+    let reported = record
+        .bridges
+        .iter()
+        .filter_map(|bridge| Some(([bridge.i, bridge.j], bridge.probability?)));
     let mut by_shade = indexmap::IndexMap::<_, String>::new();
     for ([i, j], probability) in record
-        .likely_pairs
+        .pair_probabilities
         .iter()
-        .copied()
+        .map(|&(i, j, probability)| ([i, j], probability))
         .chain(reported)
         .sorted_by(|one, other| one.1.total_cmp(&other.1))
     {
@@ -44,8 +47,8 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         }
         path .grid d={"M" (MARGIN) " 16h" (side) "v" (side) "h-" (side) "zl" (side) " " (side)} {}
         g transform={"translate(" (MARGIN) " 16) scale(" (format!("{scale:.6}")) ")"} {
-            @for (strand, own) in view.pairing.strands.iter().enumerate() {
-                path d={"M" (own.start) " " (own.start) "L" (own.end) " " (own.end)} stroke=(view.colour(strand)) stroke-width=(format!("{:.2}", 6.0 / scale)) {}
+            @for (strand, range) in view.pairing.strands.iter().enumerate() {
+                path d={"M" (range.start) " " (range.start) "L" (range.end) " " (range.end)} stroke=(view.colour(strand)) stroke-width=(format!("{:.2}", 6.0 / scale)) {}
             }
             @for (colour, path) in by_shade { path fill=(colour) d=(path) {} }
             @for (bridge, verdict) in bridges {

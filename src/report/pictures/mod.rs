@@ -19,17 +19,27 @@ pub use rules::{MOST_DRAWN_NODES, grammar_picture};
 use view::View;
 
 use super::{printable, sheet_text};
+use crate::error::Error;
+use crate::evaluate::check_same_sequence;
 use crate::formats::record::Record;
 
-/// Every picture of a protein. Given the truth, which must have the same sequence, they mark right,
-/// wrong and missed pairs.
+impl Record {
+    /// Its pictures. Given the true record, they mark right, wrong and missed pairs.
+    pub fn pictures(&self, truth: Option<&Self>) -> Result<Vec<Picture>, Error> {
+        self.check()?;
+        truth.map_or(Ok(()), |truth| truth.check().and(check_same_sequence(self, truth)))?;
+        Ok(of_protein(self, truth))
+    }
+}
+
+/// The same for records that were checked.
 pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
-    let (own, truth) = View::both(record, truth);
+    let (view, truth) = View::both(record, truth);
     let shade = match record.strand_probabilities {
         Some(_) => "Sequence, shaded by the probability of a strand",
         None => "Sequence",
     };
-    let map = if own.has_probabilities() {
+    let map = if view.has_probabilities() {
         "Pair probabilities above the diagonal, bridges below"
     } else {
         "Bridges"
@@ -45,16 +55,16 @@ pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
         };
     let (of_own, of_truth) = (&["right", "wrong"], &["right", "missed"]);
     let all = [
-        ("topology", "Topology", keyed(topology::draw(&own), of_own)),
+        ("topology", "Topology", keyed(topology::draw(&view), of_own)),
         (
             "true-topology",
             "True topology",
             keyed(truth.as_ref().and_then(topology::draw), of_truth),
         ),
-        ("ladder", "Residues and their bridges", keyed(ladder::draw(&own), of_own)),
+        ("ladder", "Residues and their bridges", keyed(ladder::draw(&view), of_own)),
         ("true-ladder", "True bridges", keyed(truth.as_ref().and_then(ladder::draw), of_truth)),
-        ("sequence", shade, Some(sequence::draw(&own, truth.as_ref()))),
-        ("map", map, keyed(Some(map::draw(&own, truth.as_ref())), &["right", "wrong", "missed"])),
+        ("sequence", shade, Some(sequence::draw(&view, truth.as_ref()))),
+        ("map", map, keyed(Some(map::draw(&view, truth.as_ref())), &["right", "wrong", "missed"])),
     ];
     let origin = format!("{}. {}", printable(&record.id), sheet_text::origin(record));
     let picture = |(name, caption, block): (_, _, Option<Block>)| {

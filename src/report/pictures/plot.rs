@@ -7,7 +7,6 @@ use super::canvas::{Block, Picture, ticks};
 use crate::homology::classify::FamilyResult;
 use crate::report::classes::means;
 
-/// The plot of a benchmark.
 pub fn benchmark_plot(families: &[FamilyResult]) -> Picture {
     let count = families.len();
     let x = |roc50: f64| (60.0 + 400.0 * roc50).round();

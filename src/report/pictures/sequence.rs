@@ -24,9 +24,9 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let line = 28 + BAR * (1 + i32::from(truth.is_some()));
     let corner = |at: usize| [MARGIN + CELL * (at % A_LINE) as i32, line * (at / A_LINE) as i32];
     let mut partners: Vec<Vec<Partner>> = vec![Vec::new(); length];
-    let own = view.record.bridges.iter().map(|bridge| (bridge, view.verdict(bridge)));
+    let reported = view.record.bridges.iter().map(|bridge| (bridge, view.verdict(bridge)));
     for (bridge, verdict) in
-        own.chain(truth.into_iter().flat_map(View::missed).map(|bridge| (bridge, "missed")))
+        reported.chain(truth.into_iter().flat_map(View::missed).map(|bridge| (bridge, "missed")))
     {
         partners[bridge.i - 1].push((bridge.j, bridge, verdict));
         partners[bridge.j - 1].push((bridge.i, bridge, verdict));

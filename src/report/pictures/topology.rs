@@ -38,7 +38,7 @@ pub(super) fn draw(view: &View) -> Option<Block> {
     let paired =
         FxHashSet::from_iter(view.ladders.keys().flat_map(|pair| [pair.first, pair.second]));
     let unpaired = Vec::from_iter(
-        (0..view.pairing.strands.len()).filter(|own| !paired.contains(own)).map(strand_name),
+        (0..view.pairing.strands.len()).filter(|strand| !paired.contains(strand)).map(strand_name),
     );
     let note = (!unpaired.is_empty())
         .then(|| Block::note(&format!("No partner in this chain: {}", some_of(&unpaired))));
@@ -50,7 +50,7 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     let storeys = columns.iter().map(|column| column.len() as i32).max().unwrap_or(1);
     let (mut arrows, depths) = (BTreeMap::new(), ladder::depths(view, sheet));
     for column in &columns {
-        let in_order = column.iter().sorted_by_key(|own| depths.get(&own.strand));
+        let in_order = column.iter().sorted_by_key(|placed| depths.get(&placed.strand));
         for (storey, &PlacedStrand { place, strand, points_up }) in (0..).zip(in_order) {
             let x = COLUMN * place as i32 + COLUMN / 2 + SIDE_MARGIN;
             let y = MARGIN + REACH + STOREY * storey + STOREY * (storeys - column.len() as i32) / 2;
@@ -66,7 +66,7 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     };
     let ends = [(arrows.first_key_value(), -1), (arrows.last_key_value(), 1)];
     let beyond = |strand: usize, side: i32| match (
-        strand.checked_add_signed(side as isize).filter(|&own| own < view.pairing.strands.len()),
+        strand.checked_add_signed(side as isize).filter(|&next| next < view.pairing.strands.len()),
         side,
     ) {
         (None, -1) => "N-term".to_owned(),
@@ -81,9 +81,9 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
         @for (pair, bridges) in view.ladders_of(sheet) {
             (rungs(view, pair, bridges, &arrows))
         }
-        @for (&strand, &own) in &arrows { (arrow(view, strand, own)) }
+        @for (&strand, &at) in &arrows { (arrow(view, strand, at)) }
         @for (end, side) in ends {
-            @if let Some((&strand, own)) = end { text .small x=(own.x) y=(own.y + side * own.way * (REACH + 11) + 4) { (beyond(strand, side)) } }
+            @if let Some((&strand, at)) = end { text .small x=(at.x) y=(at.y + side * at.way * (REACH + 11) + 4) { (beyond(strand, side)) } }
         }
         text .small .start x="4" y=(height - 3) { (kind) " " (number) }
     };
@@ -122,7 +122,7 @@ fn rungs(
     let are_neighbours = right.x - left.x == COLUMN;
     let rung = |index: i32| {
         let [[x1, y1], [x2, y2]] = [(left, 1), (right, -1)]
-            .map(|(own, side)| [own.x + side * SHAFT, own.y + 9 * index - 9 * (count - 1) / 2]);
+            .map(|(at, side)| [at.x + side * SHAFT, at.y + 9 * index - 9 * (count - 1) / 2]);
         match are_neighbours {
             true => format!("M{x1} {}L{x2} {}", y1 + slope, y2 - slope),
             false => format!("M{} {y1}h-14M{} {y2}h14", x1 - 2 * SHAFT, x2 + 2 * SHAFT),

@@ -30,10 +30,10 @@ pub(super) fn draw(twigs: &[Twig], level: i32) -> (Block, Vec<[i32; 2]>) {
         points[index][0] = right + twigs[index].size[0] / 2;
         right += twigs[index].size[0];
     }
-    for (index, own) in children.iter().enumerate().rev().filter(|(_, own)| !own.is_empty()) {
+    for (index, below) in children.iter().enumerate().rev().filter(|(_, below)| !below.is_empty()) {
         // The middle child, if there is one, keeps a spine straight.
         points[index][0] =
-            (points[own[own.len() / 2]][0] + points[own[(own.len() - 1) / 2]][0]) / 2;
+            (points[below[below.len() / 2]][0] + points[below[(below.len() - 1) / 2]][0]) / 2;
     }
     let overhang = twigs
         .iter()

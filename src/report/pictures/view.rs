@@ -50,7 +50,8 @@ impl<'a> View<'a> {
 
     /// Turns a ring so that the fewest bridges have to go round the back.
     fn cut_where_weakest(&self, mut sheet: Sheet) -> Sheet {
-        let place_of = BTreeMap::from_iter(sheet.strands.iter().map(|own| (own.strand, own.place)));
+        let place_of =
+            BTreeMap::from_iter(sheet.strands.iter().map(|placed| (placed.strand, placed.place)));
         let columns = place_of.values().max().map_or(1, |last| last + 1);
         let mut bridges_before = vec![0; columns];
         for (pair, bridges) in self.ladders_of(&sheet) {
@@ -64,8 +65,8 @@ impl<'a> View<'a> {
             }
         }
         let edge = bridges_before.iter().position_min().unwrap_or(0);
-        for own in &mut sheet.strands {
-            own.place = (own.place + columns - edge) % columns;
+        for placed in &mut sheet.strands {
+            placed.place = (placed.place + columns - edge) % columns;
         }
         sheet.strands.sort_unstable();
         sheet
@@ -90,7 +91,7 @@ impl<'a> View<'a> {
     }
 
     pub fn has_probabilities(&self) -> bool {
-        !self.record.likely_pairs.is_empty()
+        !self.record.pair_probabilities.is_empty()
             || self.record.bridges.iter().any(|bridge| bridge.probability.is_some())
     }
 
@@ -104,7 +105,7 @@ impl<'a> View<'a> {
         self.ladders
             .iter()
             .filter(|(pair, _)| is_in(pair))
-            .map(|(&pair, own)| (pair, &own[..]))
+            .map(|(&pair, bridges)| (pair, &bridges[..]))
             .collect()
     }
 

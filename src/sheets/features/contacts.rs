@@ -45,7 +45,6 @@ impl Contacts {
         Self { ranks }
     }
 
-    /// Whether no pair counts.
     pub fn is_empty(&self) -> bool {
         self.ranks.is_empty()
     }

@@ -15,7 +15,6 @@ const ATTENTION_GAIN: f32 = 10.0;
 const LOWEST_LEVEL: u32 = 0.012_f32.to_bits();
 const LEVEL_STEP: u32 = (1 << 23) * 2 / 5;
 
-/// A language model's reading of one chain.
 pub struct EsmFeatures {
     pub embeddings: Matrix,
     attention: Attention,
@@ -78,12 +77,12 @@ impl EsmFeatures {
                 let weights = layers.next().expect("each layer has its weights");
                 add_product(vectors, &mut sum.values, Rows::of(weights, None), maps, sum.columns);
             };
-            let own = encoder.read(&codes[window.clone()], Some(&mut add));
-            for (position, own) in window.clone().zip(own.chunks(size.width())) {
+            let in_window = encoder.read(&codes[window.clone()], Some(&mut add));
+            for (position, in_window) in window.clone().zip(in_window.chunks(size.width())) {
                 if best_window(all.iter(), [position; 2]) == Some(index) {
                     embeddings[position]
                         .iter_mut()
-                        .zip(own)
+                        .zip(in_window)
                         .for_each(|(to, from)| *to = EMBEDDING_GAIN * from);
                 }
             }
@@ -109,8 +108,8 @@ impl EsmFeatures {
         let mut store = |maps: &[f32]| {
             let (first, levels) =
                 (layers.next().unwrap_or(0), Vec::from_iter(maps.iter().copied().map(level)));
-            for (pair, own) in bytes.chunks_exact_mut(stride).enumerate() {
-                for (byte, two) in own[first..].iter_mut().zip(levels.chunks_exact(2 * pairs)) {
+            for (pair, of_pair) in bytes.chunks_exact_mut(stride).enumerate() {
+                for (byte, two) in of_pair[first..].iter_mut().zip(levels.chunks_exact(2 * pairs)) {
                     *byte = two[pair] | two[pairs + pair] << 4;
                 }
             }
@@ -162,9 +161,9 @@ impl EsmFeatures {
                     std::array::from_fn(|byte| [root(byte % 16), root(byte / 16)]);
                 let mut values: Vec<[f32; 2]> = Vec::new();
                 pairs.for_each(|pair| {
-                    let own =
+                    let of_pair =
                         &levels[maps / 2 * pair_index(self.embeddings.rows(), pair)..][..maps / 2];
-                    values.extend(own.iter().map(|&byte| roots[usize::from(byte)]));
+                    values.extend(of_pair.iter().map(|&byte| roots[usize::from(byte)]));
                 });
                 PairFeatures::Maps(Matrix { columns: *maps, values: values.into_flattened() })
             }

@@ -19,7 +19,6 @@ pub struct Features {
     pub profile: Option<Profile>,
     /// Its strands, known or predicted elsewhere.
     pub strands: Option<GivenStrands>,
-    /// A map of contacts or couplings.
     pub contacts: Option<Contacts>,
 }
 

@@ -1,7 +1,7 @@
 //! What speaks for strands and bridges.
 //!
 //! [`Features`] gathers what is known of a protein from any of several sources. A
-//! [`Model`](crate::sheets::network::Model) weighs them into [`LogOdds`], which is all that grammars read.
+//! [`Model`](crate::sheets::network::Model) takes them as its inputs.
 
 mod contacts;
 mod esm;
@@ -12,8 +12,7 @@ mod strands;
 
 pub use contacts::Contacts;
 pub use esm::{EsmFeatures, PairFeatures};
-pub use inputs::Features;
-pub use inputs::{PAIR_FEATURES, RESIDUE_FEATURES};
+pub use inputs::{Features, PAIR_FEATURES, RESIDUE_FEATURES};
 pub use profile::Profile;
 pub use sources::Sources;
 pub use strands::GivenStrands;

@@ -21,7 +21,7 @@ pub struct Profile {
 }
 
 /// Whether a residue differs from the sequence's own, and its hydrophobicity, size and charge.
-fn traits(code: u8, own: u8) -> [f32; PAIR_FEATURES] {
+fn traits(code: u8, in_query: u8) -> [f32; PAIR_FEATURES] {
     let index = usize::from(code);
     let charge = match LETTERS.as_bytes()[index] {
         b'K' | b'R' => 1.0,
@@ -29,7 +29,7 @@ fn traits(code: u8, own: u8) -> [f32; PAIR_FEATURES] {
         _ => 0.0,
     };
     let size = MOLECULAR_WEIGHT[index] as f32 / 30.0;
-    [f32::from(code != own), HYDROPHOBICITY[index] as f32, size, charge]
+    [f32::from(code != in_query), HYDROPHOBICITY[index] as f32, size, charge]
 }
 
 impl Profile {
@@ -37,7 +37,7 @@ impl Profile {
     /// alignment it takes evenly spaced rows. There is no profile if no homolog differs.
     pub fn new<'a>(codes: &'a [u8], homologs: impl IntoIterator<Item = &'a [u8]>) -> Option<Self> {
         let differs = |homolog: &&[u8]| {
-            homolog.iter().zip(codes).any(|(&code, &own)| code != own && code != UNKNOWN)
+            homolog.iter().zip(codes).any(|(&code, &in_query)| code != in_query && code != UNKNOWN)
         };
         let homologs: Vec<&[u8]> = homologs.into_iter().filter(differs).collect();
         let kept = homologs.len().min(MOST_HOMOLOGS);
@@ -54,7 +54,7 @@ impl Profile {
         let mut columns = Matrix::zeros(length, RESIDUE_FEATURES);
         let mut deviations = [(); PAIR_FEATURES]
             .map(|()| Matrix::zeros(length, members.len().next_multiple_of(LANES)));
-        for (position, &own) in members[0].iter().enumerate() {
+        for (position, &in_query) in members[0].iter().enumerate() {
             let present = members.iter().zip(&weights).enumerate().filter_map(
                 |(index, (member, &weight))| {
                     (member[position] != UNKNOWN).then_some((index, member[position], weight))
@@ -73,7 +73,7 @@ impl Profile {
                 (counts.map(|count| count / covered), covered * covered / squares);
             let (changes, summary) = columns[position].split_at_mut(COUNT);
             for ((change, frequency), code) in changes.iter_mut().zip(frequencies).zip(0..) {
-                *change = 3.0 * (frequency - f32::from(code == own));
+                *change = 3.0 * (frequency - f32::from(code == in_query));
             }
             let entropy: f32 = frequencies.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
             let trust = depth / (depth + HALF_TRUSTED_DEPTH);
@@ -85,7 +85,7 @@ impl Profile {
             ]);
             for (kind, deviations) in deviations.iter_mut().enumerate() {
                 let values: [f32; COUNT] =
-                    std::array::from_fn(|code| traits(code as u8, own)[kind]);
+                    std::array::from_fn(|code| traits(code as u8, in_query)[kind]);
                 let mean: f32 = values.iter().zip(frequencies).map(|(value, p)| value * p).sum();
                 let variance: f32 = values
                     .iter()

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Contacts, Features, GivenStrands, Profile};
+use crate::error::Error;
 use crate::formats::evidence::contacts;
 use crate::formats::evidence::known_strands::{self, KnownStrands};
 use crate::formats::evidence::ss2::{self, Ss2};
 use crate::formats::folder::{Folder, Kind};
+use crate::formats::record::strand_ranges;
 use crate::formats::sequences::alignment;
-use crate::formats::{FileError, FormatError, input};
+use crate::formats::{FormatError, input};
 use crate::protein::{Alignment, Sequence};
 
 /// One file, read ahead, or a folder with a file for each sequence.
@@ -25,7 +27,7 @@ impl<T> Place<T> {
         path: &Path,
         kind: Kind,
         read: impl Fn(input::Reader) -> Result<T, FormatError>,
-    ) -> Result<Self, FileError> {
+    ) -> Result<Self, Error> {
         Ok(match path.is_dir() {
             true => Self::Folder(Folder::open(path, kind)?),
             false => Self::File(path.to_owned(), input::read(path, read)?),
@@ -42,9 +44,9 @@ impl<T> Place<T> {
         find: impl Fn(&'a Folder) -> Option<&'a Path>,
         read: impl Fn(input::Reader) -> Result<T, FormatError>,
         interpret: impl Fn(&T) -> Result<Option<Evidence>, String>,
-    ) -> Result<Option<Evidence>, FileError> {
+    ) -> Result<Option<Evidence>, Error> {
         let interpret =
-            |path, content: &T| interpret(content).map_err(|problem| FileError::new(path, problem));
+            |path, content: &T| interpret(content).map_err(|problem| Error::file(path, problem));
         match self {
             Self::File(path, content) => interpret(path, content),
             Self::Folder(files) => {
@@ -96,7 +98,7 @@ impl Sources {
         alignments: Option<&Path>,
         strands: Option<&Path>,
         contacts: Option<&Path>,
-    ) -> Result<Self, FileError> {
+    ) -> Result<Self, Error> {
         Ok(Self {
             alignments: alignments
                 .map(|path| Place::open(path, Kind::Alignments, alignment::read))
@@ -154,12 +156,13 @@ impl Sources {
         paths.find(|&path| !self.look_alikes.contains(&(path.to_owned(), sequence.id.clone())))
     }
 
-    /// All features to a sequence, and the names of the sources that have nothing for it.
-    pub fn features(
+    /// Adds what there is for a sequence. Returns the names of the sources that have nothing.
+    pub fn add_features(
         &self,
         sequence: &Sequence,
-    ) -> Result<(Features, Vec<&'static str>), FileError> {
-        let (mut features, mut lacking) = (Features::new(sequence), Vec::new());
+        features: &mut Features,
+    ) -> Result<Vec<&'static str>, Error> {
+        let mut lacking = Vec::new();
         let own_file = |folder| self.own_file(folder, sequence);
         if let Some(place) = &self.alignments {
             let homologs = place.evidence(
@@ -169,7 +172,6 @@ impl Sources {
                     alignment.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
                 },
             )?;
-
             features.profile = Profile::new(
                 &features.codes,
                 homologs.iter().flatten().map(|homolog| &homolog.codes[..]),
@@ -186,7 +188,7 @@ impl Sources {
                 place.evidence(own_file, read_bytes, |bytes| contacts_of(sequence, bytes))?;
             lacking.extend(features.contacts.is_none().then_some("contacts"));
         }
-        Ok((features, lacking))
+        Ok(lacking)
     }
 }
 
@@ -199,7 +201,7 @@ fn strands_of(sequence: &Sequence, file: &StrandFile) -> Result<Option<GivenStra
         StrandFile::Known(records) => {
             let Some(known) = records.get(&sequence.id) else { return Ok(None) };
             known.sequence.iter().try_for_each(|residues| sequence.check_same(residues))?;
-            Ok(Some(GivenStrands::Known(known.ranges(sequence.residues.len())?)))
+            Ok(Some(GivenStrands::Known(strand_ranges(&known.strands, sequence.residues.len())?)))
         }
     }
 }

@@ -27,25 +27,29 @@ impl GivenStrands {
     }
 
     /// Corrects a model's own log-odds of helix and of strand against coil.
-    pub fn revise(&self, own: &mut [[f32; 2]]) {
+    pub fn revise(&self, logits: &mut [[f32; 2]]) {
         match self {
             Self::Known(strands) => {
-                for own in own.iter_mut() {
-                    own[1] = -CERTAIN;
+                for logits in logits.iter_mut() {
+                    logits[1] = -CERTAIN;
                 }
-                strands.iter().cloned().flatten().for_each(|position| own[position][1] = CERTAIN);
+                strands
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .for_each(|position| logits[position][1] = CERTAIN);
             }
             Self::Predicted(probabilities) => {
-                for (own, other) in own.iter_mut().zip(probabilities) {
+                for (logits, other) in logits.iter_mut().zip(probabilities) {
                     let [coil, helix, strand] = other.map(|p| p.max(LEAST_PROBABILITY).ln());
-                    for (own, other) in own.iter_mut().zip([helix - coil, strand - coil]) {
-                        *own = OWN_SHARE * *own + OTHER_SHARE * other;
+                    for (logits, other) in logits.iter_mut().zip([helix - coil, strand - coil]) {
+                        *logits = OWN_SHARE * *logits + OTHER_SHARE * other;
                     }
                 }
             }
             Self::Observed(odds) => {
-                let both = own.as_flattened_mut().iter_mut().zip(odds.as_flattened());
-                both.for_each(|(own, other)| *own += other);
+                let both = logits.as_flattened_mut().iter_mut().zip(odds.as_flattened());
+                both.for_each(|(logits, other)| *logits += other);
             }
         }
     }

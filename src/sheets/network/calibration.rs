@@ -32,10 +32,10 @@ const WITH_CONTACTS: Curve = Curve { slope: 0.72, intercept: -0.45 };
 
 impl Calibrations {
     pub fn of(&self, features: &Features) -> Calibration {
-        let mut own = self.0[usize::from(features.known_strands().is_some())]
+        let mut calibration = self.0[usize::from(features.known_strands().is_some())]
             [usize::from(features.profile.is_some())];
         if features.contacts.is_some() {
-            for curve in [&mut own.ladder, &mut own.bridge] {
+            for curve in [&mut calibration.ladder, &mut calibration.bridge] {
                 let Curve { slope, intercept } = WITH_CONTACTS;
                 *curve = Curve {
                     slope: slope * curve.slope,
@@ -43,7 +43,7 @@ impl Calibrations {
                 };
             }
         }
-        own
+        calibration
     }
 }
 

@@ -31,18 +31,18 @@ pub(super) fn partners(length: usize, blocks: &[BlockProbabilities]) -> Vec<[f32
 /// For each site, its own probability, and the partners that its residues have in this block and
 /// in others.
 pub(super) fn of_sites(length: usize, blocks: &[BlockProbabilities]) -> Matrix {
-    let (all, mut own) = (partners(length, blocks), vec![[0.0; 2]; length]);
+    let (all, mut in_block) = (partners(length, blocks), vec![[0.0; 2]; length]);
     let mut features = Matrix::zeros(0, SITE_FEATURES);
     for block in blocks {
-        block.stretches.iter().for_each(|stretch| own[stretch.clone()].fill([0.0; 2]));
-        block
-            .sites()
-            .for_each(|(pair, bridge)| pair.into_iter().for_each(|end| add(&mut own[end], bridge)));
+        block.stretches.iter().for_each(|stretch| in_block[stretch.clone()].fill([0.0; 2]));
+        block.sites().for_each(|(pair, bridge)| {
+            pair.into_iter().for_each(|end| add(&mut in_block[end], bridge))
+        });
         block.sites().for_each(|(pair, bridge)| {
             let [first, second] = pair.map(|end| {
-                let elsewhere = [all[end][0] - own[end][0], all[end][1] - own[end][1]];
+                let elsewhere = [all[end][0] - in_block[end][0], all[end][1] - in_block[end][1]];
                 let excess = (elsewhere[0] + elsewhere[1] - 1.0).max(0.0);
-                [elsewhere[0], elsewhere[1], excess, own[end][0] + own[end][1]]
+                [elsewhere[0], elsewhere[1], excess, in_block[end][0] + in_block[end][1]]
             });
             let itself = [bridge[0], bridge[1], bridge[0].sqrt(), bridge[1].sqrt()];
             features.values.extend(

@@ -59,12 +59,12 @@ impl Grid {
 
     /// Every two segments within reach.
     pub(super) fn all(segments: &[Range<usize>]) -> Self {
-        Self::new(segments.iter().enumerate().flat_map(|(first, own)| {
+        Self::new(segments.iter().enumerate().flat_map(|(first, earlier)| {
             let later = segments.iter().enumerate().skip(first + 1);
-            later.take_while(|(_, other)| other.start < own.end + REACH).map(
+            later.take_while(|(_, other)| other.start < earlier.end + REACH).map(
                 move |(second, other)| Block {
                     segments: [first, second],
-                    stretches: [own.clone(), other.clone()],
+                    stretches: [earlier.clone(), other.clone()],
                     first_site: 0,
                 },
             )

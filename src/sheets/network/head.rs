@@ -1,8 +1,9 @@
 //! The two layers through which a model reads a language model.
 
+use super::check_memory;
 use super::residues::WIDTH;
 use super::rounds::SITE_WIDTH;
-use super::{ModelError, check_memory};
+use crate::error::Error;
 use crate::esm::{Encoder, Size};
 use crate::nn::{Layer, Parameters, Role, Tape, Value};
 use crate::runtime::Resources;
@@ -17,7 +18,10 @@ pub struct Head {
 
 /// A language model's reading of a chain, with the layers that take it in.
 #[derive(Clone, Copy)]
-pub struct EsmInput<'a>(pub &'a Head, pub &'a EsmFeatures);
+pub struct EsmInput<'a> {
+    pub head: &'a Head,
+    pub features: &'a EsmFeatures,
+}
 
 impl Head {
     /// It starts at zero, so a model that gains one predicts as before.
@@ -43,7 +47,7 @@ impl Head {
         encoder: &Encoder,
         codes: &[u8],
         resources: Resources,
-    ) -> Result<EsmFeatures, ModelError> {
+    ) -> Result<EsmFeatures, Error> {
         check_memory(EsmFeatures::bytes(self.size, codes.len(), SITE_WIDTH), resources.memory)?;
         Ok(EsmFeatures::folded(
             encoder,
@@ -57,7 +61,10 @@ impl Head {
 impl EsmInput<'_> {
     pub fn residues<'t>(self, tape: &'t Tape) -> Value<'t> {
         // An embedding has many more numbers than the rest of the input, so it goes through dropout twice.
-        tape.constant(self.1.embeddings.clone()).dropout().dropout().linear(self.0.embeddings)
+        tape.constant(self.features.embeddings.clone())
+            .dropout()
+            .dropout()
+            .linear(self.head.embeddings)
     }
 
     /// Adds what attention says of some pairs to their rows.
@@ -66,10 +73,10 @@ impl EsmInput<'_> {
         sites: Value<'t>,
         pairs: impl Iterator<Item = [usize; 2]>,
     ) -> Value<'t> {
-        let own = match self.1.pair_features(pairs) {
-            PairFeatures::Maps(maps) => sites.constant(maps).linear(self.0.attention),
-            PairFeatures::Folded(folded) => sites.constant(folded).with_biases(self.0.attention),
+        let attention = match self.features.pair_features(pairs) {
+            PairFeatures::Maps(maps) => sites.constant(maps).linear(self.head.attention),
+            PairFeatures::Folded(folded) => sites.constant(folded).with_biases(self.head.attention),
         };
-        sites.plus(&own)
+        sites.plus(&attention)
     }
 }

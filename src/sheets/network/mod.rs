@@ -1,4 +1,4 @@
-//! Models of whole proteins: networks that weigh features into evidence, and grammars that pair it.
+//! Models of whole proteins: networks that score strands and bridges, and a grammar that joins them.
 //!
 //! 1. A convolutional network reads the chain and gives each residue's chance of being in a strand.
 //! 2. The likely residues are cut into *segments*, each of which may hold one strand.
@@ -6,7 +6,7 @@
 //!    is a *site*.
 //! 4. A second network scores the sites, and the [ladder grammar](crate::sheets::ladder) turns each
 //!    block's scores into probabilities. This is done in three *rounds*, and each sees what the one
-//!    before believed of the other blocks, so that strands compete for partners.
+//!    before gave the other blocks, so that strands compete for partners.
 
 mod calibration;
 mod context;
@@ -20,7 +20,7 @@ mod rounds;
 mod segments;
 mod stored;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 pub use calibration::{Calibration, Calibrations};
 pub use grid::{Block, Grid};
@@ -31,6 +31,7 @@ pub use probabilities::{BlockProbabilities, Probabilities, Thresholds};
 pub use rounds::{DIRECT_COLUMNS, Round};
 
 use super::features::{EsmFeatures, Features};
+use crate::error::{Error, OutOfMemory, require};
 use crate::esm::{Encoder, Size};
 use crate::nn::{Parameters, Tape, Value};
 use crate::runtime::Resources;
@@ -40,35 +41,11 @@ use residues::ResidueNetwork;
 /// The greatest length of a chain, which is above titin's.
 pub const LONGEST_CHAIN: usize = 40_000;
 
-/// Why a chain cannot be predicted.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ModelError {
-    /// It is longer than [`LONGEST_CHAIN`].
-    #[error("it has {0} residues, and the limit is {LONGEST_CHAIN}; split it into its domains")]
-    TooLong(usize),
-    /// The model reads this language model, and has not been given it.
-    #[error("the model needs the weights of {}", .0.name())]
-    NeedsLanguage(Size),
-    /// It needs more memory than is allowed.
-    #[error(
-        "it needs about {}, and the limit is {}; split it into its domains",
-        bytesize::ByteSize(*needed).display().si_short(),
-        bytesize::ByteSize(*limit).display().si_short()
-    )]
-    Memory {
-        /// In bytes.
-        needed: u64,
-        /// In bytes.
-        limit: u64,
-    },
+fn check_memory(needed: usize, limit: u64) -> Result<(), OutOfMemory> {
+    let (needed, work, advice) = (needed as u64, "it".into(), "split it into its domains".into());
+    if needed > limit { Err(OutOfMemory { needed, limit, work, advice }) } else { Ok(()) }
 }
 
-fn check_memory(needed: usize, limit: u64) -> Result<(), ModelError> {
-    let needed = needed as u64;
-    if needed > limit { Err(ModelError::Memory { needed, limit }) } else { Ok(()) }
-}
-
-/// A trained model.
 #[derive(Clone)]
 pub struct Model {
     /// What records call it.
@@ -95,25 +72,6 @@ pub struct Pass<'a> {
 }
 
 impl Model {
-    /// The embedded model, which needs nothing but a sequence.
-    pub fn builtin() -> &'static Self {
-        static BUILTIN: LazyLock<Model> = LazyLock::new(|| {
-            Model::decode(include_bytes!("../../../models/builtin.sgm")).expect("it is whole")
-        });
-        &BUILTIN
-    }
-
-    /// The embedded model that reads a language model.
-    pub fn of_language(encoder: Encoder) -> Self {
-        let bytes: &[u8] = match encoder.size() {
-            Size::M8 => include_bytes!("../../../models/esm2-8m.sgm"),
-            Size::M35 => include_bytes!("../../../models/esm2-35m.sgm"),
-            Size::M150 => include_bytes!("../../../models/esm2-150m.sgm"),
-            Size::M650 => include_bytes!("../../../models/esm2-650m.sgm"),
-        };
-        Self { encoder: Some(Arc::new(encoder)), ..Self::decode(bytes).expect("it is whole") }
-    }
-
     /// The language model that it reads, if any.
     pub fn language(&self) -> Option<Size> {
         self.head.map(|head| head.size)
@@ -124,14 +82,14 @@ impl Model {
         self.encoder.as_deref()
     }
 
-    /// Gives it its language model. One that has read none so far can then be trained to.
-    pub fn with_encoder(mut self, encoder: Encoder) -> Result<Self, ModelError> {
+    /// Gives it a language model to be trained with. Until then one that is new to it has no effect.
+    pub fn learn_to_read(&mut self, encoder: Encoder) -> Result<(), Error> {
         match self.language() {
             None => self.add_head(encoder.size()),
-            Some(size) if size != encoder.size() => return Err(ModelError::NeedsLanguage(size)),
-            Some(_) => {}
+            Some(size) => require!(size == encoder.size(), "the model reads {}", size.name()),
         }
-        Ok(Self { encoder: Some(Arc::new(encoder)), ..self })
+        self.encoder = Some(Arc::new(encoder));
+        Ok(())
     }
 
     fn add_head(&mut self, size: Size) {
@@ -139,7 +97,7 @@ impl Model {
     }
 
     pub fn esm<'a>(&'a self, language: Option<&'a EsmFeatures>) -> Option<EsmInput<'a>> {
-        Some(EsmInput(self.head.as_ref()?, language?))
+        Some(EsmInput { head: self.head.as_ref()?, features: language? })
     }
 
     /// Checks a chain's length, and runs the language model if there is one.
@@ -147,12 +105,15 @@ impl Model {
         &self,
         features: &Features,
         resources: Resources,
-    ) -> Result<Option<EsmFeatures>, ModelError> {
-        if features.codes.len() > LONGEST_CHAIN {
-            return Err(ModelError::TooLong(features.codes.len()));
+    ) -> Result<Option<EsmFeatures>, Error> {
+        let length = features.codes.len();
+        if length > LONGEST_CHAIN {
+            return Err(Error::TooLarge(format!(
+                "it has {length} residues, and the limit is {LONGEST_CHAIN}; split it into its domains"
+            )));
         }
         let read = |head: Head| {
-            let encoder = self.encoder().ok_or(ModelError::NeedsLanguage(head.size))?;
+            let encoder = self.encoder().expect("a model is opened with its language model");
             head.read(&self.parameters, encoder, &features.codes, resources)
         };
         self.head.map(read).transpose()
@@ -181,7 +142,7 @@ impl Model {
         &self,
         features: &Features,
         resources: Resources,
-    ) -> Result<Probabilities, ModelError> {
+    ) -> Result<Probabilities, Error> {
         let language = self.prepare(features, resources)?;
         Ok(self.calibrations.of(features).apply(self.raw_probabilities(
             features,
@@ -195,7 +156,7 @@ impl Model {
         features: &Features,
         language: Option<&EsmFeatures>,
         resources: Resources,
-    ) -> Result<Probabilities, ModelError> {
+    ) -> Result<Probabilities, Error> {
         let tape = Tape::inference(&self.parameters, resources.vectors);
         let Pass { segments, mut rounds, strands, .. } =
             self.pass(&tape, features, language, resources.memory)?;
@@ -210,11 +171,12 @@ impl Model {
 
     /// For each round, the bridges' probabilities without the grammar and with it, uncalibrated.
     /// The first come from a logistic output of the same network, which judges each pair alone.
+    #[cfg(test)]
     pub fn rounds(
         &self,
         features: &Features,
         resources: Resources,
-    ) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, ModelError> {
+    ) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, Error> {
         let tape = Tape::inference(&self.parameters, resources.vectors);
         let language = self.prepare(features, resources)?;
         let Pass { shortlist, rounds, .. } =
@@ -231,7 +193,7 @@ impl Model {
         features: &Features,
         language: Option<&EsmFeatures>,
         memory: u64,
-    ) -> Result<Pass<'a>, ModelError> {
+    ) -> Result<Pass<'a>, Error> {
         check_memory(features.codes.len() * residues::BYTES_PER_RESIDUE, memory)?;
         let esm = self.esm(language);
         let reading = self.residues.read(tape, features, esm);

@@ -6,7 +6,8 @@ use super::context::{self, SEPARATIONS};
 use super::grid::Grid;
 use super::residues::{Branch, VIEW_WIDTH, View};
 use super::rounds::{BLOCK_WIDTH, Round, Rounds, SITE_WIDTH};
-use super::{EsmInput, ModelError, check_memory};
+use super::{EsmInput, check_memory};
+use crate::error::Error;
 use crate::nn::logistic::softmax;
 use crate::nn::{Gather, LANES, Layer, Parameters, Role, Value};
 use crate::sheets::features::{Features, PAIR_FEATURES};
@@ -88,7 +89,7 @@ impl PairNetwork {
         esm: Option<EsmInput>,
         segments: &[Range<usize>],
         memory: u64,
-    ) -> Result<Shortlist<'a>, ModelError> {
+    ) -> Result<Shortlist<'a>, Error> {
         let all = Grid::all(segments);
         let described =
             if features.has_pair_features() || esm.is_some() { all.site_count() } else { 0 };
@@ -101,8 +102,8 @@ impl PairNetwork {
             .linear(self.context);
         let means = hidden.gathered(&Gather::means(segments.iter().cloned())).dropout();
         for (side, layer) in self.segments.into_iter().enumerate() {
-            let own = Gather::copies(all.blocks.iter().map(|block| block.segments[side]));
-            blocks = blocks.plus_gathered(&means.linear(layer), &own);
+            let of_segment = Gather::copies(all.blocks.iter().map(|block| block.segments[side]));
+            blocks = blocks.plus_gathered(&means.linear(layer), &of_segment);
         }
         let sites = (described > 0).then(|| {
             let sites = hidden.constant(features.pair_features(all.pairs())).linear(self.features);
@@ -171,9 +172,9 @@ fn likeliest(grid: &Grid, segments: usize, logits: &Value) -> Vec<usize> {
         }
     }
     let mut chosen = Vec::new();
-    for mut own in by_segment {
-        own.sort_by(|one, other| other.0.total_cmp(&one.0));
-        chosen.extend(own.iter().take(BLOCKS_PER_SEGMENT).map(|&(_, index)| index));
+    for mut candidates in by_segment {
+        candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
+        chosen.extend(candidates.iter().take(BLOCKS_PER_SEGMENT).map(|&(_, index)| index));
     }
     chosen.sort_unstable();
     chosen.dedup();

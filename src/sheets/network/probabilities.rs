@@ -25,9 +25,7 @@ pub struct Probabilities {
 /// The probabilities from which it pays to report something.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Thresholds {
-    /// For a strand residue.
     pub strand: f32,
-    /// For a bridge.
     pub bridge: f32,
 }
 
@@ -42,7 +40,6 @@ impl Default for Thresholds {
 pub struct BlockProbabilities {
     /// Indices into [`Probabilities::segments`], the earlier first.
     pub segments: [usize; 2],
-    /// Their residues.
     pub stretches: [Range<usize>; 2],
     /// That a ladder joins them.
     pub ladder: [f32; 2],
@@ -66,7 +63,6 @@ impl BlockProbabilities {
         pairs_of(&self.stretches).enumerate().map(|(site, pair)| (pair, self.bridges[site]))
     }
 
-    /// Each possible bridge with its probability.
     pub fn all_bridges(&self) -> impl Iterator<Item = (Bridge, f32)> {
         self.sites().flat_map(|([i, j], both)| {
             Orientation::BOTH

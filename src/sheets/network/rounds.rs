@@ -3,10 +3,10 @@
 use super::grid::{Block, Grid};
 use super::residues::{Branch, VIEW_WIDTH};
 use super::{BlockProbabilities, feedback};
-use crate::nn::logistic::softmax;
 use crate::nn::{LANES, Layer, Matrix, Parameters, Role, Value};
+use crate::protein::bulge::STEPS;
 use crate::protein::{Bridge, LogOdds, Orientation};
-use crate::sheets::ladder::{LadderGrammar, LadderSums, STEPS};
+use crate::sheets::ladder::{LadderGrammar, LadderSums};
 
 pub(super) const SITE_WIDTH: usize = 32;
 pub(super) const BLOCK_WIDTH: usize = 64;
@@ -210,8 +210,10 @@ impl Round<'_> {
         (self.probabilities, self.sums) = (probabilities, kept);
     }
 
-    /// What the network believes of each site without the grammar.
+    /// The probabilities of each site without the grammar.
+    #[cfg(test)]
     pub(super) fn direct(&self, grid: &Grid) -> Vec<BlockProbabilities> {
+        use crate::nn::logistic::softmax;
         let of_block = |block: &Block| {
             BlockProbabilities::new(block, [0.0; 2], |pair| {
                 block

@@ -8,9 +8,11 @@ use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 use super::{Calibrations, Model};
-use crate::esm::Size;
+use crate::error::{Error, require};
+use crate::esm::{Encoder, Precision, Size};
 use crate::formats::container::{StoredFormat, Tensor};
-use crate::formats::{FileError, input};
+use crate::formats::input;
+use crate::runtime::Cluster;
 
 const FORMAT: StoredFormat =
     StoredFormat { name: "sheetgram-model", version: 2, first_wholly_checked: 2 };
@@ -25,7 +27,6 @@ struct Header {
 }
 
 impl Model {
-    /// The bytes of its file.
     pub fn encode(&self) -> Vec<u8> {
         let halves: Vec<f16> = self.parameters.values.iter().copied().map(f16::from_f32).collect();
         let tensors = self.parameters.layers.iter().map(|(name, layer)| Tensor {
@@ -46,10 +47,28 @@ impl Model {
         self.parameters.values.iter().all(|&weight| f16::from_f32(weight).is_finite())
     }
 
-    /// Reads a file that `train model` wrote.
-    pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::decode(&input::bytes(path)?)
-            .map_err(|problem| FileError::new(path, format!("not a usable model: {problem}")))
+    /// `builtin`, a language model with its embedded head, or a file from `train model`.
+    pub fn named(name: &Path, precision: Precision, cluster: &Cluster) -> Result<Self, Error> {
+        let embedded = |bytes: &[u8]| Self::decode(bytes).expect("an embedded model is whole");
+        if name == "builtin" {
+            return Ok(embedded(include_bytes!("../../../models/builtin.sgm")));
+        }
+        if Encoder::is_named_by(name) {
+            let encoder = Encoder::named(name, precision, cluster)?;
+            let model = embedded(match encoder.size() {
+                Size::M8 => include_bytes!("../../../models/esm2-8m.sgm"),
+                Size::M35 => include_bytes!("../../../models/esm2-35m.sgm"),
+                Size::M150 => include_bytes!("../../../models/esm2-150m.sgm"),
+                Size::M650 => include_bytes!("../../../models/esm2-650m.sgm"),
+            });
+            return Ok(Self { encoder: Some(encoder.into()), ..model });
+        }
+        let (shown, sizes) = (name.display(), Size::names());
+        require!(name.exists(), "{shown} is no file or folder, and none of builtin, {sizes}");
+        let model = Self::decode(&input::bytes(name)?)
+            .map_err(|problem| Error::file(name, format!("not a usable model: {problem}")))?;
+        let encoder = model.language().map(|size| Encoder::of_size(size, precision, cluster));
+        Ok(Self { encoder: encoder.transpose()?.map(Into::into), ..model })
     }
 
     /// Checks the bytes of such a file. The error says what is wrong with them.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::Example;
+use crate::error::{Error, require};
 use crate::esm::{Encoder, Size, WINDOW};
-use crate::formats::FileError;
 use crate::formats::output::Output;
 use crate::sheets::features::EsmFeatures;
 
@@ -25,7 +25,6 @@ pub struct Budget {
     pub residues: usize,
 }
 
-/// Where an example's reading is.
 #[derive(Clone, Debug)]
 pub(super) struct Cached {
     size: Size,
@@ -33,16 +32,16 @@ pub(super) struct Cached {
 }
 
 impl Cached {
-    pub fn load(&self, length: usize) -> Result<EsmFeatures, FileError> {
-        let bytes = std::fs::read(&self.path).map_err(|error| FileError::new(&self.path, error))?;
+    pub fn load(&self, length: usize) -> Result<EsmFeatures, Error> {
+        let bytes = std::fs::read(&self.path).map_err(|error| Error::file(&self.path, error))?;
         EsmFeatures::decode(self.size, length, bytes)
-            .ok_or_else(|| FileError::new(&self.path, "it is cut short; delete it"))
+            .ok_or_else(|| Error::file(&self.path, "it is cut short; delete it"))
     }
 }
 
 /// Keeps a random choice of the examples with bridges, and as many held-out ones as fit in half the
 /// bytes. A larger budget of residues keeps the same examples and more.
-pub fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: Budget, seed: u64) {
+fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: Budget, seed: u64) {
     let keep = |examples: &mut Vec<Example>, longest: usize, mut left: Budget| {
         examples.retain(|example| {
             let (length, bytes) =
@@ -62,15 +61,25 @@ pub fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: 
     keep(examples, LONGEST_EXAMPLE, Budget { bytes: budget.bytes / 2 + spare, ..budget });
 }
 
-/// Has the language model read each example that the folder lacks. `done` gets each example's length.
-pub fn fill(
-    examples: &mut [Example],
+/// Has the language model read the chains that fit the budget into a folder, and drops the others.
+pub fn read_all(
+    [examples, held_out]: [&mut Vec<Example>; 2],
     encoder: &Encoder,
     folder: &Path,
-    done: impl Fn(usize) + Sync,
-) -> std::io::Result<()> {
+    budget: Budget,
+    seed: u64,
+) -> Result<(), Error> {
+    choose([examples, held_out], encoder.size(), budget, seed);
+    require!(
+        !examples.is_empty() && !held_out.is_empty(),
+        "too few chains of up to {LONGEST_EXAMPLE} residues fit --cache-size and --max-residues"
+    );
+    std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+    let residues = examples.iter().chain(&*held_out).map(Example::length).sum();
+    log::info!("{} reads {residues} residues into {}", encoder.size().name(), folder.display());
+    let progress = crate::runtime::progress("residues", Some(residues));
     let size = encoder.size();
-    examples.par_iter_mut().with_max_len(1).try_for_each(|example| {
+    held_out.par_iter_mut().chain(examples).with_max_len(1).try_for_each(|example| {
         let (length, hash) =
             (example.codes.len(), rustc_hash::FxBuildHasher.hash_one(&example.codes));
         let path = folder.join(format!("{}-{length}-{hash:016x}.maps", size.name()));
@@ -84,7 +93,7 @@ pub fn fill(
             file.finish()?;
         }
         example.cached = Some(Cached { size, path });
-        done(length);
+        progress(length);
         Ok(())
     })
 }

@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use super::Example;
 use super::example::State;
 use super::loss::true_ladder;
+use crate::error::Error;
 use crate::evaluate::agreement::Agreement;
-use crate::formats::FileError;
 use crate::nn::logistic::{Curve, logit};
 use crate::numbers::decimals;
 use crate::protein::{Orientation, Pairing};
 use crate::runtime::Resources;
 use crate::sheets::features::{Features, GivenStrands};
-use crate::sheets::network::{Calibration, Model, ModelError, Thresholds};
+use crate::sheets::network::{Calibration, Model, Thresholds};
 
 /// Less likely things would outnumber the rest, and decide the curves.
 const LEAST_FITTED: f32 = 0.04;
@@ -31,37 +31,39 @@ const THRESHOLD_STEP: f32 = 0.02;
 /// sheets are assembled.
 #[derive(Clone, Copy, Debug)]
 pub struct HeldOutScores {
-    /// Whether it was told the strands.
     pub has_strands: bool,
-    /// Whether it was given the homologs.
     pub has_homologs: bool,
     /// Matthews' correlation of strand residues.
     pub strand_mcc: f64,
-    /// The F1 of bridges.
     pub bridge_f1: f64,
 }
 
-/// Why a held-out chain could not be predicted.
-#[derive(Debug, thiserror::Error)]
-pub enum CalibrationError {
-    /// Its cached reading is lost.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// It does not fit.
-    #[error("a held-out chain cannot be predicted: {0}")]
-    Model(#[from] ModelError),
+impl std::fmt::Display for HeldOutScores {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let evidence = match (self.has_strands, self.has_homologs) {
+            (false, false) => "the sequence alone",
+            (false, true) => "alignments",
+            (true, false) => "true strands",
+            (true, true) => "true strands and alignments",
+        };
+        write!(
+            formatter,
+            "from {evidence}: strand MCC {:.3}, bridge F1 {:.3}",
+            self.strand_mcc, self.bridge_f1
+        )
+    }
 }
 
 /// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
 type Trials = [Vec<(f32, bool)>; 3];
 
-/// Calibrates a model for each mix of known strands and homologs. A mix for which too little is
-/// held out is left as it was, and has no standing.
+/// Calibrates a model with and without known strands and homologs. A case for which too little is
+/// held out is left as it was, and has no scores.
 pub fn calibrate(
     model: &mut Model,
     held_out: &[Example],
     resources: Resources,
-) -> Result<Vec<HeldOutScores>, CalibrationError> {
+) -> Result<Vec<HeldOutScores>, Error> {
     let mut scores = Vec::new();
     for (has_strands, has_homologs) in itertools::iproduct!([false, true], [false, true]) {
         let fitting =
@@ -77,8 +79,8 @@ pub fn calibrate(
             trials(model, example, truth, [has_strands, has_homologs], resources)
         };
         let all: Vec<Trials> = known.par_iter().map(of_example).collect::<Result<_, _>>()?;
-        let [strands, ladders, bridges] =
-            [0, 1, 2].map(|kind| Vec::from_iter(all.iter().flat_map(|own| &own[kind]).copied()));
+        let [strands, ladders, bridges] = [0, 1, 2]
+            .map(|kind| Vec::from_iter(all.iter().flat_map(|trials| &trials[kind]).copied()));
         let [strand, ladder, bridge] =
             [(&strands, LEAST_FITTED), (&ladders, LEAST_REPORTED), (&bridges, LEAST_REPORTED)]
                 .map(|(trials, least)| curve(trials, least));
@@ -103,7 +105,7 @@ fn trials(
     truth: &Pairing,
     [has_strands, has_homologs]: [bool; 2],
     resources: Resources,
-) -> Result<Trials, CalibrationError> {
+) -> Result<Trials, Error> {
     let features = Features {
         profile: example.profile(if has_homologs { usize::MAX } else { 0 }),
         strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),

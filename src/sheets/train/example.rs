@@ -1,7 +1,7 @@
 //! A known chain as a model learns from it.
 
 use super::cache::Cached;
-use crate::formats::FileError;
+use crate::error::Error;
 use crate::formats::tables::states::Labelled;
 use crate::protein::{Chain, Homolog, Pairing};
 use crate::sheets::features::{EsmFeatures, Features, Profile};
@@ -43,12 +43,10 @@ fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
 }
 
 impl Example {
-    /// The codes of its residues.
     pub fn codes(&self) -> &[u8] {
         &self.codes
     }
 
-    /// A chain of a known structure.
     pub fn of_chain(chain: Chain, homologs: Vec<Homolog>) -> Self {
         let (codes, in_strands) = (
             chain.sequence.codes(),
@@ -87,13 +85,12 @@ impl Example {
         }
     }
 
-    /// The number of its residues.
     pub fn length(&self) -> usize {
         self.codes.len()
     }
 
     /// The language model's reading of it, if there is one.
-    pub(super) fn language(&self) -> Result<Option<EsmFeatures>, FileError> {
+    pub(super) fn language(&self) -> Result<Option<EsmFeatures>, Error> {
         self.cached.as_ref().map(|cached| cached.load(self.length())).transpose()
     }
 

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::augmentation::Augmentation;
 use super::example::State;
-use crate::formats::FileError;
+use crate::error::Error;
 use crate::nn::logistic::softmax;
 use crate::nn::{Matrix, Tape, Value};
+use crate::protein::bulge::STEPS;
 use crate::protein::{Bridge, LogOdds, Orientation, Pairing};
 use crate::runtime::Resources;
-use crate::sheets::ladder::{LadderGrammar, STEPS};
+use crate::sheets::ladder::LadderGrammar;
 use crate::sheets::network::{Block, DIRECT_COLUMNS, Grid, Model, Pass, Round};
 
 /// The weights of the losses beside those of the states and of the last round's ladders.
@@ -72,7 +73,7 @@ pub(super) fn measure(
     Augmentation { example, features, with_pairing, dropout }: &Augmentation,
     resources: Resources,
     learning: Option<(&[f32], &mut [f32])>,
-) -> Result<Losses, FileError> {
+) -> Result<Losses, Error> {
     let language = example.language()?;
     let tape =
         Tape::recording(&model.parameters, resources.vectors).with_dropout(dropout.0, dropout.1);
@@ -173,8 +174,8 @@ fn of_round<'a>(
     weight: f32,
     gradients: &mut Vec<Gradient<'a>>,
 ) -> f64 {
-    let mut own = [&round.strands, &round.bridges, &round.openings, &round.steps].map(flat);
-    let [strands, bridges, openings, steps] = own.each_mut().map(|gradient| &mut gradient.1);
+    let mut of_round = [&round.strands, &round.bridges, &round.openings, &round.steps].map(flat);
+    let [strands, bridges, openings, steps] = of_round.each_mut().map(|gradient| &mut gradient.1);
     let mut loss = 0.0;
     for (index, (block, grammar)) in grid.blocks.iter().zip(round.grammars()).enumerate() {
         let (sums, probabilities, ladder) =
@@ -223,7 +224,7 @@ fn of_round<'a>(
             loss -= grammar.steps[way][step].ln();
         }
     }
-    gradients.extend(own);
+    gradients.extend(of_round);
     loss
 }
 

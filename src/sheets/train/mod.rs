@@ -3,6 +3,7 @@
 mod augmentation;
 pub mod cache;
 mod calibrate;
+mod dataset;
 mod example;
 mod loss;
 mod simulated;
@@ -11,14 +12,15 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use calibrate::{CalibrationError, HeldOutScores, calibrate};
+pub use calibrate::calibrate;
+pub use dataset::DatasetFiles;
 pub use example::Example;
-pub use loss::Losses;
+use loss::Losses;
 
 use super::network::Model;
-use crate::formats::FileError;
+use crate::error::{Error, require};
 use crate::nn::{Optimiser, add_scaled};
-use crate::runtime::Resources;
+use crate::runtime::{self, Resources};
 
 use augmentation::{Augmentation, Stage};
 
@@ -30,27 +32,17 @@ const WARM_UP: f32 = 0.03;
 /// While pairing is learned, an epoch draws so many examples without it for each one with it.
 const UNPAIRED_PER_PAIRED: f32 = 0.5;
 
-/// How long and how fast to learn.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Schedule {
     /// Passes over all examples in which only helices and strands are learned.
     pub strand_epochs: usize,
     /// Passes over the examples with bridges, in which everything is learned.
     pub epochs: usize,
-    /// The highest learning rate.
     pub rate: f32,
-    /// The share of the network's inner numbers that each augmentation drops.
+    /// The share of the network's inner numbers that each step drops.
     pub dropout: f32,
     /// Seeds the first weights, the order of examples and their variations.
     pub seed: u64,
-}
-
-/// What training tells of its progress.
-pub enum Progress {
-    /// One more batch is done, of so many in all.
-    Batch(usize),
-    /// An epoch is done, with these losses on the examples and on the held-out chains.
-    Epoch([Losses; 2]),
 }
 
 /// A model with random weights, from which to start.
@@ -66,8 +58,7 @@ pub fn fit(
     [examples, held_out]: [&[Example]; 2],
     schedule: &Schedule,
     resources: Resources,
-    mut report: impl FnMut(Progress),
-) -> Result<(), FileError> {
+) -> Result<(), Error> {
     let mut rng = Rng::with_seed(schedule.seed);
     let (paired, unpaired): (Vec<&Example>, Vec<&Example>) =
         examples.iter().partition(|example| example.pairing.is_some());
@@ -75,6 +66,7 @@ pub fn fit(
     let stages = [(false, schedule.strand_epochs, unpaired.len()), (true, schedule.epochs, drawn)];
     let batches = |drawn: usize| (paired.len() + drawn).div_ceil(CHAINS_PER_BATCH);
     let total = stages.iter().map(|&(_, epochs, drawn)| epochs * batches(drawn)).sum();
+    let (progress, mut epoch) = (runtime::progress("batches", Some(total)), 0);
     for (with_pairing, epochs, drawn) in stages {
         let stage = Stage { with_pairing, dropout: schedule.dropout };
         let mut optimiser = Optimiser::new(&model.parameters, resources.vectors);
@@ -86,22 +78,22 @@ pub fn fit(
             let mut losses = Losses::default();
             for (batch, rate) in order.chunks(CHAINS_PER_BATCH).zip(&mut rates) {
                 let batch = Vec::from_iter(batch.iter().map(|&example| (example, rng.u64(..))));
-                let (gradient, own) = gradient(model, batch, stage, resources)?;
+                let (gradient, added) = gradient(model, batch, stage, resources)?;
                 optimiser.step(&mut model.parameters, &gradient, rate);
-                losses = losses + own;
-                report(Progress::Batch(total));
+                losses = losses + added;
+                progress(1);
             }
             let plain = |example| Augmentation::plain(example, with_pairing);
             let checked: Vec<Losses> = held_out
                 .par_iter()
                 .map(|example| loss::measure(model, &plain(example), resources, None))
                 .collect::<Result<_, _>>()?;
-            report(Progress::Epoch([
-                losses,
-                checked.into_iter().fold(Losses::default(), std::ops::Add::add),
-            ]));
+            let checked = checked.into_iter().fold(Losses::default(), std::ops::Add::add);
+            epoch += 1;
+            log::info!("epoch {epoch}: loss {losses}; held out {checked}");
         }
     }
+    require!(model.is_finite(), "training diverged; lower --rate");
     Ok(())
 }
 
@@ -118,7 +110,7 @@ fn gradient(
     mut batch: Vec<(&Example, u64)>,
     stage: Stage,
     resources: Resources,
-) -> Result<(Vec<f32>, Losses), FileError> {
+) -> Result<(Vec<f32>, Losses), Error> {
     batch.sort_by_key(|(example, _)| std::cmp::Reverse(example.codes.len()));
     let reversed = model.parameters.reversed();
     let of_part = |part: usize| {
@@ -134,10 +126,10 @@ fn gradient(
         .into_par_iter()
         .with_max_len(1)
         .map(of_part)
-        .collect::<Result<_, FileError>>()?;
-    let sum = parts.into_iter().reduce(|(mut sum, losses), (gradient, own)| {
+        .collect::<Result<_, Error>>()?;
+    let sum = parts.into_iter().reduce(|(mut sum, losses), (gradient, added)| {
         add_scaled(&mut sum, 1.0, &gradient);
-        (sum, losses + own)
+        (sum, losses + added)
     });
     Ok(sum.unwrap_or_default())
 }

@@ -69,13 +69,13 @@ pub(super) fn contacts(example: &Example, pairing: &Pairing, rng: &mut Rng) -> C
         [1, 1, 2, 1].map(|lengths| smooth_noise(lengths * length, rng));
     let is_coupling = kind < 0.6;
     let score = |pair @ [i, j]: [usize; 2]| {
-        let (own, nearness) =
+        let (noise_here, nearness) =
             (noise(rng), |middle: f32| (1.0 + (distance(pair) - middle).min(30.0).exp()).recip());
         let score = match is_coupling {
-            true => own + clarity * nearness(CONTACT - 1.5) * -(1.0 - rng.f32()).ln(),
+            true => noise_here + clarity * nearness(CONTACT - 1.5) * -(1.0 - rng.f32()).ln(),
             false => {
                 let patches = rows[i] * columns[j] + sums[i + j] * gaps[j - i];
-                0.3 * own
+                0.3 * noise_here
                     + 0.5 * patches
                     + (1.0 + clarity) * nearness(CONTACT) * (1.0 + 0.3 * patches.tanh())
             }
@@ -96,10 +96,10 @@ fn norm(vector: [f32; 3]) -> f32 {
 /// Where the β carbons are, judging by the α carbons (Park and Levitt 1995).
 fn beta_carbons(trace: &[[f32; 3]]) -> Vec<[f32; 3]> {
     let mut carbons = trace.to_vec();
-    for (carbon, (&before, &own, &after)) in
+    for (carbon, (&before, &here, &after)) in
         carbons.iter_mut().skip(1).zip(trace.iter().tuple_windows())
     {
-        let (a, b) = (difference(own, before), difference(own, after));
+        let (a, b) = (difference(here, before), difference(here, after));
         let outward = [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
         let sideways =
             [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];

@@ -1,10 +1,12 @@
 //! The paper's loops over the whole table, as plain as they can be: the oracle and the baseline.
 
 mod inside;
+#[cfg(test)]
 mod outside;
 mod table;
 
 pub(super) use inside::best_parse;
+#[cfg(test)]
 pub use outside::count;
 
 /// The number of cells (i, j, k, l) with 0 ≤ i ≤ j ≤ k ≤ l ≤ `length`.

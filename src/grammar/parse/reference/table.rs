@@ -48,6 +48,7 @@ impl<W: Semiring> Table<W> {
     }
 
     #[inline]
+    #[cfg(test)]
     pub fn add(&mut self, state: usize, place: usize, value: W) {
         self.values[place + state] = self.values[place + state].plus(value);
     }

@@ -76,8 +76,8 @@ impl Stride {
         }
         let (mut least, mut rule) = (u64::from(NEVER), self.first_rule);
         let (mut place, mut copy) = (0, self.first_rule);
-        while let Some(&own) = self.costs.get(place) {
-            let mut cost = u64::from(own);
+        while let Some(&first_cost) = self.costs.get(place) {
+            let mut cost = u64::from(first_cost);
             place += 1;
             for &corner in &self.corners {
                 cost += u64::from(self.costs[place + usize::from(corners[corner % CORNERS])]);

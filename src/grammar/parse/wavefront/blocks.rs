@@ -7,7 +7,7 @@ use crate::runtime::Cluster;
 const WORK_PER_SLICE: usize = 15_000;
 
 /// How the values of i are shared among ranks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Blocks {
     /// Blocks of equal work, whose edges slide toward small i as the diagonals shorten.
     #[default]

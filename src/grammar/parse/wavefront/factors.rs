@@ -74,11 +74,14 @@ impl<W: Lane> Term<W> {
 
     fn multiply(&mut self, other: Self) {
         self.constant = self.constant.times(other.constant);
-        for (own, other) in self.corners.iter_mut().zip(other.corners) {
-            if own.is_empty() {
-                *own = other;
+        for (product, other) in self.corners.iter_mut().zip(other.corners) {
+            if product.is_empty() {
+                *product = other;
             } else {
-                own.iter_mut().zip(other).for_each(|(own, other)| *own = own.times(other));
+                product
+                    .iter_mut()
+                    .zip(other)
+                    .for_each(|(product, other)| *product = product.times(other));
             }
         }
     }

@@ -47,9 +47,9 @@ pub(super) struct Geometry<'a> {
 }
 
 /// The values x ≤ `total` with x in `own` and `total` - x in `other`.
-fn shares(total: usize, own: Span, other: Span) -> Range<usize> {
-    own.least.max(total.saturating_sub(other.most))
-        ..(own.most + 1).min((total + 1).saturating_sub(other.least))
+fn shares(total: usize, one: Span, other: Span) -> Range<usize> {
+    one.least.max(total.saturating_sub(other.most))
+        ..(one.most + 1).min((total + 1).saturating_sub(other.least))
 }
 
 fn overlap(one: &Range<usize>, other: &Range<usize>) -> Range<usize> {
@@ -78,11 +78,11 @@ impl Geometry<'_> {
 
     /// The cells of a slice at which an edge can be taken and completed.
     pub fn region_of_edge(&self, edge: &Edge, place: Place) -> Option<Region> {
-        let (own, inner) =
+        let (outer, inner) =
             (self.region(edge.from, place)?, self.region(edge.to, place.inner(edge)?)?);
         let shift = edge.shift[0] + edge.shift[1];
-        let rows = overlap(&own.rows, &(inner.rows.start + shift..inner.rows.end + shift));
-        (!rows.is_empty()).then_some(Region { rows, ..own })
+        let rows = overlap(&outer.rows, &(inner.rows.start + shift..inner.rows.end + shift));
+        (!rows.is_empty()).then_some(Region { rows, ..outer })
     }
 
     /// Whether taking an edge from a place involves another slice, which may be another rank's.

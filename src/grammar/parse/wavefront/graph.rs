@@ -95,7 +95,7 @@ impl Graph {
         let inside = [0..2, 2..4]
             .map(|corners| spans(&edges, states.len(), end, corners, |edge| (edge.to, edge.from)));
         let node = |(node, &state): (usize, &usize)| {
-            let own = edges.partition_point(|edge| edge.from < node)
+            let leaving = edges.partition_point(|edge| edge.from < node)
                 ..edges.partition_point(|edge| edge.from <= node);
             let copies = |&(index, _): &(usize, _)| {
                 Some(grammar.moves[index].rules.len()).filter(|&copies| copies > 1)
@@ -114,8 +114,8 @@ impl Graph {
                 last_shift: last_shifts
                     .next()
                     .filter(|&shift| last_shifts.all(|other| other == shift)),
-                work: 2 + edges[own.clone()].iter().map(work).sum::<usize>(),
-                edges: own,
+                work: 2 + edges[leaving.clone()].iter().map(work).sum::<usize>(),
+                edges: leaving,
             }
         };
         let mut nodes: Vec<Node> = states.iter().enumerate().map(node).collect();

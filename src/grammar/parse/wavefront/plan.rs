@@ -132,7 +132,7 @@ impl<'a> Problem<'a> {
         let sent = self.graph.edges.iter().filter(|edge| !self.graph.nodes[edge.to].is_separable);
         let deepest = sent.map(|edge| edge.shift[0]).max().unwrap_or(0);
         let borrowed = 3.0 * deepest as f64 / self.codes.len().max(1) as f64;
-        let own = if self.settings.blocks == Blocks::Equal { 4.0 / ranks } else { 1.1 / ranks };
-        (cells as f64 * size_of::<W>() as f64 * (own + borrowed).min(1.0) * 1.25) as u64
+        let owned = if self.settings.blocks == Blocks::Equal { 4.0 / ranks } else { 1.1 / ranks };
+        (cells as f64 * size_of::<W>() as f64 * (owned + borrowed).min(1.0) * 1.25) as u64
     }
 }

@@ -66,12 +66,12 @@ fn crossings(
                 continue;
             };
             // Slices from `own` up are computed above the edge, and from `read` up are read above it.
-            let (own, read) = (
+            let (written, read) = (
                 partition.start(upper_rank, d),
                 partition.start(upper_rank, read_on).saturating_add_signed(-i_step),
             );
-            let heading = if own < read { Neighbour::Lower } else { Neighbour::Upper };
-            for place in (own.min(read)..own.max(read))
+            let heading = if written < read { Neighbour::Lower } else { Neighbour::Upper };
+            for place in (written.min(read)..written.max(read))
                 .map(|i| Place { i, d })
                 .filter(|&place| is_read(index, place))
             {
@@ -79,7 +79,7 @@ fn crossings(
                 let target =
                     partition.owner(Place { i: place.i.saturating_add_signed(i_step), d: read_on });
                 let earlier_hops =
-                    if own < read { source - upper_rank } else { upper_rank - 1 - source };
+                    if written < read { source - upper_rank } else { upper_rank - 1 - source };
                 // With time to spare a slice leaves a diagonal late, so that no work waits for it.
                 let wait =
                     earlier_hops + usize::from(source.abs_diff(target) < d_step.unsigned_abs());

@@ -25,14 +25,14 @@ impl<W: Lane> Separable<W> {
     pub fn all(graph: &Graph, factors: &[Factors<W>], length: usize) -> Vec<Option<Self>> {
         let mut all: Vec<Option<Self>> = graph.nodes.iter().map(|_| None).collect();
         for node in (0..graph.nodes.len()).rev().filter(|&node| graph.nodes[node].is_separable) {
-            let mut own = Self {
+            let mut separable = Self {
                 length,
                 tracks: [(); 2].map(|()| vec![W::ZERO; (length + 1) * (length + 1) + OVERHANG]),
             };
             for track in 0..2 {
-                own.fill(graph, factors, &all, node, track);
+                separable.fill(graph, factors, &all, node, track);
             }
-            all[node] = Some(own);
+            all[node] = Some(separable);
         }
         all
     }

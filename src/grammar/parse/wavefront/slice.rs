@@ -69,8 +69,8 @@ impl<W: Lane> Buffers<W> {
 
     /// Frees some of the spare buffers, since lengths pass out of use.
     pub fn trim(&self) {
-        for own in &self.spares {
-            own.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
+        for pool in &self.spares {
+            pool.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::grammar::parse::{Chart, LogProbabilities};
 use crate::grammar::rules::{Grammar, LinearGrammar};
 use crate::protein::{Bridge, LogOdds, Orientation, Sequence};
 use crate::runtime::Cluster;
-use crate::sheets::features::Sources;
+use crate::sheets::features::{Features, Sources};
 use crate::sheets::network::{BlockProbabilities, Model};
 use clap::Parser;
 use indexmap::IndexMap;
@@ -23,6 +23,7 @@ const LEAST_LADDER: f32 = 0.15;
 const BONUSES: [f64; 4] = [0.25, 0.5, 1.0, 2.0];
 
 #[derive(Parser)]
+#[command(no_binary_name = true)]
 struct Options {
     /// Records from `annotate`
     truth: PathBuf,
@@ -137,18 +138,19 @@ fn best_f1(truths: &[Record], scores: impl Iterator<Item = Scores>) -> f64 {
     (1..).zip(&trials).map(f1).fold(0.0, f64::max)
 }
 
-fn main() -> anyhow::Result<()> {
-    let options = Options::parse();
+#[test]
+#[ignore = "a measurement"]
+fn measure() -> anyhow::Result<()> {
+    let options = Options::parse_from(super::arguments());
     let truths = input::read(&options.truth, record::read)?;
+    let model = Model::named("builtin".as_ref(), Default::default(), &Cluster::local())?;
     let sources = Sources::open(options.alignments.as_deref(), options.strands.as_deref(), None)?;
     let resources = Cluster::local().resources();
     let rounds_of = |truth: &Record| {
-        let sequence = Sequence {
-            id: truth.id.clone(),
-            residues: truth.sequence.clone(),
-            ..Sequence::default()
-        };
-        anyhow::Ok(Model::builtin().rounds(&sources.features(&sequence)?.0, resources)?)
+        let sequence = Sequence::unchecked(&truth.id, truth.sequence.clone());
+        let mut features = Features::new(&sequence);
+        sources.add_features(&sequence, &mut features)?;
+        model.rounds(&features, resources)
     };
     let chains: Vec<_> = truths.par_iter().map(rounds_of).collect::<Result<_, _>>()?;
     let (last, mut figures) = (chains[0].len() - 1, IndexMap::new());
@@ -198,6 +200,6 @@ fn main() -> anyhow::Result<()> {
             with(input::read(&hits, record::read)?.iter().map(of_hit).collect()),
         );
     }
-    println!("{}", serde_json::to_string(&figures)?);
+    println!("\n{}", serde_json::to_string(&figures)?);
     Ok(())
 }

@@ -1,11 +1,16 @@
-//! Bridges from coordinates against those of the published DSSP files.
+//! The readers on real files, and bridges from coordinates against those of published DSSP files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::formats::{input, structures};
 use crate::protein::{Bridge, Chain};
 
-use super::scratch;
+use crate::formats::sequences::alignment;
+use crate::formats::tables::chain_list;
+
+fn data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("SHEETGRAM_DATA").expect("it names the data folder")).join(name)
+}
 
 /// Our bridges, those of DSSP that the coordinates could show, and those that are both.
 fn compare(own: &Chain, published: &Chain) -> [usize; 3] {
@@ -32,11 +37,10 @@ fn compare(own: &Chain, published: &Chain) -> [usize; 3] {
 #[test]
 #[ignore = "needs the data folder"]
 fn bridges_are_those_of_dssp() {
-    let scratch = scratch();
     for (folder, ending, least) in
-        [("data/pdbselect25", "dssp.gz", 3_200), ("data/paper-proteins", "dssp", 470)]
+        [("pdbselect25", "dssp.gz", 3_200), ("paper-proteins", "dssp", 470)]
     {
-        let (folder, mut totals) = (scratch.path(folder), [0; 3]);
+        let (folder, mut totals) = (data(folder), [0; 3]);
         let chains = |path: &Path| structures::read_file(path, None).unwrap().chains;
         for file in input::files_in(&folder.join("structures")).unwrap() {
             let published = chains(
@@ -56,19 +60,29 @@ fn bridges_are_those_of_dssp() {
 #[test]
 #[ignore = "needs the data folder"]
 fn the_sample_files_give_what_their_dssp_files_give() {
-    let scratch = scratch();
-    let annotate =
-        |file: &str| scratch.run(&format!("annotate data/{file} --format jsonl")).records();
     for (coordinates, dssp) in [
         ("1cbs.cif.gz", "formats/dssp/1cbs.dssp"),
         ("2BEG.pdb.gz", "formats/dssp/2BEG.dssp"),
         ("9rnt-mkdssp4.cif.gz", "paper-proteins/dssp/9rnt.dssp"),
     ] {
         let [own, published] = [&format!("formats/structures/{coordinates}"), dssp].map(|file| {
-            Vec::from_iter(
-                annotate(file).into_iter().map(|record| (record.pairing(), record.sequence)),
-            )
+            let records = crate::Record::of_structure(data(file)).unwrap();
+            Vec::from_iter(records.into_iter().map(|record| (record.pairing(), record.sequence)))
         });
         assert_eq!(own, published);
+    }
+}
+
+#[test]
+#[ignore = "needs the data folder"]
+fn every_list_and_alignment_is_read() {
+    let files = |folder: &str| input::files_in(&data(folder)).unwrap();
+    let lists = files("formats/lists").into_iter().chain([data("pdbselect25/pdb_select25.txt")]);
+    assert_eq!(
+        Vec::from_iter(lists.map(|path| input::read(&path, chain_list::read).unwrap().len())),
+        [3940, 15139, 5299]
+    );
+    for path in [files("formats/a3m"), files("formats/stockholm")].concat() {
+        assert!(input::read(&path, alignment::read).unwrap().rows.len() > 2);
     }
 }

@@ -10,9 +10,10 @@ use crate::grammar::parse::{Chart, ExpectedCounts, LogProbabilities, reference};
 use crate::grammar::train::{Family, beta_rules, largest_piece};
 use anyhow::{Context, ensure};
 
-fn main() -> anyhow::Result<()> {
-    let [structure, alignment] =
-        [1, 2].map(|index| PathBuf::from(std::env::args_os().nth(index).unwrap_or_default()));
+#[test]
+#[ignore = "a measurement"]
+fn measure() -> anyhow::Result<()> {
+    let [structure, alignment] = [0, 1].map(|index| PathBuf::from(&super::arguments()[index]));
     let chain = structures::read_file(&structure, None)?.chains.remove(0);
     let family =
         Family::new(&chain.sequence, alignment::homologs(&chain, Some(&alignment))?, &(30..=70));

@@ -1,0 +1,66 @@
+//! A protein with whatever else is known of it.
+
+use std::path::Path;
+
+use super::features::{Features, GivenStrands, Sources};
+use crate::error::{Error, require};
+use crate::formats::record::strand_ranges;
+use crate::protein::Sequence;
+
+/// A sequence with evidence for a [`Predictor`](crate::Predictor). Each piece is checked against
+/// the sequence as it is added.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub(super) sequence: Sequence,
+    pub(super) features: Features,
+}
+
+impl Query {
+    /// Gives all strands, each as its first and last residue counted from 1. They are kept.
+    pub fn with_strands(mut self, strands: &[[usize; 2]]) -> Result<Self, Error> {
+        let strands = strand_ranges(strands, self.features.codes.len()).map_err(Error::Invalid)?;
+        self.features.strands = Some(GivenStrands::Known(strands));
+        Ok(self)
+    }
+
+    /// Adds strands from a file as `predict --strands` reads it, such as an `.ss2`.
+    pub fn with_strand_file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.with_all(&Sources::open(None, Some(path.as_ref()), None)?)
+    }
+
+    /// Adds homologs from an alignment in A3M, Stockholm, Clustal or aligned FASTA.
+    pub fn with_alignment(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.with_all(&Sources::open(Some(path.as_ref()), None, None)?)
+    }
+
+    /// Adds a map of contacts, as a matrix or a list.
+    pub fn with_contacts(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        self.with_all(&Sources::open(None, None, Some(path.as_ref()))?)
+    }
+
+    fn with_all(mut self, sources: &Sources) -> Result<Self, Error> {
+        let lacking = self.add(sources)?;
+        require!(lacking.is_empty(), "the {} have nothing for {}", lacking[0], self.sequence.id);
+        Ok(self)
+    }
+
+    /// Returns the names of the sources that have nothing for it.
+    pub(crate) fn add(&mut self, sources: &Sources) -> Result<Vec<&'static str>, Error> {
+        sources.add_features(&self.sequence, &mut self.features)
+    }
+}
+
+impl From<Sequence> for Query {
+    fn from(sequence: Sequence) -> Self {
+        Self { features: Features::new(&sequence), sequence }
+    }
+}
+
+impl TryFrom<&str> for Query {
+    type Error = Error;
+
+    /// Reads letters as [`Sequence::from_text`] does, and calls them `query`.
+    fn try_from(letters: &str) -> Result<Self, Error> {
+        Sequence::from_text("query", letters).map(Self::from)
+    }
+}
