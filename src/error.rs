@@ -81,8 +81,9 @@ impl From<Infallible> for Error {
 /// Returns [`Error::Invalid`] with a formatted text unless a condition holds.
 macro_rules! require {
     ($condition:expr, $($text:tt)+) => {
-        if !$condition {
-            return Err($crate::error::Error::Invalid(format!($($text)+)));
+        match $condition {
+            true => (),
+            false => return Err($crate::error::Error::Invalid(format!($($text)+))),
         }
     };
 }

@@ -8,10 +8,12 @@ use crate::formats::input;
 use crate::formats::record::{self, Record};
 use crate::grammar::parse::{Chart, LogProbabilities};
 use crate::grammar::rules::{Grammar, LinearGrammar};
+use crate::nn::Tape;
+use crate::nn::logistic::softmax;
 use crate::protein::{Bridge, LogOdds, Orientation, Sequence};
-use crate::runtime::Cluster;
+use crate::runtime::{Cluster, Resources};
 use crate::sheets::features::{Features, Sources};
-use crate::sheets::network::{BlockProbabilities, Model};
+use crate::sheets::network::{BlockProbabilities, DIRECT_COLUMNS, Model};
 use clap::Parser;
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -138,6 +140,27 @@ fn best_f1(truths: &[Record], scores: impl Iterator<Item = Scores>) -> f64 {
     (1..).zip(&trials).map(f1).fold(0.0, f64::max)
 }
 
+/// For each round, the bridges' probabilities without the grammar and with it, uncalibrated. The
+/// first come from a logistic output of the same network, which judges each pair alone.
+fn rounds(
+    model: &Model,
+    features: &Features,
+    resources: Resources,
+) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, crate::Error> {
+    let tape = Tape::inference(&model.parameters, resources.vectors);
+    let pass = model.pass(&tape, features, None, resources.memory)?;
+    let both = pass.rounds.into_iter().map(|round| {
+        let direct = pass.shortlist.kept.blocks.iter().map(|block| {
+            let of_site = |site: usize| softmax(&round.bridges[site][DIRECT_COLUMNS]);
+            BlockProbabilities::new(block, [0.0; 2], |pair| {
+                block.site(pair).map_or([0.0; 2], of_site)
+            })
+        });
+        [direct.collect(), round.probabilities]
+    });
+    Ok(both.collect())
+}
+
 #[test]
 #[ignore = "a measurement"]
 fn measure() -> anyhow::Result<()> {
@@ -150,7 +173,7 @@ fn measure() -> anyhow::Result<()> {
         let sequence = Sequence::unchecked(&truth.id, truth.sequence.clone());
         let mut features = Features::new(&sequence);
         sources.add_features(&sequence, &mut features)?;
-        model.rounds(&features, resources)
+        rounds(&model, &features, resources)
     };
     let chains: Vec<_> = truths.par_iter().map(rounds_of).collect::<Result<_, _>>()?;
     let (last, mut figures) = (chains[0].len() - 1, IndexMap::new());

@@ -127,16 +127,8 @@ impl Sweep {
 
     fn chain_table(&self) -> String {
         let members = self.plan.members.iter().map(|member| {
-            (
-                member.place,
-                table::line([
-                    &member.id.id,
-                    "used",
-                    &(member.fold + 1).to_string(),
-                    &member.homologs.to_string(),
-                    "",
-                ]),
-            )
+            let [fold, homologs] = [member.fold + 1, member.homologs].map(|n| n.to_string());
+            (member.place, table::line([&member.id.id, "used", &fold, &homologs, ""]))
         });
         let left_out = self.plan.left_out.iter().map(|chain| {
             let status = if chain.fault.is_some() { "unusable" } else { "no_file" };
@@ -159,13 +151,8 @@ impl Sweep {
         let line = |row: &SummaryRow| {
             let labels =
                 [row.setting.clone(), row.fold.map_or("all".into(), |fold| fold.to_string())];
-            let counts = [
-                self.plan.chains() + left_out,
-                left_out - unusable,
-                unusable,
-                row.chains,
-                row.fragments,
-            ];
+            let listed = self.plan.chains() + left_out;
+            let counts = [listed, left_out - unusable, unusable, row.chains, row.fragments];
             let numbers = counts
                 .iter()
                 .map(usize::to_string)

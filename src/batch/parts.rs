@@ -41,12 +41,8 @@ impl fmt::Display for Gap {
         let Self { setting, stage, shards: [first, last], chains, failure } = self;
         let shards =
             if first == last { format!("shard {first}") } else { format!("shards {first}-{last}") };
-        write!(
-            out,
-            "{setting}: {} {shards} ({}): ",
-            stage.name(),
-            crate::wording::some_of(chains)
-        )?;
+        let chains = crate::wording::some_of(chains);
+        write!(out, "{setting}: {} {shards} ({chains}): ", stage.name())?;
         failure
             .as_ref()
             .map_or_else(|| "missing".to_owned(), |reason| format!("failed: {reason}"))
@@ -57,12 +53,8 @@ impl fmt::Display for Gap {
 impl Sweep {
     /// Starts a sweep in a new or empty folder, or takes up the same one where it is.
     pub fn start(folder: &Path, plan: Plan) -> Result<Self, Error> {
-        let occupied = |content: String| {
-            Error::Invalid(format!(
-                "{} holds {content}; name another folder, or delete that one",
-                folder.display()
-            ))
-        };
+        let (name, advice) = (folder.display(), "name another folder, or delete that one");
+        let occupied = |content| Error::Invalid(format!("{name} holds {content}; {advice}"));
         fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
         let (path, text) =
             (folder.join(PLAN), serde_json::to_vec(&plan).map_err(io::Error::other)?);

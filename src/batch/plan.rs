@@ -152,22 +152,15 @@ impl Plan {
     pub(super) fn essentials(&self) -> [(&'static str, Value); 6] {
         let each = |part: fn(&Member) -> Value| Value::from_iter(self.members.iter().map(part));
         let left_out = self.left_out.iter().map(|chain| json!([chain.id, chain.fault.is_some()]));
+        let chains = each(|member| json!([member.id.id, member.place]));
+        let alignments = each(|member| json!(member.alignment.as_ref().map(|file| &file.sha256)));
         [
             ("another version of sheetgram", json!(self.sheetgram)),
             ("other folds or another seed", json!([self.folds, self.seed])),
             ("other settings", json!(self.settings)),
-            (
-                "other chains",
-                json!([
-                    each(|member| json!([member.id.id, member.place])),
-                    Value::from_iter(left_out)
-                ]),
-            ),
+            ("other chains", json!([chains, Value::from_iter(left_out)])),
             ("other structures", each(|member| json!(member.structure.sha256))),
-            (
-                "other alignments",
-                each(|member| json!(member.alignment.as_ref().map(|file| &file.sha256))),
-            ),
+            ("other alignments", alignments),
         ]
     }
 }

@@ -49,12 +49,8 @@ impl Sweep {
             see(Event::Starting(left.iter().map(|shard| shard.members.len()).sum()));
             match stage {
                 Stage::Train if cluster.is_root() => left.par_iter().try_for_each(|shard| {
-                    self.finish(
-                        setting,
-                        shard,
-                        self.train(setting, shard).map_err(|error| error.to_string()),
-                        see,
-                    )
+                    let trained = self.train(setting, shard).map_err(|error| error.to_string());
+                    self.finish(setting, shard, trained, see)
                 })?,
                 Stage::Train => {}
                 Stage::Predict => self.predict(setting, &left, cluster, see)?,

@@ -56,12 +56,8 @@ impl Train {
                 .iter()
                 .enumerate()
                 .map(|(index, sequence)| {
-                    let missing = || {
-                        format!(
-                            "{} has no SCOP class such as a.1.1.2 after its id; give --labels",
-                            sequence.id
-                        )
-                    };
+                    let problem = "has no SCOP class such as a.1.1.2 after its id; give --labels";
+                    let missing = || format!("{} {problem}", sequence.id);
                     Ok((index, self.scop_class(&sequence.description).with_context(missing)?))
                 })
                 .collect::<anyhow::Result<_>>()?,

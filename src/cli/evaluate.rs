@@ -41,11 +41,10 @@ impl Evaluate {
             );
         }
         if !result.without_truth.is_empty() {
+            let (count, ids) = (result.without_truth.len(), some_of(&result.without_truth));
             log::warn!(
-                "{} of the {} predictions have no true record: {}",
-                result.without_truth.len(),
-                predictions.len(),
-                some_of(&result.without_truth)
+                "{count} of the {} predictions have no true record: {ids}",
+                predictions.len()
             );
         }
         let text = match common.format(self.format).unwrap_or_default() {

@@ -53,13 +53,8 @@ enum Format {
 impl Show {
     pub fn run(self, context @ Context { common, .. }: &Context) -> anyhow::Result<()> {
         let format = common.format(self.format).unwrap_or(Format::Text);
-        let missing = || {
-            format!(
-                "{}: it has no grammar named {}",
-                self.file.display(),
-                self.name.as_deref().unwrap_or_default()
-            )
-        };
+        let wanted = self.name.as_deref().unwrap_or_default();
+        let missing = || format!("{}: it has no grammar named {wanted}", self.file.display());
         let grammar = match (Stored::read(&self.file)?, &self.name) {
             (Stored::Archive(archive), None) => {
                 return Ok(common.write(&listing(&archive, format)?)?);
@@ -68,13 +63,8 @@ impl Show {
                 let is_it = |&index: &usize| {
                     archive.summary(index).map_or(true, |summary| summary.name == *name)
                 };
-                archive.grammar(
-                    (0..archive.size())
-                        .into_par_iter()
-                        .by_exponential_blocks()
-                        .find_first(is_it)
-                        .with_context(missing)?,
-                )?
+                let indices = (0..archive.size()).into_par_iter().by_exponential_blocks();
+                archive.grammar(indices.find_first(is_it).with_context(missing)?)?
             }
             (Stored::Grammar(grammar), name) => {
                 ensure!(name.as_ref().is_none_or(|name| *name == grammar.name), missing());

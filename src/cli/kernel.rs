@@ -60,12 +60,8 @@ impl KernelCommand {
         let (rows, codes) = side(&self.sequences)?;
         let columns =
             self.references.as_ref().map(|path| side(std::slice::from_ref(path))).transpose()?;
-        let gram = Gram::of_codes(
-            kernel,
-            codes,
-            columns.as_ref().map(|columns| &columns.1[..]),
-            cluster.resources(),
-        )?;
+        let references = columns.as_ref().map(|(_, codes)| &codes[..]);
+        let gram = Gram::of_codes(kernel, codes, references, cluster.resources())?;
         let ids = [&rows[..], columns.as_ref().map_or(&rows, |columns| &columns.0)];
         match if self.raw { gram.count_type() } else { ValueType::Normalised } {
             ValueType::Normalised => self.write::<f32>(context, kernel, &gram, ids),
@@ -88,7 +84,7 @@ impl KernelCommand {
         }
         let format = common.format(self.format).unwrap_or(MatrixFormat::Tsv);
         let mut output = common.output()?;
-        // No format takes under two bytes a value.
+        // No format takes under two bytes per value.
         let least_bytes = (rows.len() * columns.len()) as u64
             * if format == MatrixFormat::Npy { size_of::<V>() as u64 } else { 2 };
         if let Some(free) = output.free_space().filter(|&free| free < least_bytes) {

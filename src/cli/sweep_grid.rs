@@ -42,13 +42,8 @@ impl Point {
             choices.iter().partition(|choice| choice.ends_with("=false"));
         let parse = |choices: Vec<&String>| Self::try_parse_from(choices.iter().map(flag));
         parse([&set[..], &unset[..]].concat()).and_then(|_| parse(set)).map_err(|error| {
-            error
-                .to_string()
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: ")
-                .to_owned()
+            let text = error.to_string();
+            text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
         })
     }
 }

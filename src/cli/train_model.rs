@@ -84,11 +84,9 @@ impl TrainModel {
         if let Some(name) = &self.language {
             model.learn_to_read(Encoder::named(name, Precision::Int8, cluster)?)?;
         }
+        let uses_cache = self.cache.is_some() || self.cache_size.is_some();
         ensure!(
-            model.language().is_some()
-                || (self.cache.is_none()
-                    && self.cache_size.is_none()
-                    && self.max_residues.is_none()),
+            model.language().is_some() || !(uses_cache || self.max_residues.is_some()),
             "--cache, --cache-size and --max-residues are for language models; add --language"
         );
         let files = DatasetFiles {

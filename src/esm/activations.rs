@@ -88,11 +88,7 @@ mod tests {
         );
         let mut values = [-20.0, -1.0, 0.0, 2.0];
         gelu(Vectors::widest(), &mut values);
-        assert!(
-            values
-                .iter()
-                .zip([0.0, -0.158_655_25, 0.0, 1.954_5])
-                .all(|(value, exact)| (value - exact).abs() < 2e-6)
-        );
+        let mut both = values.iter().zip([0.0, -0.158_655_25, 0.0, 1.954_5]);
+        assert!(both.all(|(value, exact)| (value - exact).abs() < 2e-6));
     }
 }

@@ -65,21 +65,11 @@ impl Attention {
         }
         let (mut weights, mut gathered) =
             (Matrix::zeros(count, padded), Matrix::zeros(count, values.columns));
-        add_product(
-            self.vectors,
-            &mut weights.values,
-            Rows::of(&queries, None),
-            &keys.transposed().values,
-            padded,
-        );
+        let (rows, keys) = (Rows::of(&queries, None), keys.transposed());
+        add_product(self.vectors, &mut weights.values, rows, &keys.values, padded);
         softmax(self.vectors, &mut weights, count);
-        add_product(
-            self.vectors,
-            &mut gathered.values,
-            Rows::of(&weights, None),
-            &values.values,
-            values.columns,
-        );
+        let rows = Rows::of(&weights, None);
+        add_product(self.vectors, &mut gathered.values, rows, &values.values, values.columns);
         if let Some(mut map) = map {
             // The first and the last token are no residues.
             for i in 1..count - 2 {

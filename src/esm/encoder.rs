@@ -106,13 +106,9 @@ impl Encoder {
             let module = |name: &str| module_of(layer, name);
             each(hidden.chunks(tokens * width).zip(&mut projected), |(hidden, projected)| {
                 let factor = self.factor(&self.layer_norm(hidden, &module("attention.LayerNorm")));
-                *projected = ["query", "key", "value"].map(|name| {
-                    self.linear(
-                        &factor,
-                        hidden.len() / width,
-                        &module(&format!("attention.self.{name}")),
-                    )
-                });
+                let names =
+                    ["query", "key", "value"].map(|name| module(&format!("attention.self.{name}")));
+                *projected = names.map(|name| self.linear(&factor, hidden.len() / width, &name));
             });
             let own_maps = maps.chunks_mut(pairs).map(Some).chain(std::iter::repeat_with(|| None));
             each(gathered.iter_mut().enumerate().zip(own_maps), |((head, gathered), map)| {

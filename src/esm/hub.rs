@@ -121,12 +121,7 @@ impl Hub {
                 self.cache.display()
             )));
         };
-        let lock = self
-            .cache
-            .join(".locks")
-            .join(&repository)
-            .join(published.sha256)
-            .with_extension("lock");
+        let lock = self.cache.join(format!(".locks/{repository}/{}.lock", published.sha256));
         let in_cache = |error| Error::file(&self.cache, error);
         [&lock, &blob]
             .iter()
@@ -142,11 +137,10 @@ impl Hub {
         if let Some(path) = cached() {
             return Ok(path);
         }
+        let Published { repository, revision, .. } = published;
         let url = format!(
-            "{}/{}/resolve/{}/{FILE_NAME}",
-            endpoint.trim_end_matches('/'),
-            published.repository,
-            published.revision
+            "{}/{repository}/resolve/{revision}/{FILE_NAME}",
+            endpoint.trim_end_matches('/')
         );
         download(&url, self.token.as_deref(), published, &blob).map_err(|cause| {
             match cause.kind() {

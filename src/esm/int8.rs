@@ -1,6 +1,6 @@
-//! Matrix products on bytes.
+//! Matrix products in int8.
 //!
-//! Rows of both factors are cut into blocks of 64 numbers, each rounded to bytes on its own scale.
+//! Rows of both factors are cut into blocks of 64 numbers, each quantised to int8 on its own scale.
 //! One x86 instruction multiplies bytes and adds them in pairs, and those sums are kept in 16 bits
 //! for a whole block, which takes half the multiplications that widening each would. They cannot
 //! overflow: a lane sums 32 products, and the scales keep the lengths of those two vectors of 32 so

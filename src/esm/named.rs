@@ -22,12 +22,8 @@ impl Encoder {
     }
 
     pub fn named(name: &Path, precision: Precision, cluster: &Cluster) -> Result<Self, Error> {
-        require!(
-            Self::is_named_by(name),
-            "{} is no folder, and none of {}",
-            name.display(),
-            Size::names()
-        );
+        let sizes = Size::names();
+        require!(Self::is_named_by(name), "{} is no folder, and none of {sizes}", name.display());
         if let Some(size) = Size::named(name) {
             return Self::of_size(size, precision, cluster);
         }

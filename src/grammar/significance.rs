@@ -16,7 +16,7 @@ const LEAST_SHUFFLES: usize = 4;
 /// The tail is the best quarter of the scores, but no more than this many.
 const LONGEST_TAIL: usize = 40;
 /// A first guess at the bits over which the tail falls by a factor of e, and the
-/// number of scores that this belief is worth.
+/// number of scores that this prior is worth.
 const USUAL_SCALE: (f64, f64) = (1.2, 8.0);
 
 /// How many grammars would reach `bound` on a shuffle of `codes`.

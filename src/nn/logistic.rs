@@ -11,9 +11,9 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// Fits scores, each with whether it is of a positive. `belief` is the precision of a normal
+    /// Fits scores, each with whether it is of a positive. `prior_precision` is the precision of a normal
     /// prior around this curve.
-    pub fn refit(self, scores: &[(f32, bool)], belief: f64, least_slope: f64) -> Self {
+    pub fn refit(self, scores: &[(f32, bool)], prior_precision: f64, least_slope: f64) -> Self {
         let (mut curve, positives) = (self, scores.iter().filter(|score| score.1).count() as f64);
         if positives == 0.0 {
             return self;
@@ -25,8 +25,8 @@ impl Curve {
         ];
         for _ in 0..NEWTON_STEPS {
             let mut gradient = [curve.slope - self.slope, curve.intercept - self.intercept]
-                .map(|away| belief * away);
-            let mut hessian = [belief, 0.0, belief];
+                .map(|away| prior_precision * away);
+            let mut hessian = [prior_precision, 0.0, prior_precision];
             for &(score, is_positive) in scores {
                 let (probability, score) = (curve.probability(score), f64::from(score));
                 let (error, spread) = (

@@ -15,7 +15,7 @@ const WORD_LENGTH: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AlignedRow {
     pub name: String,
-    /// One byte a column: a letter, or anything else for a gap.
+    /// One byte per column: a letter, or anything else for a gap.
     pub columns: Vec<u8>,
 }
 

@@ -22,11 +22,11 @@ pub struct Sheet {
 /// How a sheet's ladders fit the order of its strands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SheetShape {
-    /// Each joins neighbouring columns.
+    /// Every ladder joins neighbouring columns.
     Open,
-    /// So, but for those that go round the back and close a ring.
+    /// Some ladders join the last column to the first, and so close a ring.
     Barrel,
-    /// Some fit no order, as happens where a long strand bends from one face to another.
+    /// Some ladders fit no order, as happens where a long strand bends from one face to another.
     Tangled,
 }
 
@@ -198,13 +198,8 @@ mod tests {
     fn layout(bridges: &[(usize, usize, Orientation)], also: &[usize]) -> Vec<String> {
         let bridges = bridges.iter().map(|&(i, j, way)| Bridge::new(i, j, way)).collect();
         let show = |sheet: &Sheet| {
-            let strands = sheet.strands.iter().map(|placed| {
-                format!(
-                    "{}{}{} ",
-                    placed.place,
-                    ['v', '^'][usize::from(placed.points_up)],
-                    placed.strand
-                )
+            let strands = sheet.strands.iter().map(|&PlacedStrand { place, points_up, strand }| {
+                format!("{place}{}{strand} ", if points_up { '^' } else { 'v' })
             });
             strands.collect::<String>() + &format!("{:?}", sheet.shape).to_lowercase()
         };

@@ -33,14 +33,8 @@ pub fn prediction_rows(
         serde_json::json!({"sheetgram": crate::VERSION, "settings": settings}).to_string();
     let mut row = |class: Option<&String>, probability: f64, score: String| {
         let is_chosen = (class == prediction.class.as_ref()).to_string();
-        table::line([
-            id,
-            class.map_or("", String::as_str),
-            &probability.to_string(),
-            &score,
-            &is_chosen,
-            &std::mem::take(&mut settings),
-        ])
+        let (class, probability) = (class.map_or("", String::as_str), probability.to_string());
+        table::line([id, class, &probability, &score, &is_chosen, &std::mem::take(&mut settings)])
     };
     let ranked = prediction
         .ranking

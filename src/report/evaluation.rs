@@ -23,21 +23,11 @@ pub fn text(evaluation: &Evaluation) -> String {
         text.extend(BY_CHAIN.map(|name| format!("  {:>1$}", measures.0[name], name.len())));
         let _ = write!(text, "  {:>12.2}  {:>11.2}", rand.0["located"], rand.0["paired"]);
     }
-    let _ = writeln!(
-        text,
-        "\n\n{:20}{:>10}{:>22}{:>12}",
-        format!("{} chains", chains.len()),
-        "predicted",
-        "95% interval",
-        "RAND"
-    );
+    let title = format!("{} chains", chains.len());
+    let _ = writeln!(text, "\n\n{title:20}{:>10}{:>22}{:>12}", "predicted", "95% interval", "RAND");
     for (name, value) in &total.measures.0 {
-        let _ = writeln!(
-            text,
-            "{name:20}{value:>10}{:>22}{:>12}",
-            format!("{} to {}", low.0[name], high.0[name]),
-            total.rand.0[name]
-        );
+        let interval = format!("{} to {}", low.0[name], high.0[name]);
+        let _ = writeln!(text, "{name:20}{value:>10}{interval:>22}{:>12}", total.rand.0[name]);
     }
     let _ = writeln!(text, "\nsheetgram {}, seed {}", evaluation.sheetgram, evaluation.seed);
     if *unpredicted > 0 {
@@ -59,16 +49,9 @@ pub fn table(evaluation: &Evaluation) -> String {
         .chain(["settings".to_owned()]);
     let settings = format!("seed={};sheetgram={}", evaluation.seed, evaluation.sheetgram);
     let values = |measures: &Measures| Vec::from_iter(measures.0.values().map(f64::to_string));
-    let row = |judgement: &Judgement| {
-        table::line(
-            [
-                vec![judgement.id.clone()],
-                values(&judgement.measures),
-                values(&judgement.rand),
-                vec![settings.clone()],
-            ]
-            .concat(),
-        )
+    let row = |Judgement { id, measures, rand }: &Judgement| {
+        let fields = [vec![id.clone()], values(measures), values(rand), vec![settings.clone()]];
+        table::line(fields.concat())
     };
     std::iter::once(table::line(header))
         .chain(evaluation.chains.iter().chain([&evaluation.total]).map(row))

@@ -34,19 +34,11 @@ pub(super) fn features(record: &Record) -> String {
     });
     let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
     let hit: String = grammar.chain(e_value).chain(settings).chain(sheets).collect();
-    feature(
-        "polypeptide",
-        [1, record.length().max(1)],
-        record.score_bits,
-        &format!("ID={id}{hit}"),
-    );
+    let whole = [1, record.length().max(1)];
+    feature("polypeptide", whole, record.score_bits, &format!("ID={id}{hit}"));
     for (number, &strand) in (1..).zip(&record.strands) {
-        feature(
-            "beta_strand",
-            strand,
-            record.strand_probability(strand),
-            &format!("ID={id}:strand{number}"),
-        );
+        let probability = record.strand_probability(strand);
+        feature("beta_strand", strand, probability, &format!("ID={id}:strand{number}"));
     }
     for (number, bridge) in (1..).zip(&record.bridges) {
         for position in [bridge.i, bridge.j] {

@@ -14,44 +14,24 @@ pub struct Shown<'a>(pub &'a Grammar);
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (grammar, linear) = (self.0, self.0.linear());
-        writeln!(
-            out,
-            "{}: rank {}, {} rules, alphabet {}",
-            printable(&grammar.name),
-            grammar.rank(),
-            grammar.rules.len(),
-            grammar.alphabet
-        )?;
+        let (name, rank, rules) = (printable(&grammar.name), grammar.rank(), grammar.rules.len());
+        writeln!(out, "{name}: rank {rank}, {rules} rules, alphabet {}", grammar.alphabet)?;
         if let Err(reason) = &linear {
             writeln!(out, "It can be sampled, but not parsed with: {reason}.")?;
         }
         for (key, value) in &grammar.notes {
-            writeln!(
-                out,
-                "{}: {}",
-                printable(key),
-                value.as_str().map_or_else(|| value.to_string(), printable)
-            )?;
+            let value = value.as_str().map_or_else(|| value.to_string(), printable);
+            writeln!(out, "{}: {value}", printable(key))?;
         }
         writeln!(out, "\nstart         {}", grammar.tree_text(&grammar.start))?;
         for (index, rule) in grammar.rules.iter().enumerate() {
-            writeln!(
-                out,
-                "{:>4}  {:<7.4} {}",
-                index + 1,
-                rule.probability,
-                grammar.rule_text(index)
-            )?;
+            let text = grammar.rule_text(index);
+            writeln!(out, "{:>4}  {:<7.4} {text}", index + 1, rule.probability)?;
             for lexical in lexicals(&rule.tree).into_iter().map(|lexical| &grammar.lexicon[lexical])
             {
                 if let Distribution::Classes(classes) = &lexical.distribution {
-                    writeln!(
-                        out,
-                        "{:18}{}: {}",
-                        "",
-                        lexical.name,
-                        likeliest_classes(grammar, classes).join("  ")
-                    )?;
+                    let likeliest = likeliest_classes(grammar, classes).join("  ");
+                    writeln!(out, "{:18}{}: {likeliest}", "", lexical.name)?;
                 }
             }
         }
@@ -130,12 +110,8 @@ impl Shown<'_> {
                 if is_bonded { format!("{:=<9} ", letters + " ") } else { format!("{letters:<9} ") }
             };
             let cells: String = corners.iter().enumerate().map(cell).collect();
-            writeln!(
-                out,
-                "{:>4}  {}",
-                rule.source.map_or(0, |source| source + 1),
-                cells.trim_end()
-            )?;
+            let number = rule.source.map_or(0, |source| source + 1);
+            writeln!(out, "{number:>4}  {}", cells.trim_end())?;
         }
         Ok(())
     }

@@ -24,12 +24,8 @@ impl Display for Sheet<'_> {
             writeln!(out, "{}", origin(record))?;
         }
         for (number, sheet) in (1..).zip(record.sheets.iter().flatten()) {
-            writeln!(
-                out,
-                "{} {number}: {}",
-                if sheet.barrel { "barrel" } else { "sheet" },
-                strand_order(sheet, true)
-            )?;
+            let kind = if sheet.barrel { "barrel" } else { "sheet" };
+            writeln!(out, "{kind} {number}: {}", strand_order(sheet, true))?;
         }
         for (line, letters) in residues.chunks(RESIDUES_PER_LINE).enumerate() {
             let positions = line * RESIDUES_PER_LINE..line * RESIDUES_PER_LINE + letters.len();
@@ -39,12 +35,9 @@ impl Display for Sheet<'_> {
                 .map(|position| pairing.strand_at(position).map_or('.', strand_label));
             writeln!(out, "{:6} {}", "", String::from_iter(labels))?;
             if let Some(probabilities) = &record.strand_probabilities {
-                writeln!(
-                    out,
-                    "{:6} {}",
-                    "",
-                    String::from_iter(probabilities[positions].iter().copied().map(tenths))
-                )?;
+                let digits =
+                    String::from_iter(probabilities[positions].iter().copied().map(tenths));
+                writeln!(out, "{:6} {digits}", "")?;
             }
         }
         for (pair, rungs) in record.ladders() {

@@ -25,14 +25,9 @@ pub(super) fn rows(record: &Record) -> String {
                orientation: String,
                probability,
                settings: &str| {
-        let fields = [
-            record.id.clone(),
-            feature.to_owned(),
-            first.to_string(),
-            last.to_string(),
-            orientation,
-            number(probability),
-        ];
+        let [first, last] = [first, last].map(|position| position.to_string());
+        let fields =
+            [record.id.clone(), feature.to_owned(), first, last, orientation, number(probability)];
         line(fields.iter().chain(&hit).map(String::as_str).chain([settings]))
     };
     let sequence = row("sequence", [1, record.length()], String::new(), None, &settings);
@@ -51,26 +46,12 @@ pub(super) fn rows(record: &Record) -> String {
         row("bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), bridge.probability)
     });
     let pairs = record.strand_pairs.iter().flatten().map(|pair| {
-        row(
-            "strand_pair",
-            [pair.first, pair.second],
-            pair.orientation.to_string(),
-            Some(pair.probability),
-        )
+        let (strands, orientation) = ([pair.first, pair.second], pair.orientation.to_string());
+        row("strand_pair", strands, orientation, Some(pair.probability))
     });
     let sheets = (1..).zip(record.sheets.iter().flatten()).map(|(number, sheet)| {
-        row(
-            if sheet.barrel { "barrel" } else { "sheet" },
-            [number; 2],
-            super::strand_order(sheet, false),
-            None,
-        )
+        let kind = if sheet.barrel { "barrel" } else { "sheet" };
+        row(kind, [number; 2], super::strand_order(sheet, false), None)
     });
-    std::iter::once(sequence)
-        .chain(strands)
-        .chain(bridges)
-        .chain(interchain)
-        .chain(pairs)
-        .chain(sheets)
-        .collect()
+    itertools::chain!([sequence], strands, bridges, interchain, pairs, sheets).collect()
 }

@@ -111,7 +111,7 @@ impl Cluster {
         self.world.as_ref().map_or_else(since_epoch, World::clock)
     }
 
-    /// Swaps buffers with the neighbours while `meanwhile` runs. Each side must list the buffers
+    /// A halo exchange: swaps buffers with the neighbours while `meanwhile` runs. Each side must list the buffers
     /// that pass between them in the same order.
     ///
     /// `meanwhile` is given a function to call now and then, which keeps the transfers moving.

@@ -110,11 +110,8 @@ pub fn ladders(probabilities: &Probabilities) -> Vec<Ladder> {
         strands: Pairing { strands, bridges: Vec::new() },
     };
     let can_gain = |&block: &usize| {
-        probabilities.blocks[block]
-            .bridges
-            .as_flattened()
-            .iter()
-            .any(|&p| p > probabilities.thresholds.bridge)
+        let bridges = probabilities.blocks[block].bridges.as_flattened();
+        bridges.iter().any(|&p| p > probabilities.thresholds.bridge)
     };
     // Gains only fall as ladders are taken, so an old one is a bound. Positive floats sort as their bits do.
     let mut queue: BinaryHeap<(u64, usize)> =

@@ -16,7 +16,7 @@ use crate::runtime::{Cluster, Resources};
 
 const PROBABILITY_DECIMALS: i32 = 3;
 
-/// Predicts all strands of a protein and how they pair. The [crate](crate) has examples.
+/// Predicts all strands of a protein and how they pair. The [crate] has examples.
 #[derive(Clone)]
 pub struct Predictor {
     model: Arc<Model>,

@@ -132,12 +132,8 @@ mod tests {
 
     #[test]
     fn another_format_is_told_which_are_read() {
-        assert!(
-            read(" 2 4\nq MKVL\n".as_bytes())
-                .unwrap_err()
-                .to_string()
-                .contains("Stockholm, Clustal")
-        );
+        let error = read(" 2 4\nq MKVL\n".as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("Stockholm, Clustal"));
     }
 
     #[test]

@@ -30,12 +30,8 @@ pub struct FastaRecord {
 impl FastaRecord {
     /// The proteins that it holds, each with its id: one, or the chains of a complex.
     pub fn proteins(&self) -> Vec<(String, Result<Sequence, Error>)> {
-        let mut lines = Vec::from_iter(
-            [0].iter()
-                .chain(&self.line_ends)
-                .tuple_windows()
-                .map(|(&start, &end)| &self.text[start..end]),
-        );
+        let bounds = [0].iter().chain(&self.line_ends).tuple_windows();
+        let mut lines = Vec::from_iter(bounds.map(|(&start, &end)| &self.text[start..end]));
         let mut id = self.id.clone();
         // PIR has a title between the header and the residues.
         if let Some((kind @ ("P1" | "F1" | "DL" | "DC" | "RL" | "RC"), name)) =

@@ -72,12 +72,8 @@ fn fields<T>(
 /// may lie between the two. A lone bridge counts as antiparallel, the commoner kind.
 fn orientation(pairs: &FxHashSet<(usize, usize)>, i: usize, j: usize) -> Orientation {
     let has = |[along, across]: [usize; 2], sign: isize| {
-        let moved = |way: isize| {
-            (
-                i.wrapping_add_signed(way * along as isize),
-                j.wrapping_add_signed(way * sign * across as isize),
-            )
-        };
+        let [along, across] = [along as isize, sign * across as isize];
+        let moved = |way| (i.wrapping_add_signed(way * along), j.wrapping_add_signed(way * across));
         pairs.contains(&moved(1)) || pairs.contains(&moved(-1))
     };
     let found = STEPS.into_iter().filter(|&step| has(step, 1) || has(step, -1));

@@ -137,12 +137,8 @@ mod tests {
     fn a_block_of_another_protein_is_refused() {
         let block = &FILE[FILE.find("##").unwrap()..];
         let text = FILE.replace("//\n", &block.replace("B G", "B W"));
-        assert!(
-            read(text.as_bytes(), "1abc")
-                .unwrap_err()
-                .to_string()
-                .starts_with("line 13: this block")
-        );
+        let error = read(text.as_bytes(), "1abc").unwrap_err();
+        assert!(error.to_string().starts_with("line 13: this block"));
     }
 
     #[test]

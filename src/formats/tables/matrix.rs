@@ -96,10 +96,6 @@ fn npy_header<T: Element>(rows: usize, columns: usize) -> Vec<u8> {
         T::KIND,
         size_of::<T>()
     );
-    [
-        b"\x93NUMPY\x01\x00",
-        &[LENGTH, 0][..],
-        format!("{fields:<0$}\n", usize::from(LENGTH) - 1).as_bytes(),
-    ]
-    .concat()
+    let padded = format!("{fields:<0$}\n", usize::from(LENGTH) - 1);
+    [b"\x93NUMPY\x01\x00", &[LENGTH, 0][..], padded.as_bytes()].concat()
 }

@@ -166,13 +166,8 @@ impl Parser {
         steps: u64,
         cluster: &Cluster,
     ) -> Option<Search<'a>> {
-        Search::new(
-            (&self.grammar, &self.costs, &self.relaxation),
-            codes,
-            allowance,
-            steps,
-            cluster.resources(),
-        )
+        let tables = (&self.grammar, &self.costs, &self.relaxation);
+        Search::new(tables, codes, allowance, steps, cluster.resources())
     }
 
     /// About as long as the wavefront would take. It must be the same on every rank.

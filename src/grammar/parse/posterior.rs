@@ -5,7 +5,7 @@
 #[derive(Clone, Debug, PartialEq)]
 pub struct Posterior {
     pub(super) length: usize,
-    /// RuleRow i, column j holds the bridge (i, j). The diagonal holds the strand residues.
+    /// Row i, column j holds the bridge (i, j). The diagonal holds the strand residues.
     pub(super) matrix: Vec<f64>,
 }
 

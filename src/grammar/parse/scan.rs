@@ -51,12 +51,8 @@ impl Scanner {
         for batch in self.batches.iter().take_while(|batch| batch.positions.len() <= codes.len()) {
             let costs = dispatch!(vectors.level, simd => batch.cheapest(simd, codes));
             for ((number, ceiling), cost) in batch.members.iter().zip(costs) {
-                let letters: i64 = ceiling
-                    .letters
-                    .iter()
-                    .zip(composition)
-                    .map(|(&charge, count)| i64::from(charge) * count)
-                    .sum();
+                let charges = ceiling.letters.iter().zip(composition);
+                let letters: i64 = charges.map(|(&charge, count)| i64::from(charge) * count).sum();
                 report(
                     *number,
                     Score::saturating(i64::from(ceiling.constant) + letters - i64::from(cost)),

@@ -7,7 +7,7 @@ use crate::grammar::parse::ExpectedCounts;
 use crate::grammar::rules::{Distribution, Grammar, LetterClass, LinearGrammar};
 use crate::protein::amino_acid::{COUNT, substitution_share};
 
-/// RuleRow a holds the probability that each amino acid stands in for a.
+/// Row a holds the probability that each amino acid stands in for a.
 static SUBSTITUTES: LazyLock<[[f64; COUNT]; COUNT]> = LazyLock::new(|| {
     std::array::from_fn(|original| {
         let odds: [f64; COUNT] = std::array::from_fn(|code| substitution_share(original, code));
@@ -76,13 +76,9 @@ impl Estimator {
             let code = usize::from(code);
             let mut imagined = (1.0 - substitutes) * composition[code];
             if substitutes > 0.0 {
-                imagined += substitutes
-                    * counts
-                        .iter()
-                        .zip(&*SUBSTITUTES)
-                        .map(|(count, row)| count * row[code])
-                        .sum::<f64>()
-                    / seen;
+                let expected =
+                    counts.iter().zip(&*SUBSTITUTES).map(|(count, row)| count * row[code]);
+                imagined += substitutes * expected.sum::<f64>() / seen;
             }
             counts[code] + self.pseudocounts * imagined
         };

@@ -61,22 +61,12 @@ impl Bracket<'_> {
     pub fn examples(&self) -> Vec<TrainingString> {
         let Layout { pairing, corners, .. } = self.layout;
         let letters_before = |track: usize| {
-            pairing
-                .strands
-                .iter()
-                .zip(corners)
-                .filter(|(_, corner)| **corner < 2 * track)
-                .map(|(strand, _)| strand.len())
-                .sum()
+            let earlier = pairing.strands.iter().zip(corners).filter(|(_, at)| **at < 2 * track);
+            earlier.map(|(strand, _)| strand.len()).sum()
         };
         let splits: Vec<usize> = (1..=self.layout.rank().max(1)).map(letters_before).collect();
         let example = |(member, &weight): (&&[u8], &f64)| {
-            let codes = pairing
-                .strands
-                .iter()
-                .flat_map(|strand| &member[strand.clone()])
-                .copied()
-                .collect();
+            let codes = pairing.strands.iter().cloned().flatten().map(|at| member[at]).collect();
             TrainingString { codes, splits: Some(splits.clone()), weight }
         };
         self.members.iter().zip(&self.weights).map(example).collect()

@@ -154,12 +154,9 @@ fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<
     let mut left = pairing.strands.clone();
     let mut rows = Vec::new();
     while left.iter().any(|strand| !strand.is_empty()) {
-        let next = |strand: usize| {
-            if corners[strand].is_multiple_of(2) {
-                left[strand].clone().next()
-            } else {
-                left[strand].clone().next_back()
-            }
+        let next = |strand: usize| match corners[strand] % 2 {
+            0 => left[strand].clone().next(),
+            _ => left[strand].clone().next_back(),
         };
         let mut residues: Vec<(usize, usize)> =
             (0..left.len()).filter_map(|strand| Some((next(strand)?, strand))).collect();
@@ -180,12 +177,8 @@ fn rows(pairing: &Pairing, corners: &[usize], bridges: &[Bridge]) -> Option<Vec<
                 left[strand].start..position
             };
         }
-        let bond = |bridge: &Bridge| {
-            Some(Bond::from((
-                place(&residues, bridge.i)?,
-                place(&residues, bridge.j)?,
-                bridge.orientation,
-            )))
+        let bond = |&Bridge { i, j, orientation }: &Bridge| {
+            Some(Bond::from((place(&residues, i)?, place(&residues, j)?, orientation)))
         };
         let marks =
             Marks::new((0..residues.len()).collect(), bridges.iter().filter_map(bond).collect());

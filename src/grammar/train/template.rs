@@ -77,10 +77,8 @@ impl<'a> Writer<'a> {
         probability: f64,
     ) -> &mut Rule {
         let at = |corner: usize| {
-            letters
-                .iter()
-                .find(|letter| letter.0 == corner)
-                .map(|letter| leaf(Label::Lexical(letter.1)))
+            let &(_, lexical) = letters.iter().find(|letter| letter.0 == corner)?;
+            Some(leaf(Label::Lexical(lexical)))
         };
         let between = |left: usize, middle: Tree, right: usize| match [at(left), at(right)] {
             [None, None] => middle,
@@ -128,12 +126,8 @@ impl<'a> Writer<'a> {
                 .clone()
                 .map_or(plain, |letters| self.lexical(state.to_lowercase(), letters));
             self.rule(state, Some(state), &[(*corner, letter)], *goes_on);
-            self.rule(
-                state,
-                loops.get(index + 1).map(|next| &*next.0).or(then),
-                &[],
-                1.0 - goes_on,
-            );
+            let next = loops.get(index + 1).map(|(name, ..)| name.as_str()).or(then);
+            self.rule(state, next, &[], 1.0 - goes_on);
         }
     }
 

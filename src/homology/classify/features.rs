@@ -102,14 +102,10 @@ impl FeatureSpace {
                     .map(|(_, amount)| amount * amount);
                 reciprocal_length(squares.sum())
             };
-            (
-                instance,
-                if instance.parts.len() == 1 {
-                    vec![1.0]
-                } else {
-                    instance.parts.iter().map(|codes| weight(codes)).collect()
-                },
-            )
+            match &instance.parts[..] {
+                [_] => (instance, vec![1.0]),
+                parts => (instance, parts.iter().map(|codes| weight(codes)).collect()),
+            }
         };
         let instances = instances.par_iter().map_init(Tally::default, weigh).collect();
         let mut prepared = Prepared { space: self, instances, embeddings: Vec::new() };
@@ -200,11 +196,8 @@ impl Prepared<'_> {
             return self.embeddings.clone();
         };
         let count = |tally: &mut Tally<f32>, (instance, weights): &(&Instance, Vec<f32>)| {
-            vector(
-                tally,
-                pattern,
-                instance.parts.iter().map(Vec::as_slice).zip(weights.iter().copied()),
-            )
+            let parts = instance.parts.iter().map(Vec::as_slice);
+            vector(tally, pattern, parts.zip(weights.iter().copied()))
         };
         self.instances.par_iter().map_init(Tally::default, count).collect()
     }

@@ -28,12 +28,8 @@ pub fn search(
             ErrorKind::NotFound => "MMseqs2 is not on PATH; install it (Debian: mmseqs2), or give a table with --hits".to_owned(),
             _ => format!("MMseqs2 could not be started: {error}"),
         })?;
-        let said = String::from_utf8_lossy(if output.stderr.is_empty() {
-            &output.stdout
-        } else {
-            &output.stderr
-        })
-        .into_owned();
+        let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
+        let said = String::from_utf8_lossy(said);
         output
             .status
             .success()
@@ -59,17 +55,8 @@ pub fn search(
         return Err(Error::file(unlabelled, "it has no sequences"));
     }
     let (threads, e_value) = (resources.threads.to_string(), most_e_value.to_string());
-    let job = [
-        "easy-search",
-        "queries",
-        "targets",
-        "numbered",
-        "scratch",
-        "--threads",
-        &threads,
-        "-e",
-        &e_value,
-    ];
+    let job = ["easy-search", "queries", "targets", "numbered", "scratch"];
+    let job = [&job[..], &["--threads", &threads, "-e", &e_value]].concat();
     run(&[&job[..], &SEARCH].concat()).map_err(Error::Unavailable)?;
 
     let (numbered, named) = (folder.join("numbered"), folder.join("hits"));

@@ -70,26 +70,16 @@ pub fn with_neighbours(
         let record = record.map_err(|error| Error::file(unlabelled, error))?;
         for name in short_names(&record.id).chain([record.id.as_str()]) {
             if let Some(codes) = targets.get_mut(name) {
-                codes.get_or_insert_with(|| {
-                    record
-                        .text
-                        .bytes()
-                        .filter(u8::is_ascii_alphabetic)
-                        .map(amino_acid::code)
-                        .collect()
-                });
+                let letters = record.text.bytes().filter(u8::is_ascii_alphabetic);
+                codes.get_or_insert_with(|| letters.map(amino_acid::code).collect());
             }
         }
     }
     let instance = |sequence: &Sequence| {
         let mut instance = Instance::from(sequence);
         for hit in &by_query[sequence.id.as_str()] {
-            let fault = |problem: String| {
-                Error::file(
-                    hits,
-                    format!("line {}: {problem} in {}", hit.line, unlabelled.display()),
-                )
-            };
+            let (line, file) = (hit.line, unlabelled.display());
+            let fault = |problem| Error::file(hits, format!("line {line}: {problem} in {file}"));
             let target = targets[hit.target.as_str()]
                 .as_ref()
                 .ok_or_else(|| fault(format!("no sequence has the id {}", hit.target)))?;

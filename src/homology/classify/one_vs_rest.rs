@@ -138,12 +138,8 @@ impl OneVsRest {
         let prepared = self.space.prepare(&Vec::from_iter(instances));
         let scales = prepared.scales();
         let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
-            let scored = self
-                .classes
-                .iter()
-                .zip(sums)
-                .filter(|_| scale > 0.0)
-                .map(|(class, sum)| (class, sum + class.bias));
+            let sums = self.classes.iter().zip(sums).filter(|_| scale > 0.0);
+            let scored = sums.map(|(class, sum)| (class, sum + class.bias));
             let mut ranking: Vec<_> = scored
                 .map(|(class, score)| (class, score, class.curve.probability(score)))
                 .collect();

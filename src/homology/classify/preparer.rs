@@ -75,13 +75,8 @@ impl Preparer {
                     unlabelled.display()
                 );
                 folder = tempfile::tempdir()?;
-                mmseqs::search(
-                    sequences,
-                    unlabelled,
-                    settings.most_e_value,
-                    folder.path(),
-                    cluster.resources(),
-                )?
+                let (most, resources) = (settings.most_e_value, cluster.resources());
+                mmseqs::search(sequences, unlabelled, most, folder.path(), resources)?
             }
         };
         let instances = neighbours::with_neighbours(sequences, &hits, unlabelled, settings)?;

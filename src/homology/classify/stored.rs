@@ -39,12 +39,9 @@ impl OneVsRest {
         let tensor = |name, width, bytes| Tensor { name, dtype: Dtype::F32, width, bytes };
         let mut tensors =
             vec![tensor("weights", self.space.sizes().sum(), bytemuck::cast_slice(&weights))];
-        tensors.extend(
-            self.space
-                .standard
-                .iter()
-                .map(|standard| tensor("standard", 2, bytemuck::cast_slice(&standard.0))),
-        );
+        if let Some(Standard(moments)) = &self.space.standard {
+            tensors.push(tensor("standard", 2, bytemuck::cast_slice(moments)));
+        }
         FORMAT.encode(&header, &tensors)
     }
 

@@ -90,12 +90,8 @@ impl Machine {
         let diagonal = padded(&|at| gram[at][at], 0.0);
         let mut last_step = (0.0, &diagonal[..], &diagonal[..]);
         for _ in 0..=MOST_STEPS_PER_EXAMPLE * gram.rows() {
-            let (highest, i) = step_and_find_highest(
-                simd,
-                &mut residuals,
-                std::mem::replace(&mut last_step, (0.0, &diagonal, &diagonal)),
-                &barriers[0],
-            );
+            let step = std::mem::replace(&mut last_step, (0.0, &diagonal, &diagonal));
+            let (highest, i) = step_and_find_highest(simd, &mut residuals, step, &barriers[0]);
             let Some(j) = highest.is_finite().then(|| &gram[i]).and_then(|row| {
                 best_partner(simd, (highest, diagonal[i]), row, &residuals, &diagonal, &barriers[1])
             }) else {

@@ -94,12 +94,8 @@ impl Gram {
         queries: &[Sequence],
         references: &[Sequence],
     ) -> Result<Self, Error> {
-        Self::of_codes(
-            kernel,
-            codes_of(queries),
-            Some(&codes_of(references)),
-            Cluster::local().resources(),
-        )
+        let (queries, references) = (codes_of(queries), codes_of(references));
+        Self::of_codes(kernel, queries, Some(&references), Cluster::local().resources())
     }
 
     /// Indexes the references, or the queries themselves if there are none, on the current rayon pool.
@@ -150,12 +146,8 @@ impl Gram {
         let [of_references, of_queries] =
             products.map(|products| products.into_iter().map(scale).collect());
         let panel = |start: usize| {
-            Panel::new(
-                &vocabularies,
-                indexed,
-                start..(start + PANEL).min(indexed.len()),
-                table_bits,
-            )
+            let references = start..(start + PANEL).min(indexed.len());
+            Panel::new(&vocabularies, indexed, references, table_bits)
         };
         Ok(Self {
             is_square: references.is_none(),

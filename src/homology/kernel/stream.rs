@@ -67,13 +67,8 @@ pub fn stream_rows<V: Value, E>(
         }
         for (stripe, above) in earlier.iter().enumerate() {
             let start = stripe * height;
-            transpose(
-                &above[first - start..],
-                columns - start,
-                &mut whole,
-                columns,
-                start..start + height,
-            );
+            let (source, width) = (&above[first - start..], columns - start);
+            transpose(source, width, &mut whole, columns, start..start + height);
         }
         earlier.push(upper);
         take(&whole)

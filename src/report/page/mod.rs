@@ -57,12 +57,8 @@ impl Section {
         };
         let probabilities: Option<f64> =
             record.bridges.iter().map(|bridge| bridge.probability).sum();
-        let widest = pairing
-            .sheets()
-            .iter()
-            .filter_map(|sheet| sheet.strands.last())
-            .map(|placed| placed.place + 1)
-            .max();
+        let sheets = pairing.sheets();
+        let widest = sheets.iter().filter_map(|sheet| Some(sheet.strands.last()?.place + 1)).max();
         let [length, strands, bridges, widest] =
             [record.length(), record.strands.len(), record.bridges.len(), widest.unwrap_or(0)]
                 .map(|count| Some(count.to_string()));
@@ -73,15 +69,8 @@ impl Section {
             .filter(|counts| counts.bridges.predicted + counts.bridges.actual > 0.0)
             .map(|counts| Measures::new(&counts).0["bridge_f1"]);
         let [mean, f1] = [mean, f1].map(|value| value.map(|value| format!("{value:.2}")));
-        let cells = [
-            length,
-            strands,
-            bridges,
-            widest,
-            mean,
-            record.e_value.map(|value| format!("{value:?}")),
-            f1,
-        ];
+        let e_value = record.e_value.map(|value| format!("{value:?}"));
+        let cells = [length, strands, bridges, widest, mean, e_value, f1];
         Self { id, cells, packed: zlib::pack(&markup.0) }
     }
 }

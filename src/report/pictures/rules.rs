@@ -28,12 +28,8 @@ pub fn grammar_picture(grammar: &Grammar, derivation: Option<&Derivation>) -> Pi
     let start = card(grammar, "start".into(), &grammar.start, None);
     let rules = grammar.rules.iter().enumerate().map(|(index, rule)| {
         let name = printable(&grammar.nonterminals[rule.nonterminal].name);
-        card(
-            grammar,
-            format!("{}. {name} → ({:.2})", index + 1, rule.probability),
-            &rule.tree,
-            Some((index, colour(index))),
-        )
+        let title = format!("{}. {name} → ({:.2})", index + 1, rule.probability);
+        card(grammar, title, &rule.tree, Some((index, colour(index))))
     });
     let title = heading(&format!("{}, rank {}", printable(&grammar.name), grammar.rank()));
     let tree = derivation

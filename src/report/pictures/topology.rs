@@ -98,13 +98,8 @@ fn link(from: &Arrow, to: &Arrow) -> String {
         true => 2 * MARGIN,
         false => (16 + (from.x - to.x).abs() / 6).min(MARGIN + 10),
     };
-    format!(
-        "M{0} {start}C{0} {1} {2} {3} {2} {end}",
-        from.x,
-        start + from.way * bulge,
-        to.x,
-        end - to.way * bulge
-    )
+    let (leaves, arrives) = (start + from.way * bulge, end - to.way * bulge);
+    format!("M{0} {start}C{0} {leaves} {1} {arrives} {1} {end}", from.x, to.x)
 }
 
 /// As many as it has bridges, up to three. Between strands that are not neighbours, as across the

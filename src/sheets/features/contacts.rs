@@ -9,7 +9,7 @@ use crate::protein::Bridge;
 pub(super) const PAIR_FEATURES: usize = 4;
 /// Ranks, as multiples of the chain's length, at which a feature falls to 1/e.
 const SCALES: [f32; 3] = [0.15, 0.6, 2.0];
-/// A chain has about three contacts a residue, so pairs that rank below this are noise.
+/// A chain has about three contacts per residue, so pairs that rank below this are noise.
 const RANKED_PER_RESIDUE: usize = 6;
 
 /// The best pairs of a map, by rank.

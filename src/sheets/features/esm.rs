@@ -8,7 +8,7 @@ use crate::esm::{Encoder, HEADS, Size, pair_count, pair_index, windows};
 use crate::nn::{Matrix, Rows, add_product};
 use crate::runtime::Vectors;
 
-/// They bring features to about the size of a network's other inputs.
+/// These gains scale the features to about the size of a network's other inputs.
 const EMBEDDING_GAIN: f32 = 2.0;
 const ATTENTION_GAIN: f32 = 10.0;
 /// A stored map has sixteen levels, evenly spaced in the bits of a float, from 0.012 to 0.77.
@@ -123,12 +123,8 @@ impl EsmFeatures {
     pub fn decode(size: Size, length: usize, mut bytes: Vec<u8>) -> Option<Self> {
         let halves = (bytes.len() == Self::encoded_bytes(size, length))
             .then(|| bytes.split_off(size.maps() / 2 * pair_count(length)))?;
-        let values = halves
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&half| EMBEDDING_GAIN * f16::from_le_bytes(half).to_f32())
-            .collect();
+        let value = |&half| EMBEDDING_GAIN * f16::from_le_bytes(half).to_f32();
+        let values = halves.as_chunks().0.iter().map(value).collect();
         Some(Self {
             embeddings: Matrix { columns: size.width(), values },
             attention: Attention::Stored { maps: size.maps(), levels: bytes },

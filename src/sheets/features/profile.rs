@@ -77,12 +77,8 @@ impl Profile {
             }
             let entropy: f32 = frequencies.iter().filter(|&&p| p > 0.0).map(|p| -p * p.ln()).sum();
             let trust = depth / (depth + HALF_TRUSTED_DEPTH);
-            summary[..4].copy_from_slice(&[
-                entropy,
-                2.0 * (1.0 - covered),
-                1.0 - 1.0 / depth,
-                trust,
-            ]);
+            let (gaps, relatives) = (2.0 * (1.0 - covered), 1.0 - 1.0 / depth);
+            summary[..4].copy_from_slice(&[entropy, gaps, relatives, trust]);
             for (kind, deviations) in deviations.iter_mut().enumerate() {
                 let values: [f32; COUNT] =
                     std::array::from_fn(|code| traits(code as u8, in_query)[kind]);

@@ -165,12 +165,13 @@ impl Sources {
         let mut lacking = Vec::new();
         let own_file = |folder| self.own_file(folder, sequence);
         if let Some(place) = &self.alignments {
+            let interpret = |rows: &Alignment| {
+                rows.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
+            };
             let homologs = place.evidence(
                 |folder| folder.alignment_of(sequence),
                 alignment::read,
-                |alignment| {
-                    alignment.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
-                },
+                interpret,
             )?;
             features.profile = Profile::new(
                 &features.codes,

@@ -35,9 +35,10 @@ pub(super) fn of_sites(length: usize, blocks: &[BlockProbabilities]) -> Matrix {
     let mut features = Matrix::zeros(0, SITE_FEATURES);
     for block in blocks {
         block.stretches.iter().for_each(|stretch| in_block[stretch.clone()].fill([0.0; 2]));
-        block.sites().for_each(|(pair, bridge)| {
-            pair.into_iter().for_each(|end| add(&mut in_block[end], bridge))
-        });
+        for ([i, j], bridge) in block.sites() {
+            add(&mut in_block[i], bridge);
+            add(&mut in_block[j], bridge);
+        }
         block.sites().for_each(|(pair, bridge)| {
             let [first, second] = pair.map(|end| {
                 let elsewhere = [all[end][0] - in_block[end][0], all[end][1] - in_block[end][1]];
@@ -81,13 +82,8 @@ pub(super) fn of_blocks(segments: usize, blocks: &[BlockProbabilities]) -> Matri
                 add(&mut sum, ladder);
                 (best, filled) = (best.max(ladder[0] + ladder[1]), filled + rungs);
             }
-            row.extend([
-                sum[0] / 2.0,
-                sum[1] / 2.0,
-                best,
-                (sum[0] + sum[1] - 1.0).max(0.0),
-                filled / stretch.len() as f32,
-            ]);
+            let excess = (sum[0] + sum[1] - 1.0).max(0.0);
+            row.extend([sum[0] / 2.0, sum[1] / 2.0, best, excess, filled / stretch.len() as f32]);
         }
         let (mut triangles, mut squares) = (0.0, 0.0);
         for &(third, near, _) in others(first).filter(|other| other.1[0] + other.1[1] > 0.02) {

@@ -49,12 +49,8 @@ impl Head {
         resources: Resources,
     ) -> Result<EsmFeatures, Error> {
         check_memory(EsmFeatures::bytes(self.size, codes.len(), SITE_WIDTH), resources.memory)?;
-        Ok(EsmFeatures::folded(
-            encoder,
-            codes,
-            &parameters.values[self.attention.weights()],
-            resources.vectors,
-        ))
+        let attention = &parameters.values[self.attention.weights()];
+        Ok(EsmFeatures::folded(encoder, codes, attention, resources.vectors))
     }
 }
 

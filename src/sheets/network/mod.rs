@@ -169,24 +169,6 @@ impl Model {
         })
     }
 
-    /// For each round, the bridges' probabilities without the grammar and with it, uncalibrated.
-    /// The first come from a logistic output of the same network, which judges each pair alone.
-    #[cfg(test)]
-    pub fn rounds(
-        &self,
-        features: &Features,
-        resources: Resources,
-    ) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, Error> {
-        let tape = Tape::inference(&self.parameters, resources.vectors);
-        let language = self.prepare(features, resources)?;
-        let Pass { shortlist, rounds, .. } =
-            self.pass(&tape, features, language.as_ref(), resources.memory)?;
-        Ok(rounds
-            .into_iter()
-            .map(|round| [round.direct(&shortlist.kept), round.probabilities])
-            .collect())
-    }
-
     pub fn pass<'a>(
         &self,
         tape: &'a Tape,

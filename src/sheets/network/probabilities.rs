@@ -48,11 +48,7 @@ pub struct BlockProbabilities {
 }
 
 impl BlockProbabilities {
-    pub(super) fn new(
-        block: &Block,
-        ladder: [f32; 2],
-        bridge: impl Fn([usize; 2]) -> [f32; 2],
-    ) -> Self {
+    pub fn new(block: &Block, ladder: [f32; 2], bridge: impl Fn([usize; 2]) -> [f32; 2]) -> Self {
         let mut bridges = Vec::with_capacity(block.sites().len());
         block.pairs().for_each(|pair| bridges.push(bridge(pair)));
         Self { segments: block.segments, stretches: block.stretches.clone(), ladder, bridges }

@@ -71,18 +71,10 @@ impl Rounds {
             let convolution = [DIAGONALS.len(), SITE_WIDTH, SITE_WIDTH];
             RoundLayers {
                 feedback: (round > 0).then(|| {
-                    [
-                        parameters.linear(
-                            name("blocks"),
-                            Role::Extra,
-                            [feedback::BLOCK_FEATURES, BLOCK_WIDTH],
-                        ),
-                        parameters.linear(
-                            name("sites"),
-                            Role::Extra,
-                            [feedback::SITE_FEATURES, SITE_WIDTH],
-                        ),
-                    ]
+                    let blocks = ("blocks", [feedback::BLOCK_FEATURES, BLOCK_WIDTH]);
+                    let sites = ("sites", [feedback::SITE_FEATURES, SITE_WIDTH]);
+                    [blocks, sites]
+                        .map(|(part, shape)| parameters.linear(name(part), Role::Extra, shape))
                 }),
                 spread: parameters.linear(
                     name("spread"),
@@ -208,19 +200,5 @@ impl Round<'_> {
             kept.extend(self.bridges.is_recorded().then_some(sums));
         }
         (self.probabilities, self.sums) = (probabilities, kept);
-    }
-
-    /// The probabilities of each site without the grammar.
-    #[cfg(test)]
-    pub(super) fn direct(&self, grid: &Grid) -> Vec<BlockProbabilities> {
-        use crate::nn::logistic::softmax;
-        let of_block = |block: &Block| {
-            BlockProbabilities::new(block, [0.0; 2], |pair| {
-                block
-                    .site(pair)
-                    .map_or([0.0; 2], |site| softmax(&self.bridges[site][DIRECT_COLUMNS]))
-            })
-        };
-        grid.blocks.iter().map(of_block).collect()
     }
 }

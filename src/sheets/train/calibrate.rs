@@ -18,7 +18,7 @@ use crate::sheets::network::{Calibration, Model, Thresholds};
 const LEAST_FITTED: f32 = 0.04;
 /// Less likely pairs are seldom reported.
 const LEAST_REPORTED: f32 = 0.12;
-/// The precision of the belief that no correction is needed, which decides for few chains.
+/// The precision of the prior that no correction is needed, which decides for few chains.
 const TRUST: f64 = 20.0;
 const LEAST_SLOPE: f64 = 0.2;
 /// On fewer true bridges, a fit would be worse than the calibration that a model came with.

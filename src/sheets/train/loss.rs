@@ -89,12 +89,8 @@ pub(super) fn measure(
             if features.known_strands().is_none() {
                 let (logits, mut gradient) = flat(&pass.strands);
                 for (at, &state) in known() {
-                    choice::<1>(
-                        &logits[at],
-                        (state == State::Strand).then_some(0),
-                        RECONSIDERED,
-                        &mut gradient[at],
-                    );
+                    let right = (state == State::Strand).then_some(0);
+                    choice::<1>(&logits[at], right, RECONSIDERED, &mut gradient[at]);
                 }
                 gradients.push((logits, gradient));
             }
@@ -235,11 +231,7 @@ fn direct(block: &Block, ladder: &[Bridge], logits: &Matrix, gradients: &mut Mat
             .iter()
             .find(|bridge| [bridge.i, bridge.j] == pair)
             .map(|bridge| bridge.orientation as usize);
-        choice::<2>(
-            &logits[site][DIRECT_COLUMNS],
-            right,
-            DIRECT,
-            &mut gradients[site][DIRECT_COLUMNS],
-        );
+        let gradient = &mut gradients[site][DIRECT_COLUMNS];
+        choice::<2>(&logits[site][DIRECT_COLUMNS], right, DIRECT, gradient);
     }
 }

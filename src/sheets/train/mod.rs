@@ -52,7 +52,7 @@ pub fn untrained(name: &str, seed: u64) -> Model {
     model
 }
 
-/// Trains a model further. It needs to be [calibrated](calibrate) afterwards.
+/// Trains a model further. It needs to be calibrated afterwards.
 pub fn fit(
     model: &mut Model,
     [examples, held_out]: [&[Example]; 2],

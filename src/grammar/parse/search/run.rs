@@ -80,12 +80,8 @@ impl Run {
             walked[at] + i64::from(bounds.of_track(track, state, at.min(other), at.max(other)))
         };
         let of_track = |track: usize| {
-            i64::from(bounds.of_track(
-                track,
-                state,
-                corners[2 * track].into(),
-                corners[2 * track + 1].into(),
-            ))
+            let [start, end] = [corners[2 * track], corners[2 * track + 1]];
+            i64::from(bounds.of_track(track, state, start.into(), end.into()))
         };
         let elsewhere: i64 =
             (0..bounds.tracks()).filter(|&other| other != track).map(of_track).sum();

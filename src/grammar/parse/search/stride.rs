@@ -99,12 +99,8 @@ fn may_merge(grammar: &LinearGrammar, state: usize) -> bool {
     let is_loop = |step: &&Move| step.from == step.to;
     let (loops, entries) =
         (arriving().filter(is_loop).count(), arriving().filter(|step| !is_loop(step)).count());
-    let places = |step: &Move| {
-        step.shape
-            .corners()
-            .map(|corner| 1 << corner.div_ceil(2))
-            .fold(0_u8, |all, place| all | place)
-    };
+    let places =
+        |step: &Move| step.shape.corners().fold(0_u8, |all, corner| all | 1 << corner.div_ceil(2));
     let earlier = grammar.moves.iter().filter(|step| step.from < state && step.from == step.to);
     let earlier_places = earlier.map(places).fold(0, |all, place| all | place);
     grammar.loops_back()

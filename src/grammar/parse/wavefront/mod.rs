@@ -1,10 +1,10 @@
-//! The rank-1 table, one diagonal d = (j - i) + (l - k) after another.
+//! The table of a grammar of rank 1, one diagonal d = (j - i) + (l - k) after another.
 //!
 //! A *slice* is all cells of one state with the same i and d. It is a rectangle: its rows are the
 //! lengths j - i, and its columns the gaps k - j, along which vectors run. Slices of one diagonal
-//! are independent, so threads share them, and each rank owns a block of consecutive i. A slice
+//! are independent, so threads share them, and each MPI rank owns a block of consecutive i. A slice
 //! reads slices at i or a little above on earlier diagonals, so only those near the edge of a block
-//! are sent, and only to a neighbour.
+//! are sent, and only to a neighbour. Those are the block's *halo*.
 //!
 //! | File | Job |
 //! |---|---|

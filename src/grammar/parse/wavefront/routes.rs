@@ -1,4 +1,4 @@
-//! The timetable of slices that cross the edges of a rank's block.
+//! The halo exchange: the timetable of slices that cross the edges of an MPI rank's block.
 //!
 //! Every rank knows the whole [`Partition`], so the two sides of an edge work out the same list
 //! and no message needs a header. A slice that is wanted farther away moves on by one rank a
@@ -80,7 +80,7 @@ fn crossings(
                     partition.owner(Place { i: place.i.saturating_add_signed(i_step), d: read_on });
                 let earlier_hops =
                     if written < read { source - upper_rank } else { upper_rank - 1 - source };
-                // With time to spare a slice leaves a diagonal late, so that no work waits for it.
+                // A slice that has time to spare is sent one diagonal later, so that no work waits for it.
                 let wait =
                     earlier_hops + usize::from(source.abs_diff(target) < d_step.unsigned_abs());
                 crossings.push((
