@@ -125,5 +125,17 @@ pub use report::RecordFormat;
 pub use report::pictures::Picture;
 pub use sheets::{Predictor, Query};
 
+/// Their insides are megabytes of numbers, so they show only their names.
+macro_rules! debug_by_name {
+    ($($name:ident),+) => {$(
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}
+debug_by_name!(Classifier, Gram, GrammarPredictor, Picture, Predictor);
+
 /// This release, which every stored file and prediction records.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

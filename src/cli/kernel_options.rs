@@ -59,7 +59,7 @@ pub struct ClassifierFlags {
     #[arg(long, requires = "unlabelled")]
     whole_neighbours: bool,
     /// The highest E-value of a neighbour
-    #[arg(long, value_name = "E", requires = "unlabelled", default_value_t = NeighbourSettings::default().most_e_value, value_parser = number_in(0.0..=1e3))]
+    #[arg(long, value_name = "E", requires = "unlabelled", default_value_t = NeighbourSettings::default().max_e_value, value_parser = number_in(0.0..=1e3))]
     max_e_value: f64,
     /// The most neighbours of one sequence
     #[arg(long, value_name = "N", requires = "unlabelled", default_value_t = NeighbourSettings::default().most)]
@@ -75,7 +75,7 @@ impl ClassifierFlags {
             files: self.unlabelled.files(self.model.clone()),
             neighbours: NeighbourSettings {
                 whole: self.whole_neighbours,
-                most_e_value: self.max_e_value,
+                max_e_value: self.max_e_value,
                 most: self.max_neighbours,
             },
             seed: Some(seed),

@@ -11,6 +11,11 @@ use crate::numbers;
 pub struct Measures(pub(crate) IndexMap<&'static str, f64>);
 
 impl Measures {
+    /// Each measure with its name.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.0.iter().map(|(&name, &value)| (name, value))
+    }
+
     /// A measure by its name in the output of `sheetgram evaluate`, such as `bridge_f1`.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.0.get(name).copied()

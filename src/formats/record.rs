@@ -279,6 +279,18 @@ impl Record {
                 "record {id}: bridge {i}-{j} needs 1 ≤ i < j ≤ {length}"
             );
         }
+        let mut across = self.interchain_bridges.iter();
+        require!(
+            across.all(|bridge| (1..=length).contains(&bridge.i)),
+            "record {id}: a bridge to another chain is outside it"
+        );
+        let paired = self.strand_pairs.iter().flatten().flat_map(|pair| [pair.first, pair.second]);
+        let mut named =
+            paired.chain(self.sheets.iter().flatten().flat_map(|sheet| sheet.order.clone()));
+        require!(
+            named.all(|strand| (1..=self.strands.len()).contains(&strand)),
+            "record {id}: it pairs a strand that it lacks"
+        );
         let count = self.strand_probabilities.as_ref().map_or(length, Vec::len);
         require!(
             count == length,

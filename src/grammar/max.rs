@@ -88,6 +88,11 @@ impl GrammarPredictor {
         self.predict_on(sequence, &Cluster::alone(self.resources))
     }
 
+    /// The same for letters just as they are, for grammars whose alphabet is not that of proteins.
+    pub fn predict_letters(&self, id: &str, letters: &str) -> Result<Record, Error> {
+        self.predict(&Sequence::unchecked(id, letters.into()))
+    }
+
     /// The records of many, in their order, on the current rayon pool. One that fails stops no other.
     pub fn predict_many(&self, sequences: &[Sequence]) -> Vec<Result<Record, Error>> {
         self.resources

@@ -8,7 +8,8 @@ use crate::error::{Error, require};
 /// Shorter texts of A, C, G and T alone are as likely to be peptides as DNA.
 const SHORTEST_NUCLEIC_ACID: usize = 20;
 
-/// A protein sequence with its name. It has at least one residue.
+/// A protein sequence with its name. [`Self::from_text`] and [`Self::read`] check its letters, and
+/// serde only restores one that they gave.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Sequence {
     pub(crate) id: String,
@@ -53,6 +54,11 @@ impl Sequence {
     /// The name, such as the first word of a FASTA header.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The rest of a FASTA header.
+    pub fn description(&self) -> &str {
+        &self.description
     }
 
     /// One upper-case letter for each residue.

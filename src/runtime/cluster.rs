@@ -52,6 +52,12 @@ impl Cluster {
         })
     }
 
+    /// The same without worker threads of its own, whose caller could block all of the rayon pool
+    /// that they wait for.
+    pub fn within_pool() -> Self {
+        Self::alone(Resources { threads: 1, ..Self::local().resources })
+    }
+
     /// This process alone, within the given resources.
     pub fn alone(resources: Resources) -> Self {
         Self { world: None, is_launched: false, resources, traffic: Cell::default() }

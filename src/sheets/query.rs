@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use super::features::{Features, GivenStrands, Sources};
-use crate::error::{Error, require};
+use crate::error::Error;
 use crate::formats::record::strand_ranges;
 use crate::protein::Sequence;
 
 /// A sequence with evidence for a [`Predictor`](crate::Predictor). Each piece is checked against
-/// the sequence as it is added.
+/// the sequence as it is added. A file or folder that has nothing for it is passed over, and the
+/// record's `evidence` tells what was used.
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) sequence: Sequence,
@@ -16,7 +17,8 @@ pub struct Query {
 }
 
 impl Query {
-    /// Gives all strands, each as its first and last residue counted from 1. They are kept.
+    /// Gives all strands, each as its first and last residue counted from 1. Only their pairing
+    /// is then predicted.
     pub fn with_strands(mut self, strands: &[[usize; 2]]) -> Result<Self, Error> {
         let strands = strand_ranges(strands, self.features.codes.len()).map_err(Error::Invalid)?;
         self.features.strands = Some(GivenStrands::Known(strands));
@@ -39,8 +41,9 @@ impl Query {
     }
 
     fn with_all(mut self, sources: &Sources) -> Result<Self, Error> {
-        let lacking = self.add(sources)?;
-        require!(lacking.is_empty(), "the {} have nothing for {}", lacking[0], self.sequence.id);
+        for source in self.add(sources)? {
+            log::warn!("the {source} have nothing for {}", self.sequence.id);
+        }
         Ok(self)
     }
 
@@ -53,6 +56,12 @@ impl Query {
 impl From<Sequence> for Query {
     fn from(sequence: Sequence) -> Self {
         Self { features: Features::new(&sequence), sequence }
+    }
+}
+
+impl From<&Sequence> for Query {
+    fn from(sequence: &Sequence) -> Self {
+        sequence.clone().into()
     }
 }
 

@@ -83,7 +83,7 @@ fn a_record_that_fails_is_named_and_the_rest_go_on() {
     );
     let run = scratch.run("predict long.fasta mixed.fasta --grammar meander.json --engine wavefront --max-memory 1G --format jsonl");
     for message in [
-        "r1: the wavefront needs",
+        "r1: on each rank, the wavefront needs",
         "residues would fit",
         "mixed.fasta: line 1: empty: it has no residues",
         "line 2: dna: it is DNA",

@@ -12,8 +12,8 @@ use crate::support::Scratch;
 const TOXIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/1tii.pdb");
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T, Error>, message: &str) {
-    let error = result.err().expect("it is refused").to_string();
+fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, message: &str) {
+    let error = result.unwrap_err().to_string();
     assert!(error.contains(message), "{error}");
 }
 
@@ -30,12 +30,9 @@ fn predictors_give_the_records_of_the_command_from_any_thread() -> Result<(), Er
     };
 
     let predictor = Predictor::open("builtin")?.with_min_probability(0.1)?;
-    let records = all(predictor.predict_many(sequences.clone()));
+    let records = all(predictor.predict_many(&sequences));
     assert_eq!(records, printed("--min-probability 0.1"));
-    assert_eq!(
-        records,
-        all(sequences.par_iter().map(|one| predictor.predict(one.clone())).collect())
-    );
+    assert_eq!(records, all(sequences.par_iter().map(|one| predictor.predict(one)).collect()));
 
     let query = Query::from(sequences[0].clone()).with_alignment(scratch.path("a3m"))?;
     assert_eq!(Predictor::open("builtin")?.predict(query)?, printed("--alignments a3m")[0]);
@@ -75,6 +72,16 @@ fn a_fragment_is_that_of_the_command() -> Result<(), Error> {
 }
 
 #[test]
+fn a_grammar_over_other_letters_parses_its_samples() -> Result<(), Error> {
+    let grammar =
+        Grammar::open(Scratch::with_examples().path("examples/grammars/four-strands.json"))?;
+    let sample = grammar.samples(1).next().unwrap()?;
+    let found = GrammarPredictor::new([&grammar])?.predict_letters("sample", &sample.sequence)?;
+    assert!(found.score_bits.is_some() && grammar.log_probability(&sample.sequence)?.is_finite());
+    Ok(())
+}
+
+#[test]
 fn kernels_and_classifiers_are_those_of_the_commands() -> Result<(), Error> {
     let scratch = Scratch::new();
     scratch.write("all.fasta", random_fasta([60; 6]));
@@ -106,7 +113,6 @@ fn what_does_not_fit_is_an_error_and_no_panic() -> Result<(), Error> {
     let (predictor, query) = (Predictor::open("builtin")?, Query::try_from("MKVTVNGDKYEIRPA")?);
     assert_refused(predictor.predict("MK?"), "not an amino acid");
     assert_refused(query.clone().with_strands(&[[12, 16]]), "not within 1-15");
-    assert_refused(query.clone().with_alignment(scratch().path("a3m")), "nothing for query");
     assert_refused(predictor.clone().with_min_probability(f64::NAN), "no probability");
     assert_refused(Predictor::open("esm3"), "none of builtin");
     assert_refused(GrammarPredictor::new([]), "no grammar");
@@ -116,6 +122,9 @@ fn what_does_not_fit_is_an_error_and_no_panic() -> Result<(), Error> {
     assert_refused(Grammar::train_fragment(&FragmentSource::new(TOXIN), &settings), "copies");
 
     let mut record = predictor.predict(query)?;
+    let mut edited = predictor.predict(Record::of_structure(TOXIN)?[0].sequence.as_str())?;
+    edited.strands.clear();
+    assert_refused(edited.render(RecordFormat::Tsv), "a strand that it lacks");
     record.strands.push([40, 50]);
     assert_refused(record.render(RecordFormat::Text), "strand 40-50");
     assert_refused(record.pictures(None), "strand 40-50");

@@ -228,3 +228,17 @@ fn a_classifier_of_version_2_with_embeddings_opens() {
         scratch.run("classify predict collagen.fasta --classifier stored --format json").json();
     assert_eq!(found[0]["ranking"][0]["probability"], 0.8433);
 }
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn classifiers_can_be_trained_on_all_threads_of_the_pool_at_once() {
+    use rayon::prelude::*;
+    let protein = |start: usize| {
+        sheetgram::Sequence::from_text(&start.to_string(), &UBIQUITIN[start..][..30])
+    };
+    let proteins = [0, 20, 40].map(|start| protein(start).unwrap());
+    let mut options = sheetgram::ClassifierOptions::default();
+    options.files.model = Some(published_folder());
+    let train = |_| sheetgram::Classifier::train(&proteins, &[("0", "first")], &options).is_ok();
+    assert!((0..rayon::current_num_threads()).into_par_iter().with_max_len(1).all(train));
+}

@@ -72,7 +72,8 @@ impl FastaRecord {
 }
 
 impl Sequence {
-    /// Every protein of a FASTA file, gzipped or not. A record that is none is an error.
+    /// Every protein of a FASTA file, gzipped or not. Ids stay as they are, even if they repeat.
+    /// It fails if the file is empty, or at a record that is no protein.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
         let (path, mut proteins) = (path.as_ref(), Vec::new());
         for record in Reader::new(input::open(path)?) {
@@ -82,7 +83,11 @@ impl Sequence {
                 proteins.push(protein.map_err(|error| Error::file(path, placed(error)))?);
             }
         }
-        Ok(proteins)
+        if proteins.is_empty() {
+            Err(Error::file(path, "it has no sequences"))
+        } else {
+            Ok(proteins)
+        }
     }
 }
 

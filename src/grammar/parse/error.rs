@@ -42,8 +42,8 @@ impl ParseError {
             return Ok(());
         }
         let longest = Vec::from_iter(1..length).partition_point(|&length| bytes(length) <= limit);
-        let work = format!("the {engine}");
-        let advice = format!("{longest} residues would fit");
+        let work = format!("on each rank, the {engine}");
+        let advice = format!("{longest} of its {length} residues would fit");
         Err(Self::Memory(OutOfMemory { needed, limit, work, advice }))
     }
 }

@@ -46,7 +46,7 @@ impl FragmentSource {
 
     fn layout(&self, chain: &Chain) -> Result<Layout, String> {
         if self.strands.is_empty() {
-            return largest_piece(chain, self.max_rank.min(MAX_RANK)).ok_or_else(|| {
+            return largest_piece(chain, self.max_rank).ok_or_else(|| {
                 format!("it has no two paired strands that rank {} can express", self.max_rank)
             });
         }
@@ -74,6 +74,8 @@ impl Grammar {
         require!((0.0..=1e6).contains(&pseudocounts), "pseudocounts must be from 0 to a million");
         require!((0.0..=1.0).contains(&substitutes), "substitutes must be from 0 to 1");
         require!((0.0..=0.1).contains(&inserts), "inserts must be from 0 to 0.1");
+        require!(source.max_rank <= MAX_RANK, "the rank must be at most {MAX_RANK}");
+        require!(!source.identity.is_empty(), "the lower identity must come first");
         let Entry { chains, left_out } =
             structures::read_file(&source.structure, source.chain.as_deref())?;
         for omission in &left_out {

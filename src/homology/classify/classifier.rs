@@ -14,7 +14,7 @@ use crate::esm::Size;
 use crate::formats::input;
 use crate::formats::output::Output;
 use crate::protein::Sequence;
-use crate::runtime::{Cluster, Resources};
+use crate::runtime::Cluster;
 
 const SEQUENCES_PER_JOB: usize = 64;
 
@@ -22,7 +22,6 @@ const SEQUENCES_PER_JOB: usize = 64;
 pub struct Classifier {
     pub(crate) machines: OneVsRest,
     preparer: Preparer,
-    resources: Resources,
 }
 
 impl Classifier {
@@ -40,7 +39,7 @@ impl Classifier {
             require!(ids.contains_key(id), "no sequence has the id {id}");
             classes.entry(class.into()).or_default().push(ids[id]);
         }
-        let cluster = Cluster::local();
+        let cluster = Cluster::within_pool();
         Self::train_on(sequences, &classes, Preparer::for_training(options, &cluster)?, &cluster)
     }
 
@@ -58,7 +57,7 @@ impl Classifier {
         log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
         let embed = |decoys: &mut [_]| preparer.embed(decoys, cluster);
         let machines = OneVsRest::train(&instances, classes, settings, resources, embed)?;
-        Ok(Self { machines, preparer, resources })
+        Ok(Self { machines, preparer })
     }
 
     /// Reads a file from [`Self::save`] or `sheetgram classify train`. Its language model, if it has
@@ -69,7 +68,7 @@ impl Classifier {
 
     /// The same with unlabelled sequences, which it needs if it was trained with some.
     pub fn open_with(path: impl AsRef<Path>, files: ClassifierFiles) -> Result<Self, Error> {
-        Self::open_on(path.as_ref(), files, &Cluster::local())
+        Self::open_on(path.as_ref(), files, &Cluster::within_pool())
     }
 
     pub(crate) fn open_on(
@@ -93,7 +92,7 @@ impl Classifier {
             "{name} was trained with {}, so it cannot use that --model",
             language.map_or("no language model", Size::name)
         );
-        Ok(Self { machines, preparer, resources })
+        Ok(Self { machines, preparer })
     }
 
     /// Writes its file, whole or not at all.
@@ -108,12 +107,7 @@ impl Classifier {
 
     /// The same for many, on the current rayon pool. It searches for all their neighbours at once.
     pub fn classify_many(&self, sequences: &[Sequence]) -> Result<Vec<Classification>, Error> {
-        // The language model spreads each sequence over the pool, so this needs no threads of its own.
-        self.classify_on(
-            sequences,
-            usize::MAX,
-            &Cluster::alone(Resources { threads: 1, ..self.resources }),
-        )
+        self.classify_on(sequences, usize::MAX, &Cluster::within_pool())
     }
 
     pub(crate) fn classify_on(

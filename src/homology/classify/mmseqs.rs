@@ -9,7 +9,6 @@ use crate::formats::input;
 use crate::formats::sequences::fasta;
 use crate::formats::tables::table;
 use crate::protein::Sequence;
-use crate::runtime::Resources;
 
 /// Profiles over three rounds, at its highest sensitivity: the nearest that it comes to PSI-BLAST.
 const SEARCH: [&str; 10] =
@@ -19,9 +18,9 @@ const SEARCH: [&str; 10] =
 pub fn search(
     sequences: &[Sequence],
     unlabelled: &Path,
-    most_e_value: f64,
+    max_e_value: f64,
     folder: &Path,
-    resources: Resources,
+    threads: usize,
 ) -> Result<PathBuf, Error> {
     let run = |arguments: &[&str]| {
         let output = Command::new("mmseqs").args(arguments).current_dir(folder).output().map_err(|error| match error.kind() {
@@ -54,7 +53,7 @@ pub fn search(
     if ids[1].is_empty() {
         return Err(Error::file(unlabelled, "it has no sequences"));
     }
-    let (threads, e_value) = (resources.threads.to_string(), most_e_value.to_string());
+    let (threads, e_value) = (threads.to_string(), max_e_value.to_string());
     let job = ["easy-search", "queries", "targets", "numbered", "scratch"];
     let job = [&job[..], &["--threads", &threads, "-e", &e_value]].concat();
     run(&[&job[..], &SEARCH].concat()).map_err(Error::Unavailable)?;

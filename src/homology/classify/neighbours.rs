@@ -19,14 +19,15 @@ pub struct NeighbourSettings {
     /// Take each neighbour whole, as the paper does, and not just its aligned region.
     pub whole: bool,
     /// The highest E-value.
-    pub most_e_value: f64,
+    #[serde(rename = "most_e_value")]
+    pub max_e_value: f64,
     /// The most neighbours of one protein. More are thinned evenly, from the nearest to the farthest.
     pub most: usize,
 }
 
 impl Default for NeighbourSettings {
     fn default() -> Self {
-        Self { whole: false, most_e_value: 0.05, most: 100 }
+        Self { whole: false, max_e_value: 0.05, most: 100 }
     }
 }
 
@@ -57,7 +58,7 @@ pub fn with_neighbours(
             }
             found => found.and_then(|ids| by_query.get_mut(ids[0])),
         };
-        if let Some(found) = query.filter(|_| hit.e_value <= settings.most_e_value) {
+        if let Some(found) = query.filter(|_| hit.e_value <= settings.max_e_value) {
             found.push(hit);
         }
     }

@@ -44,7 +44,7 @@ impl Preparer {
     ) -> Result<Vec<Instance>, Error> {
         let mut instances = match self.files.unlabelled.as_ref().zip(settings.neighbours) {
             Some((unlabelled, settings)) => {
-                self.with_neighbours(sequences, unlabelled, settings, cluster)?
+                self.with_neighbours(sequences, unlabelled, settings)?
             }
             None => sequences.iter().map(Instance::from).collect(),
         };
@@ -63,7 +63,6 @@ impl Preparer {
         sequences: &[Sequence],
         unlabelled: &std::path::Path,
         settings: NeighbourSettings,
-        cluster: &Cluster,
     ) -> Result<Vec<Instance>, Error> {
         let count = sequences.len();
         let folder;
@@ -75,8 +74,8 @@ impl Preparer {
                     unlabelled.display()
                 );
                 folder = tempfile::tempdir()?;
-                let (most, resources) = (settings.most_e_value, cluster.resources());
-                mmseqs::search(sequences, unlabelled, most, folder.path(), resources)?
+                let (most, threads) = (settings.max_e_value, rayon::current_num_threads());
+                mmseqs::search(sequences, unlabelled, most, folder.path(), threads)?
             }
         };
         let instances = neighbours::with_neighbours(sequences, &hits, unlabelled, settings)?;

@@ -23,7 +23,7 @@ pub struct ClassifierFiles {
     pub hits: Option<PathBuf>,
 }
 
-/// How to train a classifier, as for `sheetgram classify train`. What is not set is tuned.
+/// How to train a classifier, as for `sheetgram classify train`. What is not set has its default.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ClassifierOptions {
@@ -93,6 +93,7 @@ impl ClassifierSettings {
             (options.kernel.unwrap_or(tuned.kernel), options.smoothing.unwrap_or(smoothing));
         require!((0.0..=10.0).contains(&smoothing), "smoothing must be from 0 to 10");
         require!((1e-6..=1e6).contains(&cost), "the cost must be from a millionth to a million");
+        require!(options.neighbours.max_e_value >= 0.0, "an E-value is 0 or more");
         // Refuse now, and not after a long search for neighbours.
         FeatureSpace::new(kernel, smoothing, resources.vectors)?;
         Ok(Self {

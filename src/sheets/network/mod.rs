@@ -82,7 +82,7 @@ impl Model {
         self.encoder.as_deref()
     }
 
-    /// Gives it a language model to be trained with. Until then one that is new to it has no effect.
+    /// Gives it a language model to be trained with. A new head starts at zero, and must be trained.
     pub fn learn_to_read(&mut self, encoder: Encoder) -> Result<(), Error> {
         match self.language() {
             None => self.add_head(encoder.size()),
