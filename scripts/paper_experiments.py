@@ -250,17 +250,11 @@ class Experiments:
             "The whole library on the valid set, with 95% intervals", ["", *names], rows
         )
 
-        rng = random.Random(1)
-        copies = itertools.product(read_fasta(valid).items(), range(5))
-        shuffled = {
-            f"{name}.{copy}": "".join(rng.sample(text, len(text))) for (name, text), copy in copies
-        }
-        path = write_fasta(self.folder / "shuffled.fasta", shuffled)
         hits = sheetgram(
-            "predict", path, "--grammar", self.folder / "library.sgl", "--format", "jsonl"
+            "predict", valid, "--grammar", self.folder / "library.sgl", "--format", "jsonl"
         ).records()
         self.report.table(
-            f"Best hits on {len(hits)} shuffled chains",
+            f"Best hits on {len(hits)} valid chains",
             ["E-value", "promised", "found"],
             (
                 [

@@ -61,6 +61,21 @@
 //! # Ok::<(), sheetgram::Error>(())
 //! ```
 //!
+//! # Searching
+//!
+//! A [`Searcher`] finds the relatives of a domain in a database, and each [`Hit`] carries the
+//! domain's sheets over.
+//!
+//! ```
+//! use sheetgram::{Record, Searcher, Sequence};
+//!
+//! let toxin = Record::of_structure("examples/1tii.pdb")?.remove(0);
+//! let twice = Sequence::from_text("twice", &toxin.sequence.repeat(2))?;
+//! let hits = Searcher::new(&[toxin], &Default::default())?.search(&[twice])?.remove(0);
+//! assert!(hits.len() == 2 && hits.iter().any(|hit| hit.range == [99, 196]));
+//! # Ok::<(), sheetgram::Error>(())
+//! ```
+//!
 //! # The source
 //!
 //! Each folder of `src` imports only from those above it. The methods are in bold.
@@ -72,14 +87,17 @@
 //! | `formats` | Outside file formats |
 //! | `nn` | Neural layers, dropout, gradients, the optimiser |
 //! | `esm` | The ESM-2 language model: its weights, and its forward pass in int8 |
+//! | `align` | One query against many targets: the filter, Forward and Viterbi, E-values |
 //! | `evaluate` | Measures of predictions against true sheets |
 //! | **`grammar`** | Tree grammars: rules, Viterbi and inside-outside, the wavefront and its halo exchange, libraries |
-//! | **`homology`** | The spatial sample kernel, and classifiers on it |
+//! | **`homology`** | The spatial sample kernel, classifiers on it, and the search of a database |
 //! | **`sheets`** | Whole proteins: features, the network, the ladder grammar, assembly, training |
+//! | `searcher` | The queries of a search, which may need all three |
 //! | `batch` | Cross-validation in shards that resume |
 //! | `report` | Text, tables, pictures and the page |
 //! | `cli` | The commands |
 
+mod align;
 mod batch;
 #[doc(hidden)]
 pub mod cli;
@@ -94,6 +112,7 @@ mod numbers;
 mod protein;
 mod report;
 mod runtime;
+mod searcher;
 mod sheets;
 mod wording;
 
@@ -120,9 +139,11 @@ pub use homology::classify::{
     ClassScore, Classification, Classifier, ClassifierFiles, ClassifierOptions, NeighbourSettings,
 };
 pub use homology::kernel::{Gram, Kernel};
+pub use homology::search::{Hit, HitAlignment};
 pub use protein::{InterchainBridge, Orientation, Sequence};
 pub use report::RecordFormat;
 pub use report::pictures::Picture;
+pub use searcher::{SearchOptions, Searcher};
 pub use sheets::{Predictor, Query};
 
 /// Their insides are megabytes of numbers, so they show only their names.
@@ -135,7 +156,7 @@ macro_rules! debug_by_name {
         }
     )+};
 }
-debug_by_name!(Classifier, Gram, GrammarPredictor, Picture, Predictor);
+debug_by_name!(Classifier, Gram, GrammarPredictor, Picture, Predictor, Searcher);
 
 /// This release, which every stored file and prediction records.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Each may import from those before it.
 const ORDER: &str = "numbers wording error protein runtime formats nn esm align evaluate grammar \
-                     homology sheets batch report cli";
+                     homology sheets searcher batch report cli";
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -1,6 +1,7 @@
 //! Measurements of the library's insides. They are ignored tests, which `scripts/harness.py` runs.
 
 mod ablation;
+mod residue_states;
 mod training_speed;
 
 /// The lines of `PROBE_ARGUMENTS`.

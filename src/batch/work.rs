@@ -113,9 +113,7 @@ impl Sweep {
                 see(Event::Untrained(name));
                 break;
             };
-            let max = GrammarPredictor::of_library(library)
-                .with_max_e_value(most_e_value)?
-                .with_seed(self.plan.seed);
+            let max = GrammarPredictor::of_library(library).with_max_e_value(most_e_value)?;
             self.predict_fold(setting, shards, max, cluster, see)?;
         }
         Ok(())

@@ -78,6 +78,12 @@ impl Failures {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// For the library's functions that ask whether to stop at a failure.
+    pub fn go_on<E: Display>(&self, failure: E) -> Result<(), E> {
+        self.report(failure);
+        Ok(())
+    }
+
     pub fn any(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

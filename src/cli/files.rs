@@ -62,8 +62,10 @@ impl Files {
 
     /// The paths that only rank 0 opens. Ranks that differ in them were meant to be separate jobs.
     pub fn of_root(&self) -> Vec<&Path> {
-        let is_read_once =
-            |id: &str| ["sequences", "structures", "records", "predictions"].contains(&id);
+        let is_read_once = |id: &str| {
+            ["sequences", "structures", "records", "predictions", "queries", "database"]
+                .contains(&id)
+        };
         let inputs = self.inputs.iter().filter(|(id, _)| is_read_once(id));
         self.outputs.iter().chain(inputs).map(|(_, path)| path.as_path()).collect()
     }
@@ -118,7 +120,9 @@ impl Files {
         };
         let is_data = structures::ENDINGS.contains(&&*ending)
             || (id == "html" && ["json", "jsonl"].contains(&&*ending))
-            || (self.has("sequences") && !(id == "output" && self.asks_for_fasta) && is_fasta());
+            || ((self.has("sequences") || self.has("database"))
+                && !(id == "output" && self.asks_for_fasta)
+                && is_fasta());
         ensure!(
             !is_data,
             "{} looks like an input, which --{id} would replace; name another file, or delete that one first",

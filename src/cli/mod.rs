@@ -8,6 +8,7 @@ mod completions;
 mod console;
 mod download;
 mod draw;
+mod embed;
 mod evaluate;
 mod files;
 mod grammar_sample;
@@ -21,6 +22,7 @@ mod predict;
 mod predict_max;
 mod predict_whole;
 mod record_stream;
+mod search;
 mod sequences;
 mod sweep;
 mod sweep_grid;
@@ -62,6 +64,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Predict(predict::Predict),
+    Search(search::Search),
+    Embed(embed::Embed),
     Annotate(annotate::Annotate),
     Evaluate(evaluate::Evaluate),
     Draw(draw::Draw),
@@ -181,7 +185,10 @@ fn check(files: &Files, cluster: &Cluster) -> anyhow::Result<()> {
 }
 
 fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
-    let is_shared = matches!(command, Command::Predict(_) | Command::Kernel(_));
+    let is_shared = matches!(
+        command,
+        Command::Predict(_) | Command::Kernel(_) | Command::Search(_) | Command::Embed(_)
+    );
     let threads = match context.common.limits().threads {
         // While rank 0 works alone, the other ranks leave it their cores.
         None if !is_shared && context.cluster.is_root() => runtime::cores(),
@@ -192,6 +199,8 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     let _ = if threads == 1 { pool.use_current_thread() } else { pool }.build_global();
     match command {
         Command::Predict(command) => command.run(context),
+        Command::Search(command) => command.run(context),
+        Command::Embed(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
         Command::Sweep(command) => command.run(context),
         Command::Classify(command) => Embedder::serve(&context.cluster, || match command {

@@ -40,8 +40,7 @@ impl MaxOptions {
     pub fn run(&self, stream: &RecordStream, context: &Context) -> anyhow::Result<Duration> {
         let mut max = GrammarPredictor::open(&self.grammar)?
             .with_probabilities(self.probabilities)
-            .with_max_e_value(self.max_e_value)?
-            .with_seed(context.common.seed);
+            .with_max_e_value(self.max_e_value)?;
         (max.settings.engine, max.settings.blocks) = (self.engine, self.blocks);
         stream.run(context, &max.library.alphabet().clone(), |sequences, render, take| {
             let finish = |record: Record| {

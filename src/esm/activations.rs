@@ -2,26 +2,10 @@
 
 use fearless_simd::dispatch;
 
-use crate::nn::{LANES, Matrix, dot};
+use crate::nn::{LANES, Matrix, dot, exp};
 use crate::runtime::Vectors;
 
 const NORM_EPSILON: f32 = 1e-5;
-
-/// e^x for x ≤ 0, within 4e-6 of itself. It stops falling at e^-40, so that no product of it is
-/// subnormal.
-#[inline(always)]
-fn exp(x: f32) -> f32 {
-    /// Adding this leaves a whole number in the low bits, with the exponent's bias.
-    const ROUNDER: f32 = 12_582_912.0 + 127.0;
-    let x = if x > -40.0 { x } else { -40.0 };
-    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
-    let rest = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
-    let series = 1.0
-        + rest
-            * (1.0
-                + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
-    series * f32::from_bits(rounded.to_bits() << 23)
-}
 
 /// x Φ(x), by formula 26.2.17 of Abramowitz and Stegun.
 pub(super) fn gelu(vectors: Vectors, values: &mut [f32]) {

@@ -89,6 +89,21 @@ impl Encoder {
         means
     }
 
+    /// For each residue of a chain of any length, its normalised state before the last layer. Where
+    /// windows overlap, a residue is read in the one whose middle is nearer.
+    pub fn residue_states(&self, codes: &[u8]) -> Matrix {
+        let (width, all) = (self.size().width(), Vec::from_iter(windows(codes.len())));
+        let mut joined = Vec::new();
+        for (index, window) in all.iter().enumerate() {
+            let states =
+                self.states(&codes[window.clone()], &[self.size().layers() - 1], None).remove(0);
+            let end = all.get(index + 1).map_or(window.end, |next| next.start.midpoint(window.end));
+            joined
+                .extend(&states[joined.len() - window.start * width..(end - window.start) * width]);
+        }
+        layer_norm(&joined, &vec![1.0; width], &vec![0.0; width])
+    }
+
     /// The residues' states after each of some numbers of layers, which rise.
     fn states(&self, codes: &[u8], depths: &[usize], mut see: Option<Observer>) -> Vec<Vec<f32>> {
         let (width, count) = (self.size().width(), codes.len() + 2);

@@ -32,7 +32,7 @@ fn unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if is_gzip { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
 }
 
-fn as_text(bytes: impl Read + 'static) -> Reader {
+pub fn as_text(bytes: impl Read + 'static) -> Reader {
     let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
     Box::new(BufReader::with_capacity(BUFFER, text))
 }
@@ -63,6 +63,11 @@ impl Read for Limited {
             _ => self.bytes.read(buffer),
         }
     }
+}
+
+/// Opens a file of any size that need not be text.
+pub fn binary(path: &Path) -> io::Result<Reader> {
+    Ok(Box::new(BufReader::new(unpacked(path)?)))
 }
 
 /// Opens a file of any size as text, without any byte-order mark.

@@ -40,7 +40,7 @@ pub struct Record {
     /// The name of the grammar that gave the parse.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grammar: Option<String>,
-    /// How many of the grammars would score as well on a shuffled copy of the sequence.
+    /// How often an unrelated protein of this length would have as good a parse.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub e_value: Option<f64>,
     /// For each residue of the sequence, the probability that it is in a strand.
@@ -70,9 +70,6 @@ pub struct Record {
     /// The number of grammars that competed, on which the E-value depends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grammars: Option<usize>,
-    /// The seed of the shuffles behind the E-value.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seed: Option<u64>,
     /// The E-value above which no hit was reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_e_value: Option<f64>,
@@ -212,7 +209,6 @@ impl Record {
             ("precision", self.precision.clone()),
             ("min_probability", number(self.min_probability)),
             ("grammars", self.grammars.map(|count| count.to_string())),
-            ("seed", self.seed.map(|seed| seed.to_string())),
             ("max_e_value", number(self.max_e_value)),
             ("sheetgram", self.sheetgram.clone()),
         ];

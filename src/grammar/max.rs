@@ -8,6 +8,7 @@ use super::library::{Library, LibraryBuilder, Member};
 use super::parse::{Engine, LONGEST_SEQUENCE, Parse, ParseError, ParseSettings, Score};
 use super::rules::Grammar;
 use super::significance;
+use crate::align::Tail;
 use crate::error::{Error, require};
 use crate::formats::record::Record;
 use crate::numbers;
@@ -26,8 +27,17 @@ pub struct GrammarPredictor {
     pub(crate) settings: ParseSettings,
     probabilities: bool,
     most_e_value: Option<f64>,
-    seed: u64,
+    tail: Tail,
     resources: Resources,
+}
+
+/// A sheet that a grammar has found within a protein.
+pub struct SheetMatch {
+    pub grammar: String,
+    pub range: std::ops::Range<usize>,
+    pub pairing: Pairing,
+    pub bits: f64,
+    pub p_value: f64,
 }
 
 struct Hit {
@@ -57,13 +67,14 @@ impl GrammarPredictor {
     }
 
     pub(crate) fn of_library(library: Library) -> Self {
+        let resources = Cluster::local().resources();
         Self {
+            tail: significance::tail(&library, resources.vectors),
             library: library.into(),
             settings: ParseSettings::default(),
             probabilities: false,
             most_e_value: None,
-            seed: 1,
-            resources: Cluster::local().resources(),
+            resources,
         }
     }
 
@@ -76,11 +87,6 @@ impl GrammarPredictor {
     pub fn with_max_e_value(self, most_e_value: Option<f64>) -> Result<Self, Error> {
         require!(most_e_value.is_none_or(|most| most >= 0.0), "an E-value is 0 or more");
         Ok(Self { most_e_value, ..self })
-    }
-
-    /// Seeds the shuffles behind E-values.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
     }
 
     /// The record of one sequence, which is empty if no grammar can derive it.
@@ -112,7 +118,6 @@ impl GrammarPredictor {
         let bounds = self.library.bounds(&codes, cluster.resources().vectors);
         let stamped = |pairing: &Pairing| Record {
             grammars: Some(self.library.size()),
-            seed: Some(self.seed),
             max_e_value: self.most_e_value,
             sheetgram: Some(crate::VERSION.into()),
             ..Record::new(sequence, pairing)
@@ -121,8 +126,14 @@ impl GrammarPredictor {
         let Some(Hit { index, member, parse }) = self.best_hit(&codes, &bounds, cluster)? else {
             return empty();
         };
+        let pairing = parse.pairing(member.parser.grammar());
+        let bias = if self.library.alphabet().is_protein() {
+            significance::bias(&codes, &pairing)
+        } else {
+            0.0
+        };
         let e_value = numbers::significant(
-            significance::e_value(&self.library, &codes, bounds[index], self.seed, cluster),
+            significance::p_value(self.tail, bounds[index], codes.len(), bias),
             2,
         );
         if self.most_e_value.is_some_and(|most| e_value > most) {
@@ -132,7 +143,7 @@ impl GrammarPredictor {
             score_bits: Some(parse.score.bits()),
             grammar: Some(member.name.clone()),
             e_value: Some(e_value),
-            ..stamped(&parse.pairing(member.parser.grammar()))
+            ..stamped(&pairing)
         };
         if self.probabilities {
             match member.parser.posterior(&codes, &parse, &self.settings, cluster) {
@@ -141,6 +152,50 @@ impl GrammarPredictor {
             }
         }
         Ok(record)
+    }
+
+    /// Every sheet of a protein that has at most some P-value. The best is taken, and then both
+    /// sides of it are searched again.
+    pub(crate) fn domains(
+        &self,
+        codes: &[u8],
+        most_p_value: f64,
+        resources: Resources,
+    ) -> Result<Vec<SheetMatch>, Error> {
+        let (mut found, mut stretches) = (Vec::new(), Vec::from_iter(Some(0..codes.len())));
+        let p_value = |bound, bias| significance::p_value(self.tail, bound, codes.len(), bias);
+        while let Some(stretch) = stretches.pop() {
+            let (part, start) = (&codes[stretch.clone()], stretch.start);
+            let bounds = self.library.bounds(part, resources.vectors);
+            if bounds.iter().max().is_none_or(|&best| p_value(best, 0.0) > most_p_value.min(1.0)) {
+                continue;
+            }
+            let Some(Hit { index, member, parse }) =
+                self.best_hit(part, &bounds, &Cluster::alone(resources))?
+            else {
+                continue;
+            };
+            let pairing =
+                parse.pairing(member.parser.grammar()).moved(|position| Some(start + position));
+            // A grammar that marks no strand stands for all that it derives.
+            let ends = pairing.strands.first().zip(pairing.strands.last());
+            let range = ends.map_or(stretch.clone(), |(first, last)| first.start..last.end);
+            stretches.extend(
+                [start..range.start, range.end..stretch.end]
+                    .into_iter()
+                    .filter(|side| !side.is_empty()),
+            );
+            let p_value = p_value(bounds[index], significance::bias(codes, &pairing));
+            found.push(SheetMatch {
+                grammar: member.name.clone(),
+                range,
+                pairing,
+                bits: parse.score.bits(),
+                p_value,
+            });
+        }
+        found.retain(|sheet| sheet.p_value <= most_p_value);
+        Ok(found)
     }
 
     fn best_hit(

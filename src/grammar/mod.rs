@@ -18,5 +18,5 @@ mod stream;
 mod strings;
 pub mod train;
 
-pub use max::GrammarPredictor;
+pub use max::{GrammarPredictor, SheetMatch};
 pub use stream::{Split, predict_all};

@@ -1,53 +1,64 @@
-//! E-values from shuffled copies of the sequence, which have its length and composition.
+//! How often an unrelated protein has as good a parse by some grammar of a library.
 //!
-//! The statistic is a grammar's linear-time bound, for the hit and the shuffles alike. With one
-//! copy of each rule that is the score itself. A score among those of the shuffles is counted.
-//! A higher one is extrapolated along an exponential tail that is fitted to the best of them.
+//! The statistic is a grammar's linear-time bound, which with one copy of each rule is the score
+//! itself, less the logarithm of the length. Its tail is fitted once, on the decoys of `align`.
 
-use fastrand::Rng;
+use rayon::prelude::*;
 
 use super::library::Library;
 use super::parse::Score;
-use crate::runtime::Cluster;
+use crate::align::{DECOYS, Tail, composition};
+use crate::protein::Pairing;
+use crate::protein::amino_acid::BACKGROUND;
+use crate::runtime::Vectors;
 
-/// A small library is run on more shuffles, to get this many scores.
-const LEAST_SCORES: usize = 48;
-const LEAST_SHUFFLES: usize = 4;
-/// The tail is the best quarter of the scores, but no more than this many.
-const LONGEST_TAIL: usize = 40;
-/// A first guess at the bits over which the tail falls by a factor of e, and the
-/// number of scores that this prior is worth.
-const USUAL_SCALE: (f64, f64) = (1.2, 8.0);
+/// A library is run on as many decoys as give this many scores, but on no fewer than so many.
+const SCORES: usize = 1_000_000;
+const FEWEST_DECOYS: usize = 200;
+/// The tail is placed by the best of so many.
+const TAIL_ONE_IN: usize = 40;
+/// The bits of bias that the decoys have too.
+const ORDINARY_BIAS: f64 = 1.5;
+/// The composition around a sheet is smoothed by so many background residues.
+const COMPOSITION_PRIOR: f64 = 30.0;
 
-/// How many grammars would reach `bound` on a shuffle of `codes`.
-pub(super) fn e_value(
-    library: &Library,
-    codes: &[u8],
-    bound: Score,
-    seed: u64,
-    cluster: &Cluster,
-) -> f64 {
-    let shuffles = LEAST_SCORES.div_ceil(library.size()).max(LEAST_SHUFFLES);
-    let (mut rng, mut shuffled, mut scores) = (Rng::with_seed(seed), codes.to_vec(), Vec::new());
-    for _ in 0..shuffles {
-        rng.shuffle(&mut shuffled);
-        scores.extend(library.bounds(&shuffled, cluster.resources().vectors));
+fn statistic(bound: Score, length: usize) -> f64 {
+    if bound == Score::IMPOSSIBLE {
+        f64::NEG_INFINITY
+    } else {
+        bound.bits() - (length as f64).log2()
     }
-    (count_reaching(bound, scores) / shuffles as f64).max(1e-300)
 }
 
-fn count_reaching(bound: Score, mut scores: Vec<Score>) -> f64 {
-    scores.retain(|&score| score != Score::IMPOSSIBLE);
-    let (tail, reaching) = (
-        (scores.len() / 4).min(LONGEST_TAIL),
-        scores.iter().filter(|&&score| score >= bound).count(),
-    );
-    if reaching > tail || tail == 0 {
-        // With too few scores for a tail, all that is known is that the hit is rare.
-        return reaching.max(1) as f64;
-    }
-    let (best, edge, _) = scores.select_nth_unstable_by(tail, |one, other| other.cmp(one));
-    let excess: f64 = best.iter().map(|score| score.bits() - edge.bits()).sum();
-    let scale = (excess + USUAL_SCALE.0 * USUAL_SCALE.1) / (tail as f64 + USUAL_SCALE.1);
-    tail as f64 * ((edge.bits() - bound.bits()) / scale).exp()
+pub(super) fn tail(library: &Library, vectors: Vectors) -> Tail {
+    let count = (SCORES / library.size().max(1)).clamp(FEWEST_DECOYS, DECOYS.len());
+    let best = |decoy: &Vec<u8>| {
+        let alphabet = library.alphabet();
+        let letter =
+            |&code: &u8| if alphabet.is_protein() { code } else { code % alphabet.size() as u8 };
+        let bounds = library.bounds(&Vec::from_iter(decoy.iter().map(letter)), vectors);
+        statistic(bounds.into_iter().max().unwrap_or(Score::IMPOSSIBLE), decoy.len())
+    };
+    Tail::fit(DECOYS[..count].par_iter().map(best).collect(), count / TAIL_ONE_IN, 1.0)
+}
+
+/// The P-value of a parse of a protein, allowing for any bias that its strands share with the
+/// residues around them.
+pub(super) fn p_value(tail: Tail, bound: Score, length: usize, bias: f64) -> f64 {
+    tail.p_value(statistic(bound, length) - bias)
+}
+
+/// The bits that the strands' residues gain by being common around them.
+pub(super) fn bias(codes: &[u8], pairing: &Pairing) -> f64 {
+    const REACH: usize = 50;
+    let (Some(first), Some(last)) = (pairing.strands.first(), pairing.strands.last()) else {
+        return 0.0;
+    };
+    let near = first.start.saturating_sub(REACH)..codes.len().min(last.end + REACH);
+    let (inside, around): (Vec<usize>, Vec<usize>) =
+        near.partition(|&at| pairing.strand_at(at).is_some());
+    let shares = composition(around.iter().map(|&at| &codes[at]), COMPOSITION_PRIOR);
+    let gain = |code: usize| Some((shares.get(code)? / BACKGROUND[code]).log2());
+    inside.into_iter().filter_map(|at| gain(codes[at].into())).sum::<f64>().max(ORDINARY_BIAS)
+        - ORDINARY_BIAS
 }

@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `kernel/` | Exact Gram matrices |
 //! | `classify/` | Support vector machines on that kernel, with neighbours and embeddings |
+//! | `search/` | The relatives of a domain in a database |
 
 pub mod classify;
 pub mod kernel;
+pub mod search;

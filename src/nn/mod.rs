@@ -4,6 +4,7 @@
 //! convolution finds each site's neighbours in a table, so a set of sites can have any shape and
 //! costs only what it holds. General tensor libraries convolve whole rectangles.
 
+mod exponential;
 mod gather;
 pub mod logistic;
 mod matrix;
@@ -12,6 +13,7 @@ mod parameters;
 mod product;
 mod tape;
 
+pub use exponential::exp;
 pub use gather::{Gather, Taps};
 pub use matrix::{Matrix, add_scaled, dot};
 pub use optimiser::Optimiser;

@@ -83,6 +83,20 @@ impl Pairing {
         Self { strands, bridges }
     }
 
+    /// The same strands and bridges at other positions, which must keep their order. What has no
+    /// position there is left out.
+    pub fn moved(&self, to: impl Fn(usize) -> Option<usize>) -> Self {
+        let strand = |strand: &Range<usize>| {
+            Some(strand.clone().find_map(&to)?..strand.clone().rev().find_map(&to)? + 1)
+        };
+        let bridge =
+            |bridge: &Bridge| Some(Bridge { i: to(bridge.i)?, j: to(bridge.j)?, ..*bridge });
+        Self {
+            strands: self.strands.iter().filter_map(strand).collect(),
+            bridges: self.bridges.iter().filter_map(bridge).collect(),
+        }
+    }
+
     /// Ends any strand that runs from `position - 1` into `position`.
     pub fn cut_before(&mut self, position: usize) {
         if let Some(index) = self.strand_at(position)

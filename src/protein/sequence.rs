@@ -21,28 +21,9 @@ impl Sequence {
     /// Reads a sequence as people paste it: in either case, with spaces, position numbers, gaps
     /// and a final `*`.
     pub fn from_text(id: &str, text: &str) -> Result<Self, Error> {
-        // gffread writes a stop as a dot, which an alignment seldom has alone.
-        let has_gaps = text.contains('-')
-            || text.contains("..")
-            || (text.contains(char::is_lowercase) && text.contains(char::is_uppercase));
-        let text = text.trim_end_matches(|c: char| {
-            c.is_ascii_digit() || c.is_whitespace() || "*-.".contains(c)
-        });
-        let (mut residues, mut follows_number) = (String::with_capacity(text.len()), false);
-        for character in text.chars().filter(|c| !c.is_whitespace()) {
-            let is_layout_dot = character == '.' && (has_gaps || follows_number);
-            follows_number = character.is_ascii_digit();
-            if follows_number || is_layout_dot || character == '-' {
-                continue;
-            }
-            if !character.is_ascii_alphabetic() {
-                let after = residues.len();
-                return Err(Error::Invalid(format!(
-                    "{character:?} after residue {after} is not an amino acid"
-                )));
-            }
-            residues.push(character.to_ascii_uppercase());
-        }
+        // Databases are nearly all bare capitals, which a loop without a branch tells quickly.
+        let is_bare = text.bytes().fold(true, |so_far, byte| so_far & byte.is_ascii_uppercase());
+        let residues = if is_bare { text.to_owned() } else { letters_of(text)? };
         require!(!residues.is_empty(), "it has no residues");
         require!(!is_nucleic_acid(&residues), "it is DNA or RNA; translate it to protein first");
         match other_text(&residues) {
@@ -105,6 +86,32 @@ impl Sequence {
     pub(crate) fn codes(&self) -> Vec<u8> {
         self.residues.bytes().map(amino_acid::code).collect()
     }
+}
+
+/// The letters in upper case, without layout.
+fn letters_of(text: &str) -> Result<String, Error> {
+    // gffread writes a stop as a dot, which an alignment seldom has alone.
+    let has_gaps = text.contains('-')
+        || text.contains("..")
+        || (text.contains(char::is_lowercase) && text.contains(char::is_uppercase));
+    let text = text
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c.is_whitespace() || "*-.".contains(c));
+    let (mut residues, mut follows_number) = (String::with_capacity(text.len()), false);
+    for character in text.chars().filter(|c| !c.is_whitespace()) {
+        let is_layout_dot = character == '.' && (has_gaps || follows_number);
+        follows_number = character.is_ascii_digit();
+        if follows_number || is_layout_dot || character == '-' {
+            continue;
+        }
+        if !character.is_ascii_alphabetic() {
+            let after = residues.len();
+            return Err(Error::Invalid(format!(
+                "{character:?} after residue {after} is not an amino acid"
+            )));
+        }
+        residues.push(character.to_ascii_uppercase());
+    }
+    Ok(residues)
 }
 
 /// What upper-case letters spell, if that is surely no protein.

@@ -3,29 +3,61 @@
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::formats::record::Record;
+use crate::formats::record::{Record, RecordBridge};
+use crate::homology::search::Hit;
 
 /// What may stand unescaped both as a sequence's id and in an attribute.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'.').remove(b':').remove(b'_').remove(b'-').remove(b'|').remove(b'+');
 
-/// A bridge is one feature in two parts, as the specification has it for discontinuous features.
+pub(super) const HEADER: &str = "##gff-version 3\n";
+
+fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+/// The features of one sequence.
+struct Features {
+    sequence: String,
+    text: String,
+}
+
+impl Features {
+    fn add(&mut self, kind: &str, [first, last]: [usize; 2], score: Option<f64>, attributes: &str) {
+        let (id, score) = (&self.sequence, score.map_or(".".to_owned(), |score| score.to_string()));
+        self.text +=
+            &format!("{id}\tsheetgram\t{kind}\t{first}\t{last}\t{score}\t.\t.\t{attributes}\n");
+    }
+
+    /// A bridge is one feature in two parts, as the specification has it for discontinuous features.
+    fn add_sheets(
+        &mut self,
+        owner: &str,
+        strands: impl Iterator<Item = ([usize; 2], Option<f64>)>,
+        bridges: &[RecordBridge],
+    ) {
+        for (number, (strand, probability)) in (1..).zip(strands) {
+            self.add("beta_strand", strand, probability, &format!("ID={owner}:strand{number}"));
+        }
+        for (number, bridge) in (1..).zip(bridges) {
+            for position in [bridge.i, bridge.j] {
+                let kind = format!("{}_beta_strand", bridge.orientation);
+                self.add(
+                    &kind,
+                    [position; 2],
+                    bridge.probability,
+                    &format!("ID={owner}:bridge{number}"),
+                );
+            }
+        }
+    }
+}
+
 pub(super) fn features(record: &Record) -> String {
-    let id = utf8_percent_encode(&record.id, ESCAPED).to_string();
-    let mut text = String::new();
-    let mut feature =
-        |kind: &str, [first, last]: [usize; 2], score: Option<f64>, attributes: &str| {
-            let score = score.map_or(".".to_owned(), |score| score.to_string());
-            text +=
-                &format!("{id}\tsheetgram\t{kind}\t{first}\t{last}\t{score}\t.\t.\t{attributes}\n");
-        };
-    let grammar = record
-        .grammar
-        .iter()
-        .map(|name| format!(";grammar={}", utf8_percent_encode(name, ESCAPED)));
-    let settings = record
-        .settings()
-        .map(|(name, value)| format!(";{name}={}", utf8_percent_encode(&value, ESCAPED)));
+    let id = escaped(&record.id);
+    let mut features = Features { sequence: id.clone(), text: String::new() };
+    let grammar = record.grammar.iter().map(|name| format!(";grammar={}", escaped(name)));
+    let settings = record.settings().map(|(name, value)| format!(";{name}={}", escaped(&value)));
     let sheets = record.sheets.iter().filter(|sheets| !sheets.is_empty()).map(|sheets| {
         format!(
             ";sheets={}",
@@ -34,22 +66,39 @@ pub(super) fn features(record: &Record) -> String {
     });
     let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
     let hit: String = grammar.chain(e_value).chain(settings).chain(sheets).collect();
-    let whole = [1, record.length().max(1)];
-    feature("polypeptide", whole, record.score_bits, &format!("ID={id}{hit}"));
-    for (number, &strand) in (1..).zip(&record.strands) {
-        let probability = record.strand_probability(strand);
-        feature("beta_strand", strand, probability, &format!("ID={id}:strand{number}"));
-    }
-    for (number, bridge) in (1..).zip(&record.bridges) {
-        for position in [bridge.i, bridge.j] {
-            let kind = format!("{}_beta_strand", bridge.orientation);
-            feature(&kind, [position; 2], bridge.probability, &format!("ID={id}:bridge{number}"));
-        }
-    }
+    features.add(
+        "polypeptide",
+        [1, record.length().max(1)],
+        record.score_bits,
+        &format!("ID={id}{hit}"),
+    );
+    let strands = record.strands.iter().map(|&strand| (strand, record.strand_probability(strand)));
+    features.add_sheets(&id, strands, &record.bridges);
     for (number, bridge) in (1..).zip(&record.interchain_bridges) {
-        let (chain, j) = (utf8_percent_encode(&bridge.chain, ESCAPED), bridge.j);
-        let attributes = format!("ID={id}:interchain{number};partner={chain}:{j}");
-        feature(&format!("{}_beta_strand", bridge.orientation), [bridge.i; 2], None, &attributes);
+        let attributes =
+            format!("ID={id}:interchain{number};partner={}:{}", escaped(&bridge.chain), bridge.j);
+        features.add(
+            &format!("{}_beta_strand", bridge.orientation),
+            [bridge.i; 2],
+            None,
+            &attributes,
+        );
     }
-    text
+    features.text
+}
+
+/// `number` tells the hits of one file apart.
+pub(super) fn hit_features(hit: &Hit, number: usize) -> String {
+    let mut features = Features { sequence: escaped(&hit.id), text: String::new() };
+    let (id, query) = (format!("hit{number}"), escaped(&hit.query));
+    let mut attributes = format!("ID={id};Name={query};e_value={:?}", hit.e_value);
+    attributes.extend(
+        hit.alignment
+            .iter()
+            .map(|alignment| format!(";Target={query} {}", alignment.query_range.iter().join(" "))),
+    );
+    attributes.extend(hit.grammar.iter().map(|name| format!(";grammar={}", escaped(name))));
+    features.add("protein_match", hit.range, Some(hit.score_bits), &attributes);
+    features.add_sheets(&id, hit.strands.iter().map(|&strand| (strand, None)), &hit.bridges);
+    features.text
 }

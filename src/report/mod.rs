@@ -4,6 +4,7 @@ pub mod classes;
 pub mod evaluation;
 mod gff3;
 pub mod grammar;
+pub mod hits;
 mod list;
 pub mod page;
 pub mod pictures;

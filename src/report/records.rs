@@ -48,7 +48,7 @@ impl RecordFormat {
             Self::Jsonl => list::JSON_LINES,
             Self::Json => list::JSON_ARRAY,
             Self::Tsv => [tsv::RECORD_HEADER, "", ""],
-            Self::Gff3 => ["##gff-version 3\n", "", ""],
+            Self::Gff3 => [gff3::HEADER, "", ""],
             Self::Fasta => [""; 3],
         };
         ListWriter::new(out, frame)

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A vector that is sent as it lies in memory, not number by number.
+#[derive(Clone)]
 pub struct Raw<T>(pub Vec<T>);
 
 impl<T: Pod> Serialize for Raw<T> {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::features::{Features, GivenStrands, Sources};
+use super::features::{Features, GivenStrands, Profile, Sources};
 use crate::error::Error;
 use crate::formats::record::strand_ranges;
-use crate::protein::Sequence;
+use crate::protein::{Homolog, Sequence};
 
 /// A sequence with evidence for a [`Predictor`](crate::Predictor). Each piece is checked against
 /// the sequence as it is added. A file or folder that has nothing for it is passed over, and the
@@ -38,6 +38,12 @@ impl Query {
     /// Adds a map of contacts, as a matrix or a list.
     pub fn with_contacts(self, path: impl AsRef<Path>) -> Result<Self, Error> {
         self.with_all(&Sources::open(None, None, Some(path.as_ref()))?)
+    }
+
+    pub(crate) fn with_homologs(mut self, homologs: &[Homolog]) -> Self {
+        self.features.profile =
+            Profile::new(&self.features.codes, homologs.iter().map(|homolog| &homolog.codes[..]));
+        self
     }
 
     fn with_all(mut self, sources: &Sources) -> Result<Self, Error> {

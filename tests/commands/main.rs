@@ -19,6 +19,7 @@ mod proteins;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod saved_files;
+mod searching;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;

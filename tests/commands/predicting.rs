@@ -63,8 +63,8 @@ fn a_sequence_too_short_for_the_grammar_gets_an_empty_record() {
             record.strands.is_empty() && record.bridges.is_empty() && record.score_bits.is_none()
         );
         assert_eq!(
-            (record.grammars, record.seed, record.sheetgram.as_deref()),
-            (Some(1), Some(1), Some(sheetgram::VERSION))
+            (record.grammars, record.sheetgram.as_deref()),
+            (Some(1), Some(sheetgram::VERSION))
         );
     }
 }

@@ -103,7 +103,10 @@ fn other_commands_answer_once() {
 fn after_a_fault_every_rank_exits_and_one_tells_why() {
     let scratch = with_faulty_files();
     let under_launcher = [
-        ("predict long.fasta --grammar meander.json --split always", "r1: the wavefront needs"),
+        (
+            "predict long.fasta --grammar meander.json --split always",
+            "r1: on each rank, the wavefront needs",
+        ),
         ("predict known.fasta -o absent/result", "cannot write absent/result"),
         ("predict -", "name a file instead"),
         ("predict known.fasta --strands -", "name a file instead"),

@@ -1,5 +1,6 @@
 //! Enumeration checks the reference, and the reference checks the fast engines.
 
+mod alignments;
 mod assembly;
 #[path = "../support/atoms.rs"]
 mod atoms;

@@ -242,3 +242,40 @@ fn classifiers_can_be_trained_on_all_threads_of_the_pool_at_once() {
     let train = |_| sheetgram::Classifier::train(&proteins, &[("0", "first")], &options).is_ok();
     assert!((0..rayon::current_num_threads()).into_par_iter().with_max_len(1).all(train));
 }
+
+#[test]
+#[ignore = "downloads 31 MB"]
+fn stored_embeddings_give_the_hits_of_fresh_ones() {
+    let scratch = Scratch::new();
+    scratch.write("query.fasta", format!(">ubiquitin\n{UBIQUITIN}\n"));
+    // SUMO has ubiquitin's fold, and few of its residues.
+    let sumo = "YIKLKVIGQDSSEIHFKVKMTTHLKKLKESYCQRQGVPMNSLRFLFEGQRIADNHTPKELGMEEEDVIEVYQEQTGG";
+    scratch.write("database.fasta", format!(">sumo\n{sumo}\n>poly\n{}\n", UBIQUITIN.repeat(15)));
+    let fresh = scratch
+        .run("search query.fasta database.fasta --model esm2-8m --max-e-value 0.01 --format tsv")
+        .ok();
+    assert_eq!(["\tsumo\t", "\tpoly\t"].map(|id| fresh.matches(id).count()), [1, 15]);
+    scratch.run("embed database.fasta --model esm2-8m -o stored.sge").ok();
+    let search = "search query.fasta stored.sge --max-e-value 0.01 --format tsv";
+    assert_eq!(scratch.run(search).ok(), fresh);
+    #[cfg(feature = "mpi")]
+    {
+        scratch.run_on(2, "embed database.fasta --model esm2-8m -o ranks.sge").ok();
+        scratch.shell("cmp stored.sge ranks.sge").ok();
+        assert_eq!(scratch.run_on(2, search).ok(), fresh);
+    }
+    let whole = std::fs::read(scratch.path("stored.sge")).unwrap();
+    let flipped = [&whole[..9_000], &[!whole[9_000]], &whole[9_001..]].concat();
+    for (bytes, message) in [(&whole[..whole.len() - 8], "cut short"), (&flipped, "checksum")] {
+        scratch.write("stored.sge", bytes);
+        let run = scratch.run(search);
+        assert!(
+            run.status == 1 && run.stderr.contains(message) && run.stdout.is_empty(),
+            "{}",
+            run.stderr
+        );
+    }
+    // A file of each released version must keep giving what it gave.
+    scratch.write("stored.sge", include_bytes!("embeddings-1.sge"));
+    assert!(scratch.run(search).ok().contains("ubiquitin\tsumo\t"));
+}

@@ -11,7 +11,7 @@ use crate::formats::{FormatError, input};
 use crate::protein::Sequence;
 
 /// A record as it stands in the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct FastaRecord {
     /// The first word of the header.
     pub id: String,
@@ -28,6 +28,14 @@ pub struct FastaRecord {
 }
 
 impl FastaRecord {
+    /// Its proteins, with the line and the id in any error.
+    pub fn placed_proteins(&self) -> impl Iterator<Item = Result<Sequence, Error>> + use<> {
+        let line = self.line;
+        self.proteins().into_iter().map(move |(id, protein)| {
+            protein.map_err(|error| Error::Invalid(format!("line {line}: {id}: {error}")))
+        })
+    }
+
     /// The proteins that it holds, each with its id: one, or the chains of a complex.
     pub fn proteins(&self) -> Vec<(String, Result<Sequence, Error>)> {
         let bounds = [0].iter().chain(&self.line_ends).tuple_windows();
@@ -55,7 +63,8 @@ impl FastaRecord {
             return vec![(id, Err(Sequence::refusal_of(kind)))];
         }
         let text = without_states(lines);
-        let chains = Vec::from_iter(text.split([':', '/']).filter(|chain| !chain.is_empty()));
+        let chains = text.split(':').flat_map(|part| part.split('/'));
+        let chains = Vec::from_iter(chains.filter(|chain| !chain.is_empty()));
         let protein = |id: String, text: &str| {
             let described = |protein| Sequence { description: self.description.clone(), ..protein };
             let sequence = Sequence::from_text(&id, text).map(described);
@@ -78,9 +87,8 @@ impl Sequence {
         let (path, mut proteins) = (path.as_ref(), Vec::new());
         for record in Reader::new(input::open(path)?) {
             let record = record.map_err(|error| Error::file(path, error))?;
-            for (id, protein) in record.proteins() {
-                let placed = |error| FormatError::at(record.line, format!("{id}: {error}"));
-                proteins.push(protein.map_err(|error| Error::file(path, placed(error)))?);
+            for protein in record.placed_proteins() {
+                proteins.push(protein.map_err(|error| Error::file(path, error))?);
             }
         }
         if proteins.is_empty() {
@@ -103,13 +111,17 @@ fn molecule(kind: &str) -> Option<&'static str> {
 fn without_states(mut lines: Vec<&str>) -> String {
     // Confidences may follow too.
     lines.retain(|line| !line.bytes().all(|byte| byte.is_ascii_digit()));
+    let has_only_states =
+        |text: &str| text.bytes().all(|byte| b"HGIEBTSPCL-.".contains(&byte.to_ascii_uppercase()));
     let is_states = |text: &str| {
-        let text = text.to_ascii_uppercase();
-        let runs = text.bytes().dedup().count();
-        text.contains(['C', 'L', '-', '.'])
-            && text.chars().all(|c| "HGIEBTSPCL-.".contains(c))
-            && 2 * runs <= text.len()
+        let letters = || text.bytes().map(|byte| byte.to_ascii_uppercase());
+        has_only_states(text)
+            && letters().any(|letter| b"CL-.".contains(&letter))
+            && 2 * letters().dedup().count() <= text.len()
     };
+    if !lines.last().is_some_and(|line| has_only_states(line)) {
+        return lines.concat();
+    }
     let (first, second) = lines.split_at(lines.len() / 2);
     let alternate = |skipped| lines.iter().copied().skip(skipped).step_by(2).collect();
     let found = [[first.concat(), second.concat()], [alternate(0), alternate(1)]].into_iter().find(
@@ -151,8 +163,12 @@ impl<R: BufRead> Reader<R> {
             if !is_comment(&line.text) {
                 starts_with_residues |= text.is_empty()
                     && line.text.len() >= 20
-                    && line.text.trim().bytes().all(|byte| byte.is_ascii_alphabetic());
-                text.extend(line.text.split_whitespace());
+                    && line.text.trim().bytes().take(60).all(|byte| byte.is_ascii_alphabetic());
+                match line.text.bytes().fold(true, |so_far, byte| so_far & byte.is_ascii_graphic())
+                {
+                    true => text += &line.text,
+                    false => text.extend(line.text.split_whitespace()),
+                }
                 line_ends.push(text.len());
             }
             if text.len() > LONGEST {

@@ -86,6 +86,7 @@ pub fn pdb_id(id: &str) -> Option<(&str, &str)> {
 fn entry_name(path: &Path) -> String {
     let stem = input::stem(path);
     match pdb_id(&stem) {
+        _ if input::is_standard_input(path) => "stdin".into(),
         Some((entry, "")) => entry.to_owned(),
         Some(_) => stem,
         None => input::name_and_ending(path).0,
@@ -95,8 +96,17 @@ fn entry_name(path: &Path) -> String {
 /// Reads the chains of a file, or only those named `chain`. There is at least one. Proteins without
 /// a backbone stay in [`Entry::left_out`], and whatever else was left out is logged.
 pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, Error> {
-    let name = if input::is_standard_input(path) { "stdin".into() } else { entry_name(path) };
-    let mut entry = input::read(path, |reader| read(reader, &name))?;
+    chosen(path, input::read(path, |reader| read(reader, &entry_name(path)))?, chain)
+}
+
+/// The same for a file that has been read.
+pub fn read_text(path: &Path, text: &str, chain: Option<&str>) -> Result<Entry, Error> {
+    let entry = read(text.as_bytes(), &entry_name(path));
+    chosen(path, entry.map_err(|error| Error::file(path, error))?, chain)
+}
+
+fn chosen(path: &Path, mut entry: Entry, chain: Option<&str>) -> Result<Entry, Error> {
+    let name = entry_name(path);
     // A file such as 1fasA.pdb names its chain already.
     let named = pdb_id(&name).map(|(_, chain)| chain);
     for chain in entry.chains.iter_mut().filter(|chain| Some(&*chain.name) == named) {

@@ -14,7 +14,7 @@ use crate::formats::folder::{Folder, Kind};
 use crate::formats::record::strand_ranges;
 use crate::formats::sequences::alignment;
 use crate::formats::{FormatError, input};
-use crate::protein::{Alignment, Sequence};
+use crate::protein::{Alignment, Homolog, Sequence};
 
 /// One file, read ahead, or a folder with a file for each sequence.
 enum Place<T> {
@@ -156,6 +156,17 @@ impl Sources {
         paths.find(|&path| !self.look_alikes.contains(&(path.to_owned(), sequence.id.clone())))
     }
 
+    /// Empty if there is no alignment for the sequence.
+    pub fn homologs(&self, sequence: &Sequence) -> Result<Vec<Homolog>, Error> {
+        let Some(place) = &self.alignments else { return Ok(Vec::new()) };
+        let interpret = |rows: &Alignment| {
+            rows.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
+        };
+        let found =
+            place.evidence(|folder| folder.alignment_of(sequence), alignment::read, interpret)?;
+        Ok(found.unwrap_or_default())
+    }
+
     /// Adds what there is for a sequence. Returns the names of the sources that have nothing.
     pub fn add_features(
         &self,
@@ -164,19 +175,10 @@ impl Sources {
     ) -> Result<Vec<&'static str>, Error> {
         let mut lacking = Vec::new();
         let own_file = |folder| self.own_file(folder, sequence);
-        if let Some(place) = &self.alignments {
-            let interpret = |rows: &Alignment| {
-                rows.homologs_of(sequence).map(Some).map_err(|error| error.to_string())
-            };
-            let homologs = place.evidence(
-                |folder| folder.alignment_of(sequence),
-                alignment::read,
-                interpret,
-            )?;
-            features.profile = Profile::new(
-                &features.codes,
-                homologs.iter().flatten().map(|homolog| &homolog.codes[..]),
-            );
+        if self.alignments.is_some() {
+            let homologs = self.homologs(sequence)?;
+            features.profile =
+                Profile::new(&features.codes, homologs.iter().map(|homolog| &homolog.codes[..]));
             lacking.extend(features.profile.is_none().then_some("alignments"));
         }
         if let Some(place) = &self.strands {

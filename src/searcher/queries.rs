@@ -1,0 +1,97 @@
+//! The queries of a search, from files that are told apart by their content.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+use crate::formats::record::{self, Record};
+use crate::formats::sequences::fasta;
+use crate::formats::{FormatError, container, input, structures};
+use crate::protein::{Pairing, Sequence};
+
+/// A query as it was given.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Given {
+    /// Without sheets, they are predicted.
+    Domain(Sequence, Option<Pairing>),
+    /// Each rank reads the file for itself.
+    Grammars(PathBuf),
+}
+
+impl Given {
+    pub fn of_record(record: &Record) -> Result<Self, Error> {
+        record.check()?;
+        let sequence = Sequence::from_text(&record.id, &record.sequence).ok();
+        let sequence = sequence.filter(|sequence| sequence.residues.len() == record.length());
+        let sequence = sequence.ok_or_else(|| {
+            Error::Invalid(format!("record {}: its sequence is no protein", record.id))
+        })?;
+        Ok(Self::Domain(sequence, Some(record.pairing())))
+    }
+
+    /// Those of a file, or of each file of a folder. One that is unusable goes to `skip`.
+    pub fn read(
+        path: &Path,
+        chain: Option<&str>,
+        skip: &mut impl FnMut(Error) -> Result<(), Error>,
+    ) -> Result<Vec<Self>, Error> {
+        let mut queries = Vec::new();
+        for file in input::files_at(path)? {
+            match Self::in_file(&file, chain) {
+                Err(error) if path.is_dir() => skip(error)?,
+                all => {
+                    for query in all? {
+                        query
+                            .map(|query| queries.push(query))
+                            .or_else(|error| skip(Error::file(&file, error)))?;
+                    }
+                }
+            }
+        }
+        Ok(queries)
+    }
+
+    fn in_file(path: &Path, chain: Option<&str>) -> Result<Vec<Result<Self, Error>>, Error> {
+        let (bytes, in_file) = (input::bytes(path)?, |error: FormatError| Error::file(path, error));
+        if container::is_container(&bytes) {
+            return Ok(vec![Ok(Self::Grammars(path.to_owned()))]);
+        }
+        let mut decoded = Vec::new();
+        input::text_of(bytes).read_to_end(&mut decoded)?;
+        let text = String::from_utf8_lossy(&decoded);
+        let first = text
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty() && !line.starts_with(['#', ';']));
+        match first.and_then(|line| line.chars().next()) {
+            None => Err(Error::file(path, "it has no queries")),
+            Some('>') => {
+                let records = fasta::Reader::new(text.as_bytes())
+                    .collect::<Result<Vec<_>, _>>()
+                    .map_err(in_file)?;
+                let proteins = records.iter().flat_map(fasta::FastaRecord::placed_proteins);
+                Ok(proteins.map(|protein| Ok(Self::Domain(protein?, None))).collect())
+            }
+            Some('{') if text.contains("\"sheetgram-grammar\"") => {
+                Ok(vec![Ok(Self::Grammars(path.to_owned()))])
+            }
+            Some('{' | '[') => Ok(record::read(text.as_bytes())
+                .map_err(in_file)?
+                .iter()
+                .map(Self::of_record)
+                .collect()),
+            Some(_) => {
+                let entry = structures::read_text(path, &text, chain)?;
+                let chains = entry
+                    .chains
+                    .into_iter()
+                    .map(|chain| Ok(Self::Domain(chain.sequence, Some(chain.pairing))));
+                Ok(chains
+                    .chain(entry.left_out.into_iter().map(|omission| Err(Error::invalid(omission))))
+                    .collect())
+            }
+        }
+    }
+}
