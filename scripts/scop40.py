@@ -61,7 +61,7 @@ class Scop40:
         return write_fasta(path, {name: self.sequences[name] for name in names})
 
     def found(self, queries: list[str], rankings: Rankings) -> float:
-        """The mean share of a query's superfamily that ranks above its first hit from another fold."""
+        """The mean share of a superfamily that ranks above the first hit from another fold."""
         sizes, total = Counter(map(self.superfamily, self.families)), 0.0
         for query in queries:
             for target in rankings[query]:
@@ -88,8 +88,8 @@ def search(*arguments: Argument) -> Rankings:
     return rankings
 
 
-def hmmer(program: str, queries: Path, database: Path) -> Rankings:
-    options = ["-o", "/dev/null", "--tblout", "/dev/stdout"]
+def hmmer(program: str, queries: Path, database: Path, *filters: str) -> Rankings:
+    options = [*filters, "-o", "/dev/null", "--tblout", "/dev/stdout"]
     rankings: Rankings = defaultdict(dict)
     for row in map(str.split, execute(program, *options, queries, database).stdout.splitlines()):
         if row and not row[0].startswith("#"):
@@ -98,7 +98,7 @@ def hmmer(program: str, queries: Path, database: Path) -> Rankings:
 
 
 def alignments(queries: Path, swissprot: Path, folder: Path) -> tuple[Path, Path]:
-    """A folder with each query's homologs by MMseqs2, and one file with HMMER's profiles of them."""
+    """A folder with each query's homologs by MMseqs2, and a file of HMMER's profiles."""
     a3m, profiles = folder / "a3m", queries.with_suffix(".hmm")
     names = list(read_fasta(queries))
     if not all((a3m / f"{name}.a3m").exists() for name in names):

@@ -1,4 +1,4 @@
-"""What `search` finds in SCOP40 beside HMMER, whether its E-values hold, and the sheets that it carries over."""
+"""What `search` finds beside HMMER, whether its E-values hold, and how right its sheets are."""
 
 import gzip
 import json
@@ -12,6 +12,8 @@ from scop40 import Rankings, Scop40, alignments, hmmer, search
 THRESHOLDS = [0.01, 0.1, 1, 10]
 AT_THRESHOLDS = [f"E ≤ {most}" for most in THRESHOLDS]
 FRAGMENTS = 200
+# By default HMMER's filters end its rankings near E = 0.1.
+LOOSER = ["--F2", "0.02", "--F3", "0.002"]
 
 
 def embedded(sequences: Path, model: str) -> Path:
@@ -27,9 +29,11 @@ def relatives(
     names = scop.queries()[group]
     queries = scop.write(names, scop.path.with_name(f"{group}.fasta"))
     methods = {"phmmer": hmmer("phmmer", queries, scop.path), "search": search(queries, scop.path)}
+    methods["phmmer, looser filters"] = hmmer("phmmer", queries, scop.path, *LOOSER)
     if swissprot:
         a3m, profiles = alignments(queries, swissprot, scop.path.parent)
         methods["hmmsearch"] = hmmer("hmmsearch", profiles, scop.path)
+        methods["hmmsearch, looser filters"] = hmmer("hmmsearch", profiles, scop.path, *LOOSER)
         methods["search --alignments"] = search(queries, scop.path, "--alignments", a3m)
     for model in models:
         methods[f"search --model {model}"] = search(queries, embedded(scop.path, model))
@@ -54,7 +58,7 @@ def per_query(rankings: list[dict[str, float]]) -> list[float]:
 
 
 def biased(report: Report, folder: Path, scop: Scop40, models: list[str]) -> None:
-    """Made-up proteins, of which none is related: shuffled domains with a stretch rich in a few residues."""
+    """Unrelated made-up proteins: shuffled domains with a stretch that is rich in a few residues."""
     chance = random.Random(1)
 
     def protein(kinds: str) -> str:

@@ -19,6 +19,8 @@ const SLOPE: f32 = 7.0;
 const NEUTRAL_COSINE: f32 = 0.22;
 /// The share of a stretch's mean embedding that is taken off each of its residues.
 const CENTRING: f32 = 0.5;
+/// The tail is placed by so many of the best decoys.
+const TAIL_DECOYS: usize = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct EmbeddedQuery {
@@ -48,14 +50,28 @@ fn centred(embeddings: &Matrix, stretch: Range<usize>) -> Matrix {
 }
 
 impl EmbeddedQuery {
-    /// Takes a vector of length 1 for each residue.
-    pub fn new(embeddings: &Matrix, in_strand: &[bool], tail: Tail) -> Self {
+    /// Takes a vector of length 1 for each residue. The tail's scale is `spread` times the fourth
+    /// root of the length: neighbours' embeddings are alike, so chance adds up along a query.
+    pub fn new(
+        embeddings: &Matrix,
+        in_strand: &[bool],
+        decoys: &[Matrix],
+        spread: f64,
+        vectors: Vectors,
+    ) -> Self {
         let opening =
             (0..in_strand.len()).map(|at| OPENING[usize::from(!is_within_strand(in_strand, at))]);
         let aligner = Aligner::new(&Vec::from_iter(opening), EXTENSION);
         let centred = centred(embeddings, 0..embeddings.rows());
         let of_dimension = |dimension| aligner.striped(|position| centred[position][dimension]);
-        Self { embeddings: (0..centred.columns).flat_map(of_dimension).collect(), aligner, tail }
+        let embeddings = (0..centred.columns).flat_map(of_dimension).collect();
+        let mut query = Self { embeddings, aligner, tail: Tail { location: 0.0, scale: 1.0 } };
+        let scores = decoys.iter().map(|decoy| {
+            Target { query: &query, embeddings: decoy, vectors }.bits(0..decoy.rows(), vectors)
+        });
+        query.tail =
+            Tail::fit(scores.collect(), TAIL_DECOYS, spread * (in_strand.len() as f64).powf(0.25));
+        query
     }
 
     /// The domains of a target that have at most some P-value.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use half::f16;
 
-use crate::align::Tail;
+use crate::align::{DECOYS, EmbeddedQuery};
 use crate::error::Error;
 use crate::esm::{Encoder, Precision, Size};
 use crate::nn::{Matrix, Rows, add_product, dot};
@@ -23,17 +23,25 @@ pub struct ResidueEmbedder {
     encoder: Encoder,
     /// A row for each number of the states, and then one of offsets.
     projection: Vec<f32>,
+    decoys: Vec<Matrix>,
+    spread: f64,
     vectors: Vectors,
 }
 
 impl ResidueEmbedder {
     pub fn open(name: &Path, cluster: &Cluster) -> Result<Self, Error> {
         // This spares the user a download that would serve nothing.
-        Size::named(name).map(projection).transpose()?;
+        Size::named(name).map(fitted).transpose()?;
         let encoder = Encoder::named(name, Precision::Int8, cluster)?;
+        let ([halves, decoys], spread) = fitted(encoder.size())?;
+        let value = |&half| f16::from_le_bytes(half).to_f32();
+        let mut rest: &[i8] = bytemuck::cast_slice(decoys);
+        let decoys = DECOYS.iter().map_while(|codes| rest.split_off(..codes.len() * DIMENSIONS));
         Ok(Self {
-            projection: projection(encoder.size())?,
             encoder,
+            projection: halves.as_chunks().0.iter().map(value).collect(),
+            decoys: decoys.map(unit_vectors).collect(),
+            spread,
             vectors: cluster.resources().vectors,
         })
     }
@@ -42,12 +50,10 @@ impl ResidueEmbedder {
         self.encoder.size()
     }
 
-    /// The scores of unrelated proteins, for a query of some length. To the model a decoy is no
-    /// protein, so these were fitted once on domains of different folds; see `docs/searching.md`.
-    pub fn tail(&self, length: usize) -> Tail {
-        let (location, scale) = if self.size() == Size::M8 { (-5.7, 2.35) } else { (-1.8, 1.42) };
-        let spread = (length as f64).sqrt();
-        Tail { location: location * spread - 10.0, scale: scale * spread }
+    /// A query by its embeddings.
+    pub fn query(&self, codes: &[u8], in_strand: &[bool]) -> Result<EmbeddedQuery, Error> {
+        let embeddings = unit_vectors(&self.embed(codes)?);
+        Ok(EmbeddedQuery::new(&embeddings, in_strand, &self.decoys, self.spread, self.vectors))
     }
 
     /// [`DIMENSIONS`] numbers for each residue.
@@ -62,13 +68,22 @@ impl ResidueEmbedder {
     }
 }
 
-fn projection(size: Size) -> Result<Vec<f32>, Error> {
-    let halves: &[u8] = match size {
-        Size::M8 => include_bytes!("../../../models/esm2-8m.projection"),
-        Size::M35 => include_bytes!("../../../models/esm2-35m.projection"),
-        _ => return Err(Error::invalid("a search takes the model esm2-8m or esm2-35m")),
-    };
-    Ok(halves.as_chunks().0.iter().map(|&half| f16::from_le_bytes(half).to_f32()).collect())
+/// What is built in for a model: its projection, the embeddings of the first decoys read forward,
+/// and the spread of chance scores, which was fitted on domains of different folds.
+fn fitted(size: Size) -> Result<([&'static [u8]; 2], f64), Error> {
+    macro_rules! files {
+        ($name:literal) => {
+            [
+                include_bytes!(concat!("../../../models/", $name, ".projection")),
+                include_bytes!(concat!("../../../models/", $name, ".decoys")),
+            ]
+        };
+    }
+    match size {
+        Size::M8 => Ok((files!("esm2-8m"), 4.5)),
+        Size::M35 => Ok((files!("esm2-35m"), 3.8)),
+        _ => Err(Error::invalid("a search takes the model esm2-8m or esm2-35m")),
+    }
 }
 
 fn project(states: &Matrix, projection: &[f32], vectors: Vectors) -> Vec<i8> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::projection::{ResidueEmbedder, unit_vectors};
+use super::projection::ResidueEmbedder;
 use crate::align::{Domain, EmbeddedQuery, ProfileQuery};
 use crate::error::Error;
 use crate::grammar::{GrammarPredictor, SheetMatch};
@@ -68,11 +68,8 @@ impl DomainQuery {
         let members = std::iter::once(&codes).chain(homologs.iter().map(|homolog| &homolog.codes));
         let profile =
             ProfileQuery::new(&Vec::from_iter(members.map(Vec::as_slice)), &in_strand, vectors);
-        let embed = |embedder: &ResidueEmbedder| {
-            let embeddings = unit_vectors(&embedder.embed(&codes)?);
-            Ok::<_, Error>(EmbeddedQuery::new(&embeddings, &in_strand, embedder.tail(codes.len())))
-        };
-        Ok(Self { sequence, pairing, profile, embedded: embedder.map(embed).transpose()? })
+        let embedded = embedder.map(|embedder| embedder.query(&codes, &in_strand)).transpose()?;
+        Ok(Self { sequence, pairing, profile, embedded })
     }
 
     fn domains(
