@@ -31,6 +31,12 @@ def main() -> None:
             verdict = execute("gt", "gff3validator", "-typecheck", "so", features)
             assert "input is valid GFF3" in verdict.stdout, verdict
 
+        sheetgram("search", fasta, fasta, "-o", features)
+        execute("gt", "gff3validator", "-typecheck", "so", features)
+        sheetgram("search", fasta, fasta, "-o", table)
+        hits = pd.read_csv(table, sep="\t", dtype={"id": str}, keep_default_na=False)
+        assert set(IDS) <= set(hits.id) and hits.e_value.dtype.kind == "f"
+
 
 if __name__ == "__main__":
     main()

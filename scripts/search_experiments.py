@@ -58,7 +58,7 @@ def per_query(rankings: list[dict[str, float]]) -> list[float]:
 
 
 def biased(report: Report, folder: Path, scop: Scop40, models: list[str]) -> None:
-    """Unrelated made-up proteins: shuffled domains with a stretch that is rich in a few residues."""
+    """Unrelated made-up proteins: shuffled domains, each with a stretch rich in a few residues."""
     chance = random.Random(1)
 
     def protein(kinds: str) -> str:

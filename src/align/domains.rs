@@ -10,6 +10,9 @@ const MARGIN: usize = 20;
 /// Nothing shorter is worth searching for another domain.
 const SHORTEST: usize = 8;
 
+/// A hit must be likelier than chance, whatever the decoys score.
+const LEAST_BITS: f64 = 0.0;
+
 /// One alignment of a query with a stretch of a target.
 #[derive(Clone, Debug)]
 pub struct Domain {
@@ -65,23 +68,23 @@ pub trait Comparison {
         let (mut domains, mut stretches) = (Vec::new(), Vec::from_iter(Some(0..self.length())));
         while let Some(stretch) = stretches.pop() {
             let of_stretch = self.bits(stretch.clone(), vectors);
-            if tail.p_value(of_stretch) > most_p_value.min(1.0) {
+            if of_stretch <= LEAST_BITS || tail.p_value(of_stretch) > most_p_value {
                 continue;
             }
-            let odds = self.odds(stretch.clone());
-            let pairs = self.aligner().viterbi(|row| odds.row(row), stretch.clone(), vectors);
+            let mut logs = self.odds(stretch.clone());
+            logs.table = logs.table.iter().map(Stripe::log2).collect();
+            let pairs = self.aligner().viterbi(|row| logs.row(row), stretch.clone(), vectors);
             let ([first, start], [last, end]) = (pairs[0], pairs[pairs.len() - 1]);
             let envelope = start.saturating_sub(first + MARGIN).max(stretch.start)
                 ..(end + self.aligner().length() - last + MARGIN).min(stretch.end);
-            let bits = if envelope == stretch { of_stretch } else { self.bits(envelope, vectors) };
-            let bits = bits - self.bias(&pairs, stretch.clone());
-            let p_value = tail.p_value(bits);
-            // Taking the larger of two P-values keeps the list the same under any threshold.
-            domains.push(Domain { pairs, bits, p_value: p_value.max(tail.p_value(of_stretch)) });
+            let bits =
+                if envelope == stretch { of_stretch } else { self.bits(envelope.clone(), vectors) };
+            let bits = bits - self.bias(&pairs, envelope);
+            domains.push(Domain { pairs, bits, p_value: tail.p_value(bits) });
             let sides = [stretch.start..start, end + 1..stretch.end];
             stretches.extend(sides.into_iter().filter(|side| side.len() >= SHORTEST));
         }
-        domains.retain(|domain| domain.p_value <= most_p_value);
+        domains.retain(|domain| domain.p_value <= most_p_value && domain.bits > LEAST_BITS);
         domains
     }
 }

@@ -167,7 +167,7 @@ impl GrammarPredictor {
         while let Some(stretch) = stretches.pop() {
             let (part, start) = (&codes[stretch.clone()], stretch.start);
             let bounds = self.library.bounds(part, resources.vectors);
-            if bounds.iter().max().is_none_or(|&best| p_value(best, 0.0) > most_p_value.min(1.0)) {
+            if bounds.iter().max().is_none_or(|&best| p_value(best, 0.0) > most_p_value) {
                 continue;
             }
             let Some(Hit { index, member, parse }) =

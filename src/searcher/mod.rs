@@ -5,6 +5,7 @@ mod queries;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 pub use queries::Given;
 
 use crate::error::{Error, require};
@@ -133,6 +134,9 @@ impl Searcher {
                 queries.push(grammars(path)?);
             }
             queries.extend(domain.map(Prepared::Domain));
+        }
+        for id in queries.iter().map(Prepared::id).duplicates() {
+            log::warn!("several queries have the id {id}");
         }
         require!(!queries.is_empty(), "there is no query to search with");
         Ok(Self { queries, embedder, max_e_value: *max_e_value })

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
+use crate::error::{Error, require};
 use crate::formats::record::{self, Record};
 use crate::formats::sequences::fasta;
 use crate::formats::{FormatError, container, input, structures};
 use crate::protein::{Pairing, Sequence};
+
+const AS_PROFILE: &str = "to search with an alignment, give its sequence and --alignments";
 
 /// A query as it was given.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,8 +57,12 @@ impl Given {
 
     fn in_file(path: &Path, chain: Option<&str>) -> Result<Vec<Result<Self, Error>>, Error> {
         let (bytes, in_file) = (input::bytes(path)?, |error: FormatError| Error::file(path, error));
+        let grammars = || {
+            require!(path.is_file(), "a grammar or a library must be in a file, not in a pipe");
+            Ok(vec![Ok(Self::Grammars(path.to_owned()))])
+        };
         if container::is_container(&bytes) {
-            return Ok(vec![Ok(Self::Grammars(path.to_owned()))]);
+            return grammars();
         }
         let mut decoded = Vec::new();
         input::text_of(bytes).read_to_end(&mut decoded)?;
@@ -71,19 +77,32 @@ impl Given {
                 let records = fasta::Reader::new(text.as_bytes())
                     .collect::<Result<Vec<_>, _>>()
                     .map_err(in_file)?;
+                if records.iter().skip(1).any(|record| record.text.contains('-')) {
+                    log::warn!(
+                        "each row of {} is a query of its own; {AS_PROFILE}",
+                        path.display()
+                    );
+                }
                 let proteins = records.iter().flat_map(fasta::FastaRecord::placed_proteins);
                 Ok(proteins.map(|protein| Ok(Self::Domain(protein?, None))).collect())
             }
-            Some('{') if text.contains("\"sheetgram-grammar\"") => {
-                Ok(vec![Ok(Self::Grammars(path.to_owned()))])
-            }
+            Some('{') if text.contains("\"sheetgram-grammar\"") => grammars(),
             Some('{' | '[') => Ok(record::read(text.as_bytes())
                 .map_err(in_file)?
                 .iter()
                 .map(Self::of_record)
                 .collect()),
             Some(_) => {
-                let entry = structures::read_text(path, &text, chain)?;
+                let kinds = "a query is a structure, a record, FASTA, a grammar or a library";
+                let entry =
+                    structures::read_text(path, &text, chain).map_err(|error| {
+                        match error.to_string() {
+                            problem if problem.ends_with(structures::UNKNOWN) => {
+                                Error::file(path, format!("{kinds}; {AS_PROFILE}"))
+                            }
+                            _ => error,
+                        }
+                    })?;
                 let chains = entry
                     .chains
                     .into_iter()

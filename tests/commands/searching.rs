@@ -60,6 +60,14 @@ fn every_domain_is_found_and_gets_the_sheets_of_the_query() {
 }
 
 #[test]
+fn a_part_before_a_whole_domain_is_a_hit_of_its_own() {
+    let (scratch, Record { sequence, .. }) = scratch();
+    scratch.write("part.fasta", format!(">part\n{}{sequence}\n", &sequence[..70]));
+    let found = hits(scratch.run("search toxin.fasta part.fasta --format jsonl"));
+    assert_eq!(Vec::from_iter(found.iter().map(|hit| hit.range)), [[71, 168], [1, 70]]);
+}
+
+#[test]
 fn records_sequences_and_grammars_are_queries_too() {
     let (scratch, _) = scratch();
     scratch.run("annotate examples/1tii.pdb --chain D -o toxin.jsonl").ok();
@@ -172,10 +180,12 @@ fn what_cannot_be_searched_is_named() {
     );
     scratch.write("long.fasta", format!(">long\n{}\n", "MKV".repeat(1_001)));
     scratch.write("empty", "");
+    scratch.write("rows.sto", "# STOCKHOLM 1.0\na MKV\n//\n");
     for (arguments, message, has_hits) in [
         ("toxin.fasta mixed.fasta", "mixed.fasta: line 1: dna: it is DNA", true),
         ("mixed.fasta toxin.fasta", "mixed.fasta: line 1: dna: it is DNA", true),
         ("long.fasta toxin.fasta", "a query may have 3000", false),
+        ("rows.sto toxin.fasta", "give its sequence and --alignments", false),
         ("toxin.fasta empty", "empty: it has no sequences", false),
         ("empty toxin.fasta", "empty: it has no queries", false),
         ("toxin.fasta examples/1tii.pdb", "expected a FASTA header", false),

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::assert_close;
-use crate::align::{Aligner, Filter};
+use crate::align::{Aligner, Filter, Stripe};
 use crate::runtime::Vectors;
 
 const EXTENSION: f32 = 0.8;
@@ -107,10 +107,12 @@ fn the_aligner_agrees_with_the_reference_and_at_every_width() {
         let aligner = Aligner::new(&case.opening, EXTENSION);
         let table =
             Vec::from_iter(case.odds.iter().map(|row| aligner.striped(|position| row[position])));
+        let logs =
+            Vec::from_iter(table.iter().map(|row| Vec::from_iter(row.iter().map(Stripe::log2))));
         let results = Vectors::available().into_iter().map(|vectors| {
             (
                 aligner.forward(|row| &table[row], 0..rows, vectors),
-                aligner.viterbi(|row| &table[row], 0..rows, vectors),
+                aligner.viterbi(|row| &logs[row], 0..rows, vectors),
             )
         });
         let (bits, pairs) = itertools::Itertools::all_equal_value(&mut { results }).unwrap();

@@ -255,6 +255,10 @@ fn stored_embeddings_give_the_hits_of_fresh_ones() {
         .run("search query.fasta database.fasta --model esm2-8m --max-e-value 0.01 --format tsv")
         .ok();
     assert_eq!(["\tsumo\t", "\tpoly\t"].map(|id| fresh.matches(id).count()), [1, 15]);
+    assert_eq!(
+        scratch.run("search query.fasta database.fasta --model esm2-8m --format tsv").ok(),
+        fresh
+    );
     scratch.run("embed database.fasta --model esm2-8m -o stored.sge").ok();
     let search = "search query.fasta stored.sge --max-e-value 0.01 --format tsv";
     assert_eq!(scratch.run(search).ok(), fresh);

@@ -26,6 +26,8 @@ pub use entry::{Entry, Omission};
 /// The endings of such files. Those with assigned sheets come first.
 pub const ENDINGS: &[&str] = &["dssp", "hssp", "cif", "mmcif", "pdb", "ent", "pdb1"];
 
+pub const UNKNOWN: &str = "it is no PDB, mmCIF, DSSP, HSSP or BetaSheet file";
+
 /// mmCIF allows so many characters in a chain's name.
 pub const LONGEST_CHAIN_NAME: usize = 4;
 
@@ -56,9 +58,7 @@ pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
     match lines.peek()? {
         Some(line) if pdb::is_telling(&line.text) => pdb::read(lines)?.into_entry(entry),
         Some(_) => dssp::read(lines, entry).map(Entry::from),
-        None => {
-            Err(FormatError::Content("it is no PDB, mmCIF, DSSP, HSSP or BetaSheet file".into()))
-        }
+        None => Err(FormatError::Content(UNKNOWN.into())),
     }
 }
 

@@ -20,6 +20,9 @@ const QUERIES_PER_JOB: usize = 128;
 /// Chunks are counted so far ahead of the search, since early thresholds would be loose.
 const READ_AHEAD: usize = 64;
 
+/// The tails are fitted to the best decoys, and say nothing of scores that are more common.
+const HIGHEST_P_VALUE: f64 = 0.03;
+
 pub struct Scan<'a> {
     pub queries: &'a [Prepared],
     pub embedder: Option<&'a ResidueEmbedder>,
@@ -64,7 +67,7 @@ impl Scan<'_> {
                     .take(READ_AHEAD - waiting.len())
                     .inspect(|chunk| read += chunk.size()),
             );
-            let (chunk, most_p_value) = (waiting.pop_front()?, self.max_e_value / read as f64);
+            let (chunk, most_p_value) = (waiting.pop_front()?, self.most_p_value(read));
             let firsts = (0..self.queries.len()).step_by(step);
             let copies = std::iter::repeat_n(chunk, firsts.len());
             Some(firsts.zip(copies).map(move |(first, chunk)| Job {
@@ -78,7 +81,7 @@ impl Scan<'_> {
             (cluster.resources().for_one_thread(), runtime::progress("targets", None));
         let passes = |targets: usize| {
             move |(_, _, found): &(usize, Sequence, Match)| {
-                found.p_value <= self.max_e_value / targets as f64
+                found.p_value <= self.most_p_value(targets)
             }
         };
         cluster.farm(
@@ -118,6 +121,10 @@ impl Scan<'_> {
             hits[query].push(Hit::new(&self.queries[query], part, found, targets, model));
         }
         Ok(hits)
+    }
+
+    fn most_p_value(&self, targets: usize) -> f64 {
+        (self.max_e_value / targets as f64).min(HIGHEST_P_VALUE)
     }
 
     fn work(
