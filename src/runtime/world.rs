@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
+use mpi::request::{Request, Scope};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Root, Source};
 use mpi::{Rank, Tag, Threading};
@@ -24,6 +25,14 @@ pub(super) struct World {
     chunk_bytes: usize,
     /// Dropping this finalises MPI, so it comes last.
     _universe: Universe,
+}
+
+/// MPI's own wait spins, which takes the core from this rank's worker while the other rank is busy.
+fn yield_until_done<'a, D: ?Sized>(mut request: Request<'a, D, impl Scope<'a>>) {
+    while let Err(unfinished) = request.test() {
+        request = unfinished;
+        std::thread::yield_now();
+    }
 }
 
 impl World {
@@ -102,7 +111,11 @@ impl World {
     pub fn send(&self, rank: usize, bytes: &[u8]) {
         let destination = self.ranks.process_at_rank(rank as Rank);
         destination.send_with_tag(&(bytes.len() as u64), LENGTH);
-        bytes.chunks(self.chunk_bytes).for_each(|chunk| destination.send_with_tag(chunk, PAYLOAD));
+        for chunk in bytes.chunks(self.chunk_bytes) {
+            mpi::request::scope(|scope| {
+                yield_until_done(destination.immediate_send_with_tag(scope, chunk, PAYLOAD))
+            });
+        }
     }
 
     /// A message and its sender, if one is waiting.
@@ -111,7 +124,9 @@ impl World {
         let source = self.ranks.process_at_rank(rank);
         let mut bytes = vec![0; source.receive_with_tag::<u64>(LENGTH).0 as usize];
         for chunk in bytes.chunks_mut(self.chunk_bytes) {
-            source.receive_into_with_tag(chunk, PAYLOAD);
+            mpi::request::scope(|scope| {
+                yield_until_done(source.immediate_receive_into_with_tag(scope, chunk, PAYLOAD))
+            });
         }
         Some((rank as usize, bytes))
     }

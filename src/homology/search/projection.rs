@@ -80,7 +80,7 @@ fn fitted(size: Size) -> Result<([&'static [u8]; 2], f64), Error> {
         };
     }
     match size {
-        Size::M8 => Ok((files!("esm2-8m"), 4.5)),
+        Size::M8 => Ok((files!("esm2-8m"), 5.6)),
         Size::M35 => Ok((files!("esm2-35m"), 3.8)),
         _ => Err(Error::invalid("a search takes the model esm2-8m or esm2-35m")),
     }
