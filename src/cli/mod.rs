@@ -157,6 +157,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context { cluster, common, failures: console::Failures::default() };
     let Err(error) = check(&files, &context.cluster).and_then(|()| dispatch(command, &context))
     else {
+        // Open MPI's launcher can crash if rank 0 aborts while the others are already finalising.
+        context.cluster.wait_for_root(true);
         return u8::from(context.failures.any());
     };
     if !context.cluster.is_root() {
