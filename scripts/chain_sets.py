@@ -1,22 +1,36 @@
 """The chains on which whole-protein prediction is judged, and how it is judged."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import Argument, sheetgram
+from harness import Argument, sheetgram, write_fasta
 
 BINS = 10
 WELL_FILLED = 300
 
 Record = dict[str, Any]
-MEASURES = ["strand_mcc", "bridge_precision", "bridge_recall", "bridge_f1", "strand_pair_f1"]
+MEASURES = [
+    *("strand_mcc", "q3", "bridge_precision", "bridge_recall", "bridge_f1"),
+    *("strand_pair_f1", "whole_topologies"),
+]
+# The embedded templates hold copies of many of these chains.
+TEMPLATES: dict[str, list[Argument]] = {
+    "below-90": ["--max-template-identity", 90],
+    "none": ["--templates", "none"],
+}
 
 
 def read_records(path: Path) -> list[Record]:
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def write_records(path: Path, records: Iterable[Record]) -> Path:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
 
 
 def strand_residues(record: Record) -> set[int]:
@@ -51,7 +65,9 @@ class ChainSet:
     def trials(self, found: Path) -> dict[str, list[tuple[float, bool]]]:
         """Each reported probability, with whether the thing is true."""
         trials: dict[str, list[tuple[float, bool]]] = {"strand residues": [], "bridges": []}
-        for record, truth in zip(read_records(found), read_records(self.truth), strict=True):
+        truths = {truth["id"]: truth for truth in read_records(self.truth)}
+        for record in read_records(found):
+            truth = truths[record["id"]]
             in_strands = strand_residues(truth)
             bridges = {(bridge["i"], bridge["j"]) for bridge in truth["bridges"]}
             trials["strand residues"] += [
@@ -79,6 +95,22 @@ def chain_sets(data: Path, output: Path) -> list[ChainSet]:
         sheetgram("annotate", *structures, "--format", "fasta", "-o", own.fasta)
         sets.append(own)
     return sets
+
+
+def cb513(data: Path, output: Path) -> ChainSet:
+    """A test set that has helices and strands, but no bridges."""
+    own = ChainSet("CB513", output / "CB513", data / "secondary")
+    own.folder.mkdir(parents=True, exist_ok=True)
+    rows = [line.split() for line in (data / "secondary/cb513.tsv").read_text().splitlines()[1:]]
+    write_fasta(own.fasta, {name: residues for name, residues, _ in rows})
+    records = []
+    for name, residues, states in rows:
+        strands = [[run.start() + 1, run.end()] for run in re.finditer("E+", states)]
+        records.append(
+            {"id": name, "sequence": residues, "states": states, "strands": strands, "bridges": []}
+        )
+    write_records(own.truth, records)
+    return own
 
 
 def bins(trials: Iterable[tuple[float, bool]]) -> list[tuple[int, float, float]]:

@@ -3,9 +3,10 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
-from chain_sets import MEASURES, ChainSet, bins, chain_sets, read_records, worst_gap
+from chain_sets import MEASURES, TEMPLATES, ChainSet, bins, chain_sets, read_records, worst_gap
 from harness import (
     ROOT,
     Argument,
@@ -60,8 +61,9 @@ def sources(report: Report, chains: ChainSet, contacts: Path | None) -> None:
     if contacts and (contacts / chains.name).is_dir():
         mixes["contacts"] = ["--contacts", contacts / chains.name]
     rows = [["reprof", f"{chains.measures(reprof)['strand_mcc']:.3f}"]]
-    for name, options in mixes.items():
-        found = chains.predict(name, *options)
+    for (mix, options), (templates, limit) in product(mixes.items(), TEMPLATES.items()):
+        name = f"{mix}, templates {templates}"
+        found = chains.predict(name, *options, *limit)
         measures, trials = chains.measures(found), chains.trials(found)
         figures = [f"{measures[measure]:.3f}" for measure in MEASURES]
         rows.append([name, *figures, *map(worst_gap, trials.values())])
@@ -71,22 +73,25 @@ def sources(report: Report, chains: ChainSet, contacts: Path | None) -> None:
 
 def trust(report: Report, chains: ChainSet) -> None:
     """From the sequence alone."""
-    found = chains.folder / "sequence alone.jsonl"
+    found = chains.folder / "sequence alone, templates below-90.jsonl"
     for kind, trials in chains.trials(found).items():
         report.table(f"{chains.name}: {kind}", ["number", "promised", "right"], bins(trials))
     rows = []
-    for threshold in [0.05, 0.3, 0.5, 0.7]:
-        measures = chains.measures(chains.predict("threshold", "--min-probability", threshold))
-        rows.append([threshold, *(measures[measure] for measure in MEASURES)])
-    report.table(f"{chains.name}: thresholds", ["--min-probability", *MEASURES], rows)
+    for (templates, limit), threshold in product(TEMPLATES.items(), [0.1, 0.3, 0.5, 0.7, 0.9]):
+        found = chains.predict("threshold", "--min-probability", threshold, *limit)
+        measures = chains.measures(found)
+        rows.append([templates, threshold, *(measures[measure] for measure in MEASURES)])
+    header = ["templates", "--min-probability", *MEASURES]
+    report.table(f"{chains.name}: thresholds", header, rows)
 
 
 def without_strands(report: Report, chains: ChainSet) -> None:
     truths = read_records(chains.truth)
     rows = []
     for name in ["sequence alone", "alignments"]:
-        both = zip(read_records(chains.folder / f"{name}.jsonl"), truths, strict=True)
-        empty = [not found["bridges"] for found, truth in both if not truth["strands"]]
+        records = read_records(chains.folder / f"{name}, templates below-90.jsonl")
+        both = zip(records, truths, strict=True)
+        empty = [not found["sheets"] for found, truth in both if not truth["strands"]]
         rows.append([name, len(empty), sum(empty)])
     report.table(f"{chains.name}: chains with no strand", ["evidence", "chains", "no sheet"], rows)
 

@@ -131,7 +131,7 @@ mod tests;
 pub use error::{Error, OutOfMemory};
 pub use esm::Precision;
 pub use evaluate::{Evaluation, Judgement, Measures, evaluate};
-pub use formats::record::{Record, RecordBridge, RecordPair, RecordSheet};
+pub use formats::record::{Record, RecordBridge, RecordPair, RecordSheet, RecordTemplate};
 pub use grammar::GrammarPredictor;
 pub use grammar::rules::Grammar;
 pub use grammar::train::{FragmentSettings, FragmentSource, Loops};

@@ -148,7 +148,7 @@ fn rounds(
     resources: Resources,
 ) -> Result<Vec<[Vec<BlockProbabilities>; 2]>, crate::Error> {
     let tape = Tape::inference(&model.parameters, resources.vectors);
-    let pass = model.pass(&tape, features, None, resources.memory)?;
+    let pass = model.pass(&tape, features, None, |_| Vec::new(), resources.memory)?;
     let both = pass.rounds.into_iter().map(|round| {
         let direct = pass.shortlist.kept.blocks.iter().map(|block| {
             let of_site = |site: usize| softmax(&round.bridges[site][DIRECT_COLUMNS]);

@@ -7,7 +7,6 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, i8x64};
 use serde::{Deserialize, Serialize};
 
-use crate::protein::amino_acid::COUNT;
 use crate::runtime::Vectors;
 
 const LANES: usize = 64;
@@ -22,15 +21,22 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Takes the odds of each code at each position.
-    pub fn new(odds: &[[f32; COUNT + 1]]) -> Self {
-        let period = (odds.len() + 1).next_multiple_of(LANES);
-        let ring = |code: usize| {
-            let score =
-                move |row: &[f32; COUNT + 1]| (UNITS_PER_BIT * row[code].log2()).round() as i8;
-            odds.iter().map(score).chain(std::iter::repeat(i8::MIN)).take(period)
-        };
-        Self { period, scores: (0..=COUNT).flat_map(|code| ring(code).chain(ring(code))).collect() }
+    /// Takes the base-2 logarithm of the odds of each letter at each position.
+    pub fn new(length: usize, letters: usize, bits: impl Fn(usize, usize) -> f32) -> Self {
+        let period = (length + 1).next_multiple_of(LANES);
+        let mut scores = vec![i8::MIN; 2 * period * letters];
+        for (letter, ring) in scores.chunks_exact_mut(2 * period).enumerate() {
+            for (position, score) in ring[..length].iter_mut().enumerate() {
+                *score = (UNITS_PER_BIT * bits(position, letter)).round() as i8;
+            }
+            ring.copy_within(..period, period);
+        }
+        Self { period, scores }
+    }
+
+    /// The best score, less what a target gains by its length.
+    pub fn bits(&self, codes: &[u8], vectors: Vectors) -> f64 {
+        self.score(codes, vectors) - (codes.len() as f64).log2()
     }
 
     /// In bits. It is exact up to 32, and otherwise over 32.
@@ -40,7 +46,9 @@ impl Filter {
             while first < self.period {
                 let (score, lanes) = match (self.period - first) / LANES {
                     1 => self.band::<_, 1>(simd, codes, first),
-                    2 | 4 => self.band::<_, 2>(simd, codes, first),
+                    2 => self.band::<_, 2>(simd, codes, first),
+                    4.. if has_room_for_four(simd) => self.band::<_, 4>(simd, codes, first),
+                    4 => self.band::<_, 2>(simd, codes, first),
                     _ => self.band::<_, 3>(simd, codes, first),
                 };
                 (best, first) = (best.max(score), first + lanes);
@@ -60,10 +68,11 @@ impl Filter {
         first: usize,
     ) -> (i8, usize) {
         let mut running = [i8x64::splat(simd, i8::MIN); VECTORS];
-        let (mut best, stride) = (running, 2 * self.period);
+        // In 32 bits a row's end cannot overflow, which saves half of the checks of each row.
+        let (mut best, stride) = (running, 2 * self.period as u32);
         for lap in codes.chunks(self.period) {
-            for (offset, &code) in (first..).zip(lap) {
-                let start = usize::from(code) * stride + offset;
+            for (offset, &code) in (first as u32..).zip(lap) {
+                let start = (u32::from(code) * stride + offset) as usize;
                 let scores = self.scores[start..start + VECTORS * LANES].as_chunks::<LANES>().0;
                 for vector in 0..VECTORS {
                     running[vector] = running[vector]
@@ -77,4 +86,10 @@ impl Filter {
         }
         (best[0].reduce_max(), VECTORS * LANES)
     }
+}
+
+/// Narrower vectors would take more registers than there are.
+#[inline(always)]
+fn has_room_for_four<S: Simd>(_: S) -> bool {
+    <S::i8s as SimdBase<S>>::LEN == LANES
 }

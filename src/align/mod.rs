@@ -3,6 +3,7 @@
 //! | File | Job |
 //! |---|---|
 //! | `profile`, `embeddings` | The odds that a residue of the query and one of the target are homologous |
+//! | `threading` | The same with predicted helices and strands, against known ones |
 //! | `filter` | The best alignment without gaps, in int8, which most targets fail |
 //! | `aligner` | Forward and Viterbi on vectors, and the traceback |
 //! | `domains` | Every stretch of a target that the query fits |
@@ -17,6 +18,7 @@ mod embeddings;
 mod filter;
 mod profile;
 mod significance;
+pub mod threading;
 
 pub use aligner::{Aligner, Stripe};
 pub use domains::Domain;

@@ -40,12 +40,18 @@ const CALIBRATING_DECOYS: usize = 200;
 /// In theory it is 1. Unrelated real proteins have a slightly longer tail.
 const TAIL_SCALE: f64 = 1.1;
 
+/// The odds of each amino acid and of gaps, at each position.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Profile {
+    pub aligner: Aligner,
+    /// By code, then by stripe.
+    odds: Vec<Stripe>,
+}
+
 /// A profile with its filter and the tails of both.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ProfileQuery {
-    aligner: Aligner,
-    /// By code, then by stripe.
-    odds: Vec<Stripe>,
+    profile: Profile,
     filter: Filter,
     /// What a target's ungapped score must reach, less the logarithm of its length.
     threshold: f64,
@@ -53,7 +59,7 @@ pub struct ProfileQuery {
 }
 
 struct Target<'a> {
-    query: &'a ProfileQuery,
+    profile: &'a Profile,
     codes: &'a [u8],
     vectors: Vectors,
 }
@@ -96,28 +102,30 @@ fn entropy(frequencies: &[f64; COUNT]) -> f64 {
     frequencies.iter().filter(|&&share| share > 0.0).map(|share| -share * share.ln()).sum()
 }
 
-impl ProfileQuery {
-    /// `members` are the query's codes, and then each homolog's along it.
-    pub fn new(members: &[&[u8]], in_strand: &[bool], vectors: Vectors) -> Self {
+impl Profile {
+    /// `members` are the query's codes, and then each homolog's along it. Positions in strands get
+    /// the odds of a strand's usual residues to the power `strand_preference`.
+    pub fn new(members: &[&[u8]], in_strand: &[bool], strand_preference: f64) -> Self {
         let columns = columns(members);
+        let entropies = Vec::from_iter(columns.iter().map(|column| entropy(&column.frequencies)));
+        let preferences: [f64; COUNT] = std::array::from_fn(|code| {
+            (IN_STRANDS[code] / BACKGROUND[code]).powf(strand_preference)
+        });
         let substitutes: [[f64; COUNT]; COUNT] = std::array::from_fn(|from| {
             normalised(std::array::from_fn(|to| substitution_share(from, to)))
         });
-        let (mut odds, mut opening) = (Vec::new(), Vec::new());
+        let (mut odds, mut opening) = (Vec::<[f32; COUNT + 1]>::new(), Vec::new());
         for (position, column) in columns.iter().enumerate() {
-            let near = &columns[position.saturating_sub(10)..columns.len().min(position + 11)];
-            let diversity = (near.iter().map(|column| entropy(&column.frequencies)).sum::<f64>()
-                / near.len() as f64)
-                .exp();
+            let near = &entropies[position.saturating_sub(10)..columns.len().min(position + 11)];
+            let diversity = (near.iter().sum::<f64>() / near.len() as f64).exp();
             let prior = 1.0 / (1.0 + (diversity - 1.0) / PRIOR_DIVERSITY);
             let row = normalised(std::array::from_fn(|code| {
                 let expected: f64 =
                     (0..COUNT).map(|from| column.frequencies[from] * substitutes[from][code]).sum();
                 let mixed = (1.0 - prior) * column.frequencies[code] + prior * expected;
                 let ratio = if column.depth > 0.0 { mixed / BACKGROUND[code] } else { 1.0 };
-                let preference =
-                    if in_strand[position] { IN_STRANDS[code] / BACKGROUND[code] } else { 1.0 };
-                BACKGROUND[code] * ratio.powf(FLATTENING) * preference.powf(STRAND_PREFERENCE)
+                let preference = if in_strand[position] { preferences[code] } else { 1.0 };
+                BACKGROUND[code] * ratio.powf(FLATTENING) * preference
             }));
             odds.push(std::array::from_fn(|code| {
                 row.get(code).map_or(UNKNOWN_ODDS, |share| (share / BACKGROUND[code]) as f32)
@@ -129,39 +137,87 @@ impl ProfileQuery {
         let table = (0..=COUNT)
             .flat_map(|code| aligner.striped(|position| MATCH * odds[position][code]))
             .collect();
-        let mut query = Self {
-            aligner,
-            odds: table,
-            filter: Filter::new(&odds),
-            threshold: 0.0,
-            tail: Tail { location: 0.0, scale: 1.0 },
-        };
-        let decoys = &DECOYS[..CALIBRATING_DECOYS];
-        let ungapped = decoys.iter().map(|codes| query.ungapped(codes, vectors)).collect();
-        query.threshold = Tail::fit(ungapped, decoys.len() / 4, 1.0).score(PASSING);
-        let gapped = decoys
-            .iter()
-            .map(|codes| Target { query: &query, codes, vectors }.bits(0..codes.len(), vectors));
-        query.tail = Tail::fit(gapped.collect(), decoys.len() / 8, TAIL_SCALE);
-        query
+        Self { aligner, odds: table }
     }
 
-    fn ungapped(&self, codes: &[u8], vectors: Vectors) -> f64 {
-        self.filter.score(codes, vectors) - (codes.len() as f64).log2()
+    /// The base-2 logarithms of the odds that a filter takes, by code and position.
+    pub fn ungapped_bits(&self) -> Vec<Vec<f32>> {
+        let of_code = |row| {
+            let positions = 0..self.aligner.length();
+            positions.map(|position| (self.aligner.at(row, position) / MATCH).log2()).collect()
+        };
+        self.odds.chunks(self.aligner.stripes()).map(of_code).collect()
+    }
+
+    /// The odds by code and stripe. Each position's are scaled so that their mean over some
+    /// residues is what it is over the background, so those gain nothing by sharing the query's bias.
+    pub fn against(&self, codes: &[u8], vectors: Vectors) -> Vec<Stripe> {
+        let shares = composition(codes, COMPOSITION_PRIOR).map(|share| share as f32 / MATCH);
+        let mut table = self.odds.clone();
+        divide_by_mean(&mut table, self.aligner.stripes(), &shares, vectors);
+        table
+    }
+}
+
+/// Divides the first rows of a table, which each have a share, by their weighted mean.
+pub(super) fn divide_by_mean(
+    table: &mut [Stripe],
+    stripes: usize,
+    shares: &[f32],
+    vectors: Vectors,
+) {
+    dispatch!(vectors.level, _ => for stripe in 0..stripes {
+        let mut means = [f32::MIN_POSITIVE; LANES];
+        for (row, share) in shares.iter().enumerate() {
+            for (mean, odds) in means.iter_mut().zip(table[row * stripes + stripe].0) {
+                *mean += share * odds;
+            }
+        }
+        for mean in &mut means {
+            *mean = mean.recip();
+        }
+        for row in 0..shares.len() {
+            for (odds, factor) in table[row * stripes + stripe].0.iter_mut().zip(means) {
+                *odds *= factor;
+            }
+        }
+    });
+}
+
+/// The bits that an alignment within a stretch of a target owes to low complexity.
+pub(super) fn bias(codes: &[u8], pairs: &[[usize; 2]], stretch: Range<usize>) -> f64 {
+    let (paired, usual) =
+        (pairs.iter().map(|pair| pair[1]), composition(&codes[stretch], COMPOSITION_PRIOR));
+    LOW_COMPLEXITY_WEIGHT * low_complexity(codes, paired, &usual)
+}
+
+impl ProfileQuery {
+    /// `members` are the query's codes, and then each homolog's along it.
+    pub fn new(members: &[&[u8]], in_strand: &[bool], vectors: Vectors) -> Self {
+        let profile = Profile::new(members, in_strand, STRAND_PREFERENCE);
+        let (bits, decoys) = (profile.ungapped_bits(), &DECOYS[..CALIBRATING_DECOYS]);
+        let filter = Filter::new(in_strand.len(), bits.len(), |at, code| bits[code][at]);
+        let ungapped = decoys.iter().map(|codes| filter.bits(codes, vectors)).collect();
+        let threshold = Tail::fit(ungapped, decoys.len() / 4, 1.0).score(PASSING);
+        let gapped = decoys.iter().map(|codes| {
+            Target { profile: &profile, codes, vectors }.bits(0..codes.len(), vectors)
+        });
+        let tail = Tail::fit(gapped.collect(), decoys.len() / 8, TAIL_SCALE);
+        Self { profile, filter, threshold, tail }
     }
 
     /// The domains of a target that have at most some P-value.
     pub fn search(&self, codes: &[u8], most_p_value: f64, vectors: Vectors) -> Vec<Domain> {
-        if self.ungapped(codes, vectors) < self.threshold {
+        if self.filter.bits(codes, vectors) < self.threshold {
             return Vec::new();
         }
-        Target { query: self, codes, vectors }.domains(self.tail, most_p_value, vectors)
+        Target { profile: &self.profile, codes, vectors }.domains(self.tail, most_p_value, vectors)
     }
 }
 
 impl Comparison for Target<'_> {
     fn aligner(&self) -> &Aligner {
-        &self.query.aligner
+        &self.profile.aligner
     }
 
     fn length(&self) -> usize {
@@ -169,38 +225,11 @@ impl Comparison for Target<'_> {
     }
 
     fn bias(&self, pairs: &[[usize; 2]], stretch: Range<usize>) -> f64 {
-        let paired = pairs.iter().map(|&[_, position]| position);
-        LOW_COMPLEXITY_WEIGHT
-            * low_complexity(
-                self.codes,
-                paired,
-                &composition(&self.codes[stretch], COMPOSITION_PRIOR),
-            )
+        bias(self.codes, pairs, stretch)
     }
 
-    /// Each position's odds are scaled so that their mean over the stretch's composition is what it
-    /// is over the background. A stretch then gains nothing by sharing the query's bias.
     fn odds(&self, stretch: Range<usize>) -> Odds<'_> {
-        let stripes = self.query.aligner.stripes();
-        let shares =
-            composition(&self.codes[stretch], COMPOSITION_PRIOR).map(|share| share as f32 / MATCH);
-        let mut table = self.query.odds.clone();
-        dispatch!(self.vectors.level, _ => for stripe in 0..stripes {
-            let mut means = [f32::MIN_POSITIVE; LANES];
-            for (code, share) in shares.iter().enumerate() {
-                for (mean, odds) in means.iter_mut().zip(table[code * stripes + stripe].0) {
-                    *mean += share * odds;
-                }
-            }
-            for mean in &mut means {
-                *mean = mean.recip();
-            }
-            for code in 0..COUNT {
-                for (odds, factor) in table[code * stripes + stripe].0.iter_mut().zip(means) {
-                    *odds *= factor;
-                }
-            }
-        });
-        Odds { table, stripes, rows: Rows::ByCode(self.codes) }
+        let table = self.profile.against(&self.codes[stretch], self.vectors);
+        Odds { table, stripes: self.aligner().stripes(), rows: Rows::ByCode(self.codes) }
     }
 }

@@ -111,9 +111,7 @@ impl Sweep {
                 .iter()
                 .zip(&found)
                 .filter(|(member, _)| fold.is_none_or(|fold| member.fold == fold));
-            let counts = members.clone().map(|(member, found)| {
-                Counts::new(&found.pairing(), &member.truth.pairing(), found.length())
-            });
+            let counts = members.clone().map(|(member, found)| Counts::new(found, &member.truth));
             SummaryRow {
                 setting: name.clone(),
                 fold: fold.map(|fold| fold + 1),

@@ -179,7 +179,7 @@ impl Member {
         }
         if chain.alignment.is_some()
             && chain.pairing.strands.is_empty()
-            && chain.in_helices.is_empty()
+            && chain.in_helices.as_ref().is_none_or(Vec::is_empty)
         {
             return Err(Error::file(structure, "it gives no secondary structure"));
         }

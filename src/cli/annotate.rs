@@ -24,7 +24,7 @@ const FILES_PER_BATCH: usize = 256;
     after_help = "Example:\n  sheetgram annotate pdb/ --list valid.txt --format jsonl -o truth.jsonl"
 )]
 pub struct Annotate {
-    /// PDB, mmCIF, DSSP, HSSP or BetaSheet files, gzipped or not, or folders of them
+    /// PDB, mmCIF, DSSP, HSSP or BetaSheet files or records, gzipped or not, or folders of them
     #[arg(required = true)]
     structures: Vec<PathBuf>,
     /// Only this chain of each file

@@ -30,6 +30,7 @@ mod train_fragment;
 mod train_grammar;
 mod train_library;
 mod train_model;
+mod train_templates;
 mod training;
 mod values;
 
@@ -69,7 +70,8 @@ enum Command {
     Annotate(annotate::Annotate),
     Evaluate(evaluate::Evaluate),
     Draw(draw::Draw),
-    /// Train a fragment, a library of fragments, a grammar of your own, or a whole-protein model.
+    /// Train a fragment, a library of fragments, a grammar of your own, a whole-protein model, or
+    /// templates.
     #[command(
         subcommand,
         after_help = "Example:\n  sheetgram train fragment --structure 1fas.pdb --alignment 1fas.a3m -o toxin.json"
@@ -111,6 +113,7 @@ enum Train {
     Library(train_library::TrainLibrary),
     Grammar(train_grammar::TrainGrammar),
     Model(train_model::TrainModel),
+    Templates(train_templates::TrainTemplates),
 }
 
 #[derive(Subcommand)]
@@ -220,6 +223,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Train(Train::Library(command)) => command.run(context),
         Command::Train(Train::Grammar(command)) => command.run(context),
         Command::Train(Train::Model(command)) => command.run(context),
+        Command::Train(Train::Templates(command)) => command.run(context),
         Command::Grammar(Grammar::Show(command)) => command.run(context),
         Command::Grammar(Grammar::Sample(command)) => command.run(context),
         Command::Grammar(Grammar::Score(command)) => command.run(context),

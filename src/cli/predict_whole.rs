@@ -33,8 +33,15 @@ pub struct WholeOptions {
     /// A CCMpred matrix, a CASP RR list or a table of i, j and score; in a folder, named by sequence id
     #[arg(long, value_name = "FILE|DIR")]
     contacts: Option<PathBuf>,
-    /// Report ladders whose bridges are this likely; higher is more precise, lower finds more
-    /// [default: the model's best for F1]
+    /// Your own structures or records, to be used beside the embedded templates; or none, to use
+    /// no templates at all. It may be given several times
+    #[arg(long, value_name = "PATH|none")]
+    templates: Vec<PathBuf>,
+    /// Leave out templates with this percentage of identical residues or more, to measure honestly
+    #[arg(long, value_name = "PERCENT", value_parser = options::number_in(0.0..=100.0))]
+    max_template_identity: Option<f64>,
+    /// Report the bridges and pairs of strands that are this likely; lower finds more, and more of
+    /// them are wrong [default: 0.5]
     #[arg(long, value_name = "P", value_parser = options::number_in(0.01..=1.0))]
     min_probability: Option<f64>,
     /// How a language model computes
@@ -51,6 +58,11 @@ impl WholeOptions {
         for path in [&self.alignments, &self.strands, &self.contacts].into_iter().flatten() {
             sequences::check_readable(context, path)?;
         }
+        let has_no_templates = self.templates.iter().any(|path| path == "none");
+        ensure!(
+            !has_no_templates || self.templates.len() == 1,
+            "--templates none turns all templates off, so it cannot stand beside others"
+        );
         let mut sources = Sources::open(
             self.alignments.as_deref(),
             self.strands.as_deref(),
@@ -60,6 +72,17 @@ impl WholeOptions {
         let mut predictor = Predictor::open_on(name, self.precision, cluster)?;
         if let Some(probability) = self.min_probability {
             predictor = predictor.with_min_probability(probability)?;
+        }
+        if has_no_templates {
+            predictor = predictor.without_templates();
+        } else if !self.templates.is_empty() {
+            for path in &self.templates {
+                sequences::check_readable(context, path)?;
+            }
+            predictor = predictor.with_templates(&self.templates)?;
+        }
+        if let Some(percent) = self.max_template_identity {
+            predictor = predictor.with_max_template_identity(percent)?;
         }
         let memory = SharedMemory::new(cluster.resources());
         let is_limited = context.common.limits().memory == Some(cluster.resources().memory);

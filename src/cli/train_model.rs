@@ -13,9 +13,11 @@ use crate::formats::input;
 use crate::formats::tables::states;
 use crate::sheets::network::Model;
 use crate::sheets::train::cache::{self, Budget};
-use crate::sheets::train::{DatasetFiles, Example, Schedule, calibrate, fit, untrained};
+use crate::sheets::train::{DatasetFiles, Example, Schedule, calibrate, decoys, fit};
 
 const LANGUAGE: &str = "With a language model";
+/// The share of the chains that get a decoy, without a language model.
+const DECOYS: f32 = 0.5;
 
 /// Fit a model of whole proteins to known structures.
 #[derive(clap::Args)]
@@ -36,7 +38,7 @@ pub struct TrainModel {
     /// The alignments of the chains, as far as they have any
     #[arg(long, value_name = "DIR")]
     alignments: Option<PathBuf>,
-    /// Also learn from every chain of these structure files
+    /// Also learn from every chain of these files of structures or records
     #[arg(long, value_name = "FILE", num_args = 1..)]
     chains: Vec<PathBuf>,
     /// Also learn helices and strands from a table of id, sequence and states
@@ -69,7 +71,7 @@ pub struct TrainModel {
     /// Use only as many chains as have their readings fit in this [default: 10GB]
     #[arg(long, value_name = "SIZE", help_heading = LANGUAGE)]
     cache_size: Option<ByteSize>,
-    /// Learn from only so many residues, since reading them takes most of the time
+    /// Learn from only so many residues of the shortest chains, since reading them takes most of the time
     #[arg(long, value_name = "N", help_heading = LANGUAGE)]
     max_residues: Option<usize>,
 }
@@ -79,7 +81,7 @@ impl TrainModel {
         let output = common.binary_output("a model")?;
         let mut model = match &self.start {
             Some(start) => Model::named(start, Precision::Int8, cluster)?,
-            None => untrained("", common.seed),
+            None => Model::blank(""),
         };
         if let Some(name) = &self.language {
             model.learn_to_read(Encoder::named(name, Precision::Int8, cluster)?)?;
@@ -97,17 +99,12 @@ impl TrainModel {
             chains: &self.chains,
         };
         let [mut examples, mut held_out] = files.read(|error| failures.report(error))?;
-        let mut temporary = None;
-        if let Some(encoder) = model.encoder() {
-            let folder = match &self.cache {
-                Some(folder) => folder,
-                None => temporary.insert(TempDir::with_prefix("sheetgram-maps-")?).path(),
-            };
+        if let Some(size) = model.language() {
             let budget = Budget {
                 bytes: self.cache_size.unwrap_or(ByteSize::gb(10)).0,
                 residues: self.max_residues.unwrap_or(usize::MAX),
             };
-            cache::read_all([&mut examples, &mut held_out], encoder, folder, budget, common.seed)?;
+            cache::choose([&mut examples, &mut held_out], size, budget)?;
         }
         ensure!(
             !examples.is_empty() && !held_out.is_empty(),
@@ -119,16 +116,27 @@ impl TrainModel {
                 model.language().is_none(),
                 "a model that reads a language model learns only from structures, not from --states"
             );
-            examples.extend(input::read(path, states::read)?.iter().map(Example::of_labelled));
+            examples.extend(input::read(path, states::read)?.into_iter().map(Example::of_labelled));
         }
+        let without_bridges = examples.len() - chains;
         log::info!(
-            "{chains} chains with bridges, {} without, {} held out",
-            examples.len() - chains,
+            "{chains} chains with bridges, {without_bridges} without, {} held out",
             held_out.len()
         );
+        let share = if model.language().is_some() { cache::DECOYS } else { DECOYS };
+        examples.extend(decoys::of_share(&examples, share));
+        let (mut shuffled, mut temporary) = (decoys::shuffled(&held_out), None);
+        if let Some(encoder) = model.encoder() {
+            let folder = match &self.cache {
+                Some(folder) => folder,
+                None => temporary.insert(TempDir::with_prefix("sheetgram-maps-")?).path(),
+            };
+            let all = itertools::chain!(&mut held_out, &mut shuffled, &mut examples);
+            cache::read_all(all.collect(), encoder, folder)?;
+        }
         let schedule = self.schedule(common.seed);
-        fit(&mut model, [&examples, &held_out], &schedule, cluster.resources())?;
-        let scores = calibrate(&mut model, &held_out, cluster.resources())?;
+        fit(&mut model, [&mut examples, &mut held_out], &schedule, cluster.resources())?;
+        let scores = calibrate(&mut model, [&held_out, &shuffled], cluster.resources())?;
         for scores in &scores {
             log::info!("held out, {scores}");
         }
@@ -140,7 +148,7 @@ impl TrainModel {
             .or_else(|| common.output_path().map(input::stem))
             .unwrap_or_else(|| "unnamed".into());
         model.notes = json!({
-            "chains": chains, "without_bridges": examples.len() - chains, "held_out": held_out.len(),
+            "chains": chains, "without_bridges": without_bridges, "held_out": held_out.len(),
             "schedule": schedule, "start": model.notes, "sheetgram": crate::VERSION,
         });
         Ok(output.finish_with(model.encode())?)

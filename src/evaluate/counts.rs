@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::agreement::Agreement;
+use crate::formats::record::Record;
 use crate::protein::{Pairing, StrandPair};
 
 /// The counts of one chain or of many. They are floats so that trials can be averaged.
@@ -17,6 +18,54 @@ pub struct Counts {
     pub paired: f64,
     pub bridges: Agreement,
     pub strand_pairs: Agreement,
+    /// Of the chains whose whole topology can be judged.
+    pub topologies: Share,
+    /// Of the residues that have a state on both sides.
+    pub states: Share,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Share {
+    pub right: f64,
+    pub all: f64,
+}
+
+impl FromIterator<bool> for Share {
+    fn from_iter<All: IntoIterator<Item = bool>>(outcomes: All) -> Self {
+        let add = |sum: Self, is_right| Self {
+            right: sum.right + f64::from(is_right),
+            all: sum.all + 1.0,
+        };
+        outcomes.into_iter().fold(Self::default(), add)
+    }
+}
+
+/// Strands and bridges, with the pairs of strands. Some of those may have no bridges.
+pub struct Paired {
+    pairing: Pairing,
+    pairs: BTreeSet<StrandPair>,
+    /// Those with two or more bridges.
+    ladders: Vec<StrandPair>,
+}
+
+impl From<Pairing> for Paired {
+    fn from(pairing: Pairing) -> Self {
+        let all = pairing.ladders(&pairing.bridges, |&bridge| bridge);
+        let ladders =
+            all.iter().filter(|(_, bridges)| bridges.len() >= 2).map(|(&pair, _)| pair).collect();
+        Self { pairs: all.into_keys().collect(), ladders, pairing }
+    }
+}
+
+impl Paired {
+    /// Whether a pair of its own covers one of the truth.
+    fn covers(&self, pair: StrandPair, truth: &Self, true_pair: StrandPair) -> bool {
+        self.pairing.pairs_alike(pair, &truth.pairing, true_pair)
+    }
+
+    fn is_right(&self, pair: StrandPair, truth: &Self) -> bool {
+        truth.pairs.iter().any(|&true_pair| self.covers(pair, truth, true_pair))
+    }
 }
 
 fn shared(one: &Range<usize>, other: &Range<usize>) -> usize {
@@ -25,17 +74,20 @@ fn shared(one: &Range<usize>, other: &Range<usize>) -> usize {
 
 impl Counts {
     /// Compares the prediction for a chain with its truth.
-    pub fn new(predicted: &Pairing, truth: &Pairing, length: usize) -> Self {
-        Self::given_pairs(predicted, truth, &truth.strand_pairs(), length)
+    pub fn new(predicted: &Record, truth: &Record) -> Self {
+        let [ours, theirs] = [predicted, truth]
+            .map(|record| Paired { pairs: record.pairs(), ..record.pairing().into() });
+        let both = predicted.states.iter().zip(&truth.states);
+        let states = both.flat_map(|(ours, theirs)| ours.bytes().zip(theirs.bytes()));
+        Self {
+            states: states.map(|(ours, theirs)| ours == theirs).collect(),
+            ..Self::of_sheets(&ours, &theirs, truth.length())
+        }
     }
 
-    /// The same with the truth's pairs of strands, for many trials against one truth.
-    pub(super) fn given_pairs(
-        predicted: &Pairing,
-        truth: &Pairing,
-        true_pairs: &BTreeSet<StrandPair>,
-        length: usize,
-    ) -> Self {
+    /// The counts that need no records.
+    pub fn of_sheets(ours: &Paired, theirs: &Paired, length: usize) -> Self {
+        let (predicted, truth) = (&ours.pairing, &theirs.pairing);
         let residues = |pairing: &Pairing| pairing.strands.iter().map(Range::len).sum();
         let overlap = |strand: &Range<usize>| {
             truth.strands.iter().map(|other| shared(strand, other)).sum::<usize>()
@@ -51,9 +103,11 @@ impl Counts {
                 predicted.strands.iter().map(overlap).sum(),
             ),
             strands: Agreement::new(predicted.strands.len(), truth.strands.len(), located),
-            paired: paired(predicted, truth, true_pairs) as f64,
+            paired: paired(ours, theirs) as f64,
             bridges: Agreement::new(predicted.bridges.len(), truth.bridges.len(), right_bridges),
-            strand_pairs: strand_pairs(predicted, truth, true_pairs),
+            strand_pairs: strand_pairs(ours, theirs),
+            topologies: whole_topology(ours, theirs).into_iter().collect(),
+            states: Share::default(),
         }
     }
 
@@ -63,6 +117,10 @@ impl Counts {
             actual: combine(one.actual, other.actual),
             right: combine(one.right, other.right),
         };
+        let shares = |one: Share, other: Share| Share {
+            right: combine(one.right, other.right),
+            all: combine(one.all, other.all),
+        };
         Self {
             residues: combine(self.residues, other.residues),
             strand_residues: both(self.strand_residues, other.strand_residues),
@@ -70,6 +128,8 @@ impl Counts {
             paired: combine(self.paired, other.paired),
             bridges: both(self.bridges, other.bridges),
             strand_pairs: both(self.strand_pairs, other.strand_pairs),
+            topologies: shares(self.topologies, other.topologies),
+            states: shares(self.states, other.states),
         }
     }
 
@@ -86,61 +146,71 @@ impl std::iter::Sum for Counts {
 
 /// Predicted strands that touch a true strand, and have a partner that touches its true partner,
 /// in the true orientation.
-fn paired(predicted: &Pairing, truth: &Pairing, true_pairs: &BTreeSet<StrandPair>) -> usize {
-    let is_right = |&pair: &StrandPair| {
-        true_pairs.iter().any(|&other| predicted.pairs_alike(pair, truth, other))
-    };
-    let strands = predicted
-        .strand_pairs()
-        .into_iter()
-        .filter(is_right)
-        .flat_map(|pair| [pair.first, pair.second]);
-    strands.collect::<BTreeSet<_>>().len()
+fn paired(predicted: &Paired, truth: &Paired) -> usize {
+    let right = predicted.pairs.iter().filter(|&&pair| predicted.is_right(pair, truth));
+    right.flat_map(|pair| [pair.first, pair.second]).collect::<BTreeSet<_>>().len()
 }
 
-/// Each predicted pair claims the two true strands that most of its bridges fall on. It is right
-/// if those are paired and no other has claimed them.
-fn strand_pairs(
-    predicted: &Pairing,
-    truth: &Pairing,
-    true_pairs: &BTreeSet<StrandPair>,
-) -> Agreement {
+/// Whether every true pair of two or more bridges is covered, and no pair is invented. A chain with
+/// fewer than two such pairs has no topology to speak of.
+fn whole_topology(predicted: &Paired, truth: &Paired) -> Option<bool> {
+    let is_covered =
+        |&needed| predicted.pairs.iter().any(|&pair| predicted.covers(pair, truth, needed));
+    (truth.ladders.len() >= 2).then(|| {
+        truth.ladders.iter().all(is_covered)
+            && predicted.pairs.iter().all(|&pair| predicted.is_right(pair, truth))
+    })
+}
+
+/// Each predicted pair claims the two true strands that most of its bridges fall on, or without
+/// bridges those that its strands overlap most. It is right if those are paired and no other has
+/// claimed them.
+fn strand_pairs(Paired { pairing, pairs, .. }: &Paired, truth: &Paired) -> Agreement {
     let ends = |pair: &StrandPair| (pair.first, pair.second);
     let mut votes: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
-    for bridge in &predicted.bridges {
-        if let Some(pair) = predicted.pair_of(bridge) {
+    for bridge in &pairing.bridges {
+        if let Some(pair) = pairing.pair_of(bridge) {
             let votes = votes.entry(ends(&pair)).or_default();
-            truth
-                .pair_of(bridge)
-                .into_iter()
-                .for_each(|claimed| *votes.entry(ends(&claimed)).or_default() += 1);
+            if let Some(claimed) = truth.pairing.pair_of(bridge) {
+                *votes.entry(ends(&claimed)).or_default() += 1;
+            }
         }
+    }
+    let most_overlapped = |strand: usize| {
+        let overlaps =
+            truth.pairing.strands.iter().map(|other| shared(&pairing.strands[strand], other));
+        overlaps.zip(0..).filter(|&(overlap, _)| overlap > 0).max().map(|(_, strand)| strand)
+    };
+    for pair in pairs {
+        votes.entry(ends(pair)).or_insert_with(|| {
+            let claimed = most_overlapped(pair.first).zip(most_overlapped(pair.second));
+            claimed.map(|claimed| (claimed, 1)).into_iter().collect()
+        });
     }
     let claimed: BTreeSet<_> = votes
         .values()
         .filter_map(|votes| Some(*votes.iter().max_by_key(|vote| vote.1)?.0))
         .collect();
-    let actual: BTreeSet<_> = true_pairs.iter().map(ends).collect();
+    let actual: BTreeSet<_> = truth.pairs.iter().map(ends).collect();
     Agreement::new(votes.len(), actual.len(), claimed.intersection(&actual).count())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protein::Bridge;
+    use crate::formats::record::RecordPair;
     use crate::protein::Orientation::{self, Antiparallel, Parallel};
+    use crate::protein::{Bridge, Sequence};
 
-    fn pairing(bridges: &[(usize, usize, Orientation)]) -> Pairing {
-        Pairing::new(
-            [],
-            bridges.iter().map(|&(i, j, orientation)| Bridge::new(i, j, orientation)).collect(),
-        )
+    fn record(bridges: &[(usize, usize, Orientation)]) -> Record {
+        let bridges = bridges.iter().map(|&(i, j, orientation)| Bridge::new(i, j, orientation));
+        Record::new(&Sequence::unchecked("a", "V".repeat(30)), &Pairing::new([], bridges.collect()))
     }
 
     #[test]
     fn counts_a_case_worked_out_by_eye() {
         // True: a hairpin 0-2 with 6-8, which lies parallel to 12-14.
-        let truth = pairing(&[
+        let truth = record(&[
             (0, 8, Antiparallel),
             (1, 7, Antiparallel),
             (2, 6, Antiparallel),
@@ -149,7 +219,7 @@ mod tests {
             (8, 14, Parallel),
         ]);
         // Predicted: the hairpin; the third strand the wrong way round; a fourth on no strand.
-        let predicted = pairing(&[
+        let predicted = record(&[
             (1, 7, Antiparallel),
             (2, 6, Antiparallel),
             (6, 15, Antiparallel),
@@ -163,7 +233,37 @@ mod tests {
             paired: 2.0,
             bridges: Agreement::new(5, 6, 2),
             strand_pairs: Agreement::new(3, 2, 2),
+            topologies: Share { right: 0.0, all: 1.0 },
+            states: Share::default(),
         };
-        assert_eq!(Counts::new(&predicted, &truth, 30), expected);
+        assert_eq!(Counts::new(&predicted, &truth), expected);
+    }
+
+    #[test]
+    fn a_topology_needs_its_ladders_in_any_register_and_no_lone_bridge() {
+        let hairpin = [(0, 8, Antiparallel), (1, 7, Antiparallel)];
+        let others = [(7, 13, Parallel), (8, 14, Parallel), (20, 25, Parallel)];
+        let (truth, mut predicted) = (record(&[&hairpin[..], &others].concat()), record(&hairpin));
+        predicted.strands.extend([[14, 17], [28, 29]]);
+        let mut with = |first, second, orientation| {
+            let pair = RecordPair::new(StrandPair { first, second, orientation }, 0.6);
+            predicted.strand_pairs.get_or_insert_default().push(pair);
+            let counts = Counts::new(&predicted, &truth);
+            (counts.topologies.right, counts.strand_pairs.right)
+        };
+        assert_eq!(with(0, 1, Antiparallel), (0.0, 1.0));
+        assert_eq!(with(1, 2, Parallel), (1.0, 2.0));
+        assert_eq!(with(2, 3, Parallel), (0.0, 2.0));
+        assert_eq!(Counts::new(&predicted, &record(&hairpin)).topologies.all, 0.0);
+    }
+
+    #[test]
+    fn states_count_only_where_both_records_have_them() {
+        let with = |states: &str| Record { states: Some(states.repeat(10)), ..record(&[]) };
+        assert_eq!(
+            Counts::new(&with("HEC"), &with("HCC")).states,
+            Share { right: 20.0, all: 30.0 }
+        );
+        assert_eq!(Counts::new(&record(&[]), &with("HCC")).states.all, 0.0);
     }
 }

@@ -29,6 +29,8 @@ impl Measures {
             paired,
             bridges,
             strand_pairs,
+            topologies,
+            states,
         } = *counts;
         let measures = [
             ("residues", residues),
@@ -44,6 +46,8 @@ impl Measures {
             ("bridge_recall", ratio(bridges.right, bridges.actual)),
             ("bridge_f1", bridges.f1()),
             ("strand_pair_f1", strand_pairs.f1()),
+            ("whole_topologies", ratio(topologies.right, topologies.all)),
+            ("q3", ratio(states.right, states.all)),
         ];
         Self(
             measures.into_iter().map(|(name, value)| (name, numbers::decimals(value, 4))).collect(),

@@ -107,11 +107,12 @@ pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<
 }
 
 fn own_and_random(prediction: &Record, truth: &Record, seed: u64) -> (Counts, Counts) {
-    let (length, truth, mut rng) = (truth.length(), truth.pairing(), Rng::with_seed(seed));
-    let true_pairs = truth.strand_pairs();
-    let counts = |pairing| Counts::given_pairs(&pairing, &truth, &true_pairs, length);
-    let trials = (0..RANDOM_TRIALS).map(|_| counts(random::meander(length, &mut rng)));
-    (counts(prediction.pairing()), trials.sum::<Counts>().divided(RANDOM_TRIALS as f64))
+    let (own, length, mut rng) =
+        (Counts::new(prediction, truth), truth.length(), Rng::with_seed(seed));
+    let truth = truth.pairing().into();
+    let trials = (0..RANDOM_TRIALS)
+        .map(|_| Counts::of_sheets(&random::meander(length, &mut rng).into(), &truth, length));
+    (own, trials.sum::<Counts>().divided(RANDOM_TRIALS as f64))
 }
 
 /// Fails unless the positions of two records mean the same residues.

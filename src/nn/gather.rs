@@ -30,6 +30,16 @@ impl Taps {
         Self::new(count, (0..rows).flat_map(|row| (0..count).map(move |tap| neighbour(row, tap))))
     }
 
+    /// Three taps along each of some ranges, which follow one another from row 0.
+    pub fn within(ranges: &[std::ops::Range<usize>], spacing: usize) -> Rc<Self> {
+        let neighbours = ranges.iter().flat_map(|range| {
+            let taps =
+                range.clone().flat_map(move |row| [row.wrapping_sub(spacing), row, row + spacing]);
+            taps.map(|row| range.contains(&row).then_some(row))
+        });
+        Self::new(3, neighbours)
+    }
+
     pub(super) fn count(&self) -> usize {
         self.count
     }

@@ -10,6 +10,13 @@ pub struct Curve {
     pub intercept: f64,
 }
 
+impl Default for Curve {
+    /// It leaves log-odds as they are.
+    fn default() -> Self {
+        Self { slope: 1.0, intercept: 0.0 }
+    }
+}
+
 impl Curve {
     /// Fits scores, each with whether it is of a positive. `prior_precision` is the precision of a normal
     /// prior around this curve.
@@ -74,4 +81,9 @@ pub fn softmax<const N: usize>(log_odds: &[f32]) -> [f32; N] {
     let odds: [f32; N] = std::array::from_fn(|choice| (log_odds[choice] - most).max(-40.0).exp());
     let total = odds.iter().sum::<f32>() + (-most).exp();
     odds.map(|odds| odds / total)
+}
+
+/// Makes a feature of an amount: it rises from -1 through 0 at `middle` toward 1.
+pub fn saturated(amount: f32, middle: f32) -> f32 {
+    (amount - middle) / (amount + middle)
 }

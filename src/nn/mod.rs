@@ -15,6 +15,7 @@ mod tape;
 
 pub use exponential::exp;
 pub use gather::{Gather, Taps};
+pub use logistic::saturated;
 pub use matrix::{Matrix, add_scaled, dot};
 pub use optimiser::Optimiser;
 pub use parameters::{Layer, Parameters, Role};

@@ -73,10 +73,11 @@ impl Parameters {
         self.convolution(name, role, [1, inputs, outputs])
     }
 
-    /// Draws the weights from which training starts.
+    /// Draws the weights from which training starts, for the layers that have none yet.
     pub fn randomise(&mut self, rng: &mut fastrand::Rng) {
         for (_, layer) in &self.layers {
-            if matches!(layer.role, Role::Input | Role::Hidden) {
+            let is_blank = self.values[layer.weights()].iter().all(|&weight| weight == 0.0);
+            if is_blank && matches!(layer.role, Role::Input | Role::Hidden) {
                 let limit = (3.0 / (layer.taps * layer.inputs) as f32).sqrt();
                 self.values[layer.weights()].fill_with(|| limit * (2.0 * rng.f32() - 1.0));
             }

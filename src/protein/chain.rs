@@ -1,6 +1,6 @@
 //! One chain of a known structure.
 
-use super::{Alignment, Orientation, Pairing, Sequence};
+use super::{Alignment, Orientation, Pairing, Sequence, State};
 
 /// The observed residues of a chain, with their true sheets.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,12 +15,42 @@ pub struct Chain {
     pub bonded_outside: Vec<usize>,
     /// Their bridges, as far as the file has the other chain.
     pub interchain_bridges: Vec<InterchainBridge>,
-    /// DSSP's H, G and I residues.
-    pub in_helices: Vec<usize>,
+    /// DSSP's H, G and I residues, if the file tells.
+    pub in_helices: Option<Vec<usize>>,
     /// The position of each residue's α carbon in ångströms, if the file has them all.
     pub trace: Option<Vec<[f32; 3]>>,
     /// Homologs that came in the same file, as in HSSP.
     pub alignment: Option<Alignment>,
+}
+
+impl Chain {
+    /// A chain of which no more is known than its secondary structure and its bridges.
+    pub fn new(sequence: Sequence, pairing: Pairing, in_helices: Option<Vec<usize>>) -> Self {
+        let (name, bonded_outside, interchain_bridges, trace, alignment) = Default::default();
+        Self {
+            name,
+            sequence,
+            pairing,
+            bonded_outside,
+            interchain_bridges,
+            in_helices,
+            trace,
+            alignment,
+        }
+    }
+
+    /// The state of each residue.
+    pub fn states(&self) -> Vec<State> {
+        let other = if self.in_helices.is_some() { State::Coil } else { State::HelixOrCoil };
+        let mut states = vec![other; self.sequence.residues.len()];
+        for &position in self.in_helices.iter().flatten() {
+            states[position] = State::Helix;
+        }
+        for strand in &self.pairing.strands {
+            states[strand.clone()].fill(State::Strand);
+        }
+        states
+    }
 }
 
 /// A bridge from one chain to another.

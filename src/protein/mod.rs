@@ -11,6 +11,7 @@ mod pairing;
 mod pairwise;
 mod sequence;
 mod sheet;
+mod state;
 mod unit_cell;
 mod weights;
 
@@ -22,5 +23,6 @@ pub use log_odds::LogOdds;
 pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::Sequence;
 pub use sheet::{PlacedStrand, Sheet, SheetShape};
+pub use state::State;
 pub use unit_cell::UnitCell;
 pub use weights::position_based_weights;

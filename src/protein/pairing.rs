@@ -58,6 +58,14 @@ pub struct StrandPair {
     pub orientation: Orientation,
 }
 
+impl StrandPair {
+    /// All pairs whose earlier strand is this one, for looking them up in order.
+    pub fn starting_at(first: usize) -> Range<Self> {
+        let least = |first| Self { first, second: 0, orientation: Orientation::Antiparallel };
+        least(first)..least(first + 1)
+    }
+}
+
 /// The β structure of one chain, true or predicted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pairing {
@@ -148,6 +156,29 @@ impl Pairing {
         pair.orientation == theirs.orientation
             && overlap(pair.first, theirs.first)
             && overlap(pair.second, theirs.second)
+    }
+
+    /// Gives each pair that has no bridge a made-up one, so that it can be laid out. That joins the
+    /// residues nearest to the strands' middles that have room. Tells whether all found room.
+    pub fn add_stand_ins(&mut self, pairs: impl IntoIterator<Item = StrandPair>) -> bool {
+        let (with_bridges, mut all_fit) = (self.strand_pairs(), true);
+        let mut partners = self.bridges.iter().flat_map(|bridge| [bridge.i, bridge.j]).counts();
+        for pair in pairs.into_iter().filter(|pair| !with_bridges.contains(pair)) {
+            let [i, j] = [pair.first, pair.second].map(|strand| {
+                let strand = &self.strands[strand];
+                let with_room = strand.clone().filter(|at| partners.get(at).is_none_or(|&n| n < 2));
+                with_room.min_by_key(|at| (2 * at + 1).abs_diff(strand.start + strand.end))
+            });
+            all_fit &= i.is_some() && j.is_some();
+            let [i, j] = [(i, pair.first), (j, pair.second)]
+                .map(|(at, strand)| at.unwrap_or(self.strands[strand].start));
+            self.bridges.push(Bridge::new(i, j, pair.orientation));
+            for at in [i, j] {
+                *partners.entry(at).or_default() += 1;
+            }
+        }
+        self.bridges.sort_unstable();
+        all_fit
     }
 
     /// Every pair of strands that has a bridge.

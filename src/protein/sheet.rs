@@ -3,10 +3,17 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{Orientation, Pairing, StrandPair};
 
 /// A ring of fewer strands cannot close around anything.
 const SMALLEST_BARREL: isize = 5;
+/// Going once around a barrel of n strands, the bridges come back shifted along the strand by the
+/// *shear number*. It is from n to 2n and this many more (Murzin, Lesk and Chothia 1994).
+const SHEAR_BEYOND_TWICE: isize = 4;
+/// A lone bridge may stand in for a ladder whose register is not known, so it loosens those bounds.
+const SHEAR_PER_LONE_BRIDGE: isize = 2;
 /// The search for a layout gives up after trying so many sides.
 const MOST_CHOICES: usize = 500;
 
@@ -24,7 +31,7 @@ pub struct Sheet {
 pub enum SheetShape {
     /// Every ladder joins neighbouring columns.
     Open,
-    /// Some ladders join the last column to the first, and so close a ring.
+    /// Some ladders join the last column to the first, and so close a ring with a barrel's shear.
     Barrel,
     /// Some ladders fit no order, as happens where a long strand bends from one face to another.
     Tangled,
@@ -49,6 +56,8 @@ struct End {
     /// The group's number among those of the strand.
     group: usize,
     side: bool,
+    /// Its residue of the ladder's middle bridge.
+    middle: isize,
 }
 
 /// A ladder from a strand that has been reached.
@@ -56,6 +65,7 @@ struct End {
 struct Step {
     ends: [End; 2],
     orientation: Orientation,
+    is_lone: bool,
 }
 
 impl Pairing {
@@ -72,7 +82,10 @@ impl Pairing {
             sheets.extend(shapes.into_iter().find_map(|shape| {
                 let start = Layout {
                     shape,
-                    places: [(first, (0, true))].into(),
+                    places: [(first, Place { column: 0, points_up: true, origin: 0 })].into(),
+                    slack: SHEAR_PER_LONE_BRIDGE
+                        * steps.iter().filter(|step| step.is_lone).count() as isize
+                        / 2,
                     right_sides: BTreeMap::new(),
                     ring: None,
                 };
@@ -85,42 +98,60 @@ impl Pairing {
 
     /// Each strand's ladders.
     fn steps(&self) -> BTreeMap<usize, Vec<Step>> {
-        let mut spans: BTreeMap<usize, BTreeMap<StrandPair, Range<usize>>> = BTreeMap::new();
-        for (bridge, pair) in
-            self.bridges.iter().filter_map(|bridge| Some((bridge, self.pair_of(bridge)?)))
-        {
-            for (strand, at) in [(pair.first, bridge.i), (pair.second, bridge.j)] {
-                let span = spans.entry(strand).or_default().entry(pair).or_insert(at..at);
-                *span = span.start.min(at)..span.end.max(at + 1);
+        let bridges = self.ladders(&self.bridges, |&bridge| bridge);
+        let mut spans: BTreeMap<usize, Vec<(StrandPair, Range<usize>, usize)>> = BTreeMap::new();
+        for (&pair, bridges) in &bridges {
+            for (side, strand) in [pair.first, pair.second].into_iter().enumerate() {
+                let own = Vec::from_iter(bridges.iter().map(|bridge| [bridge.i, bridge.j][side]));
+                let (&first, &last) =
+                    own.iter().minmax().into_option().expect("a ladder has a bridge");
+                spans.entry(strand).or_default().push((pair, first..last + 1, own[own.len() / 2]));
             }
         }
         let mut ends: BTreeMap<StrandPair, Vec<End>> = BTreeMap::new();
-        for (strand, ladders) in spans {
-            let (mut ladders, mut filled_to, mut group) = (Vec::from_iter(ladders), [0; 2], 0);
-            ladders.sort_by_key(|(_, span)| span.start);
-            for (pair, span) in ladders {
+        for (strand, mut ladders) in spans {
+            let (mut filled_to, mut group) = ([0; 2], 0);
+            ladders.sort_by_key(|(_, span, _)| span.start);
+            for (pair, span, middle) in ladders {
                 group += usize::from(span.start >= filled_to[0].max(filled_to[1]));
                 let side = filled_to[1] < filled_to[0];
                 filled_to[usize::from(side)] = span.end;
-                ends.entry(pair).or_default().push(End { strand, group, side });
+                ends.entry(pair).or_default().push(End {
+                    strand,
+                    group,
+                    side,
+                    middle: middle as isize,
+                });
             }
         }
         let mut steps: BTreeMap<usize, Vec<Step>> = BTreeMap::new();
-        for (StrandPair { orientation, .. }, ends) in ends {
+        for (pair @ StrandPair { orientation, .. }, ends) in ends {
+            let is_lone = bridges[&pair].len() == 1;
             for ends in [[ends[0], ends[1]], [ends[1], ends[0]]] {
-                steps.entry(ends[0].strand).or_default().push(Step { ends, orientation });
+                steps.entry(ends[0].strand).or_default().push(Step { ends, orientation, is_lone });
             }
         }
         steps
     }
 }
 
+/// Where a strand lies.
+#[derive(Clone, Copy)]
+struct Place {
+    column: isize,
+    points_up: bool,
+    /// The height that the chain's first residue would have if the strand went on that far.
+    origin: isize,
+}
+
 /// A sheet as far as it has been laid out.
 #[derive(Clone)]
 struct Layout {
     shape: SheetShape,
-    /// By strand, its column and whether it points up.
-    places: BTreeMap<usize, (isize, bool)>,
+    /// By strand.
+    places: BTreeMap<usize, Place>,
+    /// How far the shear may lie outside a barrel's.
+    slack: isize,
     /// By strand and group, the side that faces right.
     right_sides: BTreeMap<[usize; 2], bool>,
     /// The number of columns around a barrel.
@@ -153,32 +184,39 @@ impl Layout {
     }
 
     /// Places a step's other strand if it is new, and tells whether the step fits.
-    fn take(&mut self, &Step { ends: [near, other], orientation }: &Step) -> bool {
-        let (place, points_up) = self.places[&near.strand];
+    fn take(&mut self, &Step { ends: [near, other], orientation, .. }: &Step) -> bool {
+        let from = self.places[&near.strand];
         let is_rightward = near.side == self.right_sides[&[near.strand, near.group]];
-        let wanted = (
-            place + if is_rightward { 1 } else { -1 },
-            points_up == (orientation == Orientation::Parallel),
-        );
+        let points_up = from.points_up == (orientation == Orientation::Parallel);
+        let sign = |is_positive| if is_positive { 1 } else { -1 };
+        let wanted = Place {
+            column: from.column + sign(is_rightward),
+            points_up,
+            origin: from.origin + sign(from.points_up) * near.middle
+                - sign(points_up) * other.middle,
+        };
         let found = *self.places.entry(other.strand).or_insert(wanted);
         let right_side = other.side != is_rightward;
         let faces_back = *self.right_sides.entry([other.strand, other.group]).or_insert(right_side)
             == right_side;
-        let around = (wanted.0 - found.0) * if is_rightward { 1 } else { -1 };
-        let closes = self.shape == SheetShape::Barrel && around >= SMALLEST_BARREL;
+        let around = (wanted.column - found.column) * sign(is_rightward);
+        let shears = around - self.slack..=2 * around + SHEAR_BEYOND_TWICE + self.slack;
+        let closes = self.shape == SheetShape::Barrel
+            && around >= SMALLEST_BARREL
+            && shears.contains(&(wanted.origin - found.origin).abs());
         faces_back
-            && found.1 == wanted.1
+            && found.points_up == points_up
             && (around == 0 || (closes && *self.ring.get_or_insert(around) == around))
     }
 
     fn sheet(self) -> Sheet {
-        let (left, right) = self
-            .places
-            .values()
-            .fold((0, 0), |(left, right), &(place, _)| (place.min(left), place.max(right)));
+        let columns = self.places.values().map(|place| place.column);
+        let (left, right) = columns.minmax().into_option().unwrap_or_default();
         let edge = if -left <= right { left } else { right };
-        let placed = |(strand, (place, points_up)): (usize, (isize, bool))| PlacedStrand {
-            place: place.abs_diff(edge),
+        // Two pieces of one column of a barrel may have been reached from opposite sides.
+        let around = self.ring.map_or(usize::MAX, isize::unsigned_abs);
+        let placed = |(strand, Place { column, points_up, .. })| PlacedStrand {
+            place: column.abs_diff(edge) % around,
             strand,
             points_up,
         };
@@ -234,10 +272,39 @@ mod tests {
         );
     }
 
+    /// Eight strands of four residues, of which every `spacing`th is a residue lower than the last.
+    fn ring(spacing: usize) -> Vec<(usize, usize, Orientation)> {
+        let ladder = |strand: usize| {
+            let (next, shift) =
+                (10 * ((strand + 1) % 8), usize::from(strand.is_multiple_of(spacing)));
+            (0..4 - shift).map(move |rung| (10 * strand + rung + shift, next + rung, Parallel))
+        };
+        (0..8).flat_map(ladder).collect()
+    }
+
     #[test]
-    fn a_ring_of_eight_is_a_barrel() {
-        let bridges =
-            Vec::from_iter((0..8).map(|strand| (10 * strand, 10 * ((strand + 1) % 8), Parallel)));
-        assert_eq!(layout(&bridges, &[]), ["0^5 1^6 2^7 3^0 4^1 5^2 6^3 7^4 barrel"]);
+    fn a_ring_is_a_barrel_only_with_a_barrels_shear() {
+        assert_eq!(layout(&ring(1), &[]), ["0^5 1^6 2^7 3^0 4^1 5^2 6^3 7^4 barrel"]);
+        assert!(layout(&ring(4), &[])[0].ends_with("tangled"));
+    }
+
+    #[test]
+    fn the_pieces_of_a_barrels_strand_share_a_column() {
+        let mut bridges = ring(1);
+        bridges.extend([
+            (34, 90, Parallel),
+            (35, 91, Parallel),
+            (54, 95, Parallel),
+            (55, 96, Parallel),
+        ]);
+        let sheet = Pairing::new(
+            [],
+            bridges.into_iter().map(|(i, j, way)| Bridge::new(i, j, way)).collect(),
+        )
+        .sheets()
+        .remove(0);
+        let column =
+            |strand| sheet.strands.iter().find(|placed| placed.strand == strand).unwrap().place;
+        assert_eq!((sheet.shape, [column(8), column(9)]), (SheetShape::Barrel, [column(4); 2]));
     }
 }

@@ -58,14 +58,24 @@ pub(super) fn features(record: &Record) -> String {
     let mut features = Features { sequence: id.clone(), text: String::new() };
     let grammar = record.grammar.iter().map(|name| format!(";grammar={}", escaped(name)));
     let settings = record.settings().map(|(name, value)| format!(";{name}={}", escaped(&value)));
-    let sheets = record.sheets.iter().filter(|sheets| !sheets.is_empty()).map(|sheets| {
-        format!(
-            ";sheets={}",
-            sheets.iter().map(|sheet| super::strand_order(sheet, false)).join(",")
-        )
-    });
+    let list = |name: &str, values: Vec<String>| {
+        (!values.is_empty()).then(|| format!(";{name}={}", values.join(",")))
+    };
+    let sheets = record.sheets.iter().flatten();
+    let lists = [
+        list(
+            "templates",
+            record.templates.iter().flatten().map(|own| escaped(&own.id)).unique().collect(),
+        ),
+        list(
+            "sheet_probabilities",
+            sheets.clone().filter_map(|sheet| Some(sheet.probability?.to_string())).collect(),
+        ),
+        list("sheets", sheets.map(|sheet| super::strand_order(sheet, false)).collect()),
+    ];
     let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
-    let hit: String = grammar.chain(e_value).chain(settings).chain(sheets).collect();
+    let hit: String =
+        grammar.chain(e_value).chain(settings).chain(lists.into_iter().flatten()).collect();
     features.add(
         "polypeptide",
         [1, record.length().max(1)],
@@ -74,6 +84,9 @@ pub(super) fn features(record: &Record) -> String {
     );
     let strands = record.strands.iter().map(|&strand| (strand, record.strand_probability(strand)));
     features.add_sheets(&id, strands, &record.bridges);
+    for (number, helix) in (1..).zip(record.helices()) {
+        features.add("peptide_helix", helix, None, &format!("ID={id}:helix{number}"));
+    }
     for (number, bridge) in (1..).zip(&record.interchain_bridges) {
         let attributes =
             format!("ID={id}:interchain{number};partner={}:{}", escaped(&bridge.chain), bridge.j);

@@ -5,12 +5,13 @@ use std::fmt::{self, Display, Formatter};
 use itertools::Itertools;
 
 use super::{printable, strand_label, strand_name, strand_order};
-use crate::formats::record::{Record, RecordBridge};
+use crate::formats::record::{Record, RecordBridge, RecordTemplate};
 use crate::protein::Orientation;
 use crate::wording::counted;
 
 const RESIDUES_PER_LINE: usize = 60;
 const PAIRS_PER_LINE: usize = 8;
+const TEMPLATES_SHOWN: usize = 3;
 const CONFIDENT_E_VALUE: f64 = 0.01;
 
 pub(super) struct Sheet<'a>(pub &'a Record);
@@ -25,14 +26,21 @@ impl Display for Sheet<'_> {
         }
         for (number, sheet) in (1..).zip(record.sheets.iter().flatten()) {
             let kind = if sheet.barrel { "barrel" } else { "sheet" };
-            writeln!(out, "{kind} {number}: {}", strand_order(sheet, true))?;
+            let (order, probability) =
+                (strand_order(sheet, true), with_probability(sheet.probability));
+            writeln!(out, "{kind} {number}: {order}{probability}")?;
+        }
+        for line in templates(record).as_deref().into_iter().chain(advice(record)) {
+            writeln!(out, "{line}")?;
         }
         for (line, letters) in residues.chunks(RESIDUES_PER_LINE).enumerate() {
             let positions = line * RESIDUES_PER_LINE..line * RESIDUES_PER_LINE + letters.len();
             writeln!(out, "\n{:>6} {}", positions.start + 1, String::from_iter(letters))?;
-            let labels = positions
-                .clone()
-                .map(|position| pairing.strand_at(position).map_or('.', strand_label));
+            let labels = positions.clone().map(|position| {
+                let is_helix =
+                    record.states.iter().any(|states| states.as_bytes()[position] == b'H');
+                pairing.strand_at(position).map_or(if is_helix { '~' } else { '.' }, strand_label)
+            });
             writeln!(out, "{:6} {}", "", String::from_iter(labels))?;
             if let Some(probabilities) = &record.strand_probabilities {
                 let digits =
@@ -45,11 +53,12 @@ impl Display for Sheet<'_> {
                 let [first, last] = record.strands[strand];
                 format!("{} {first}-{last}", strand_name(strand))
             });
-            let probability = record
-                .pair_probability(pair)
-                .map_or(String::new(), |p| format!(", probability {p:.2}"));
+            let probability = with_probability(record.pair_probability(pair));
             writeln!(out, "\n  {first} with {second}, {}{probability}", pair.orientation)?;
-            ladder(out, &residues, &rungs)?;
+            match rungs.is_empty() {
+                true => writeln!(out, "{:6} no register is likely enough", "")?,
+                false => ladder(out, &residues, &rungs)?,
+            }
         }
         for bridges in record.interchain_bridges.chunk_by(|one, next| one.chain == next.chain) {
             for orientation in Orientation::BOTH {
@@ -72,13 +81,46 @@ impl Display for Sheet<'_> {
     }
 }
 
+fn with_probability(probability: Option<f64>) -> String {
+    probability.map_or(String::new(), |probability| format!(", probability {probability:.2}"))
+}
+
+fn doubt(e_value: f64) -> &'static str {
+    if e_value > CONFIDENT_E_VALUE { " (could be chance)" } else { "" }
+}
+
+pub(super) fn template(
+    RecordTemplate { id, range: [first, last], identity, e_value }: &RecordTemplate,
+) -> String {
+    let (id, doubt) = (printable(id), doubt(*e_value));
+    format!("{id}: {first}-{last}, {identity:.0}% identical, E-value {e_value:?}{doubt}")
+}
+
+/// The built-in model finds few pairs without a clear template, which its user should know.
+pub(super) fn advice(record: &Record) -> Option<&'static str> {
+    let has_template =
+        record.templates.iter().flatten().any(|template| template.e_value <= CONFIDENT_E_VALUE);
+    (record.model.as_deref() == Some("builtin") && record.strands.len() > 1 && !has_template)
+        .then_some("no clear template, so sheets may be missing; a language model such as --model esm2-150m finds more")
+}
+
+/// The best few templates, if there are any.
+fn templates(record: &Record) -> Option<String> {
+    let all = record.templates.as_ref().filter(|all| !all.is_empty())?;
+    let shown = all.iter().take(TEMPLATES_SHOWN).map(|own| format!("template {}", template(own)));
+    let more = (all.len() > TEMPLATES_SHOWN)
+        .then(|| format!("; and {} more", all.len() - TEMPLATES_SHOWN));
+    Some(shown.format("\n").to_string() + &more.unwrap_or_default())
+}
+
 /// How much a record holds.
 pub(super) fn summary(record: &Record) -> String {
-    let sheets = match record.strands.len() {
-        0 => "no sheet".into(),
-        strands => {
-            format!("{}, {}", counted(strands, "strand"), counted(record.bridges.len(), "bridge"))
-        }
+    let (strands, bridges) =
+        (counted(record.strands.len(), "strand"), counted(record.bridges.len(), "bridge"));
+    let sheets = match (record.strands.len(), record.sheets.as_deref()) {
+        (0, _) => "no sheet".into(),
+        (_, Some([])) => format!("{strands}, {bridges}, no sheet"),
+        _ => format!("{strands}, {bridges}"),
     };
     let interchain = match record.interchain_bridges.len() {
         0 => String::new(),
@@ -93,7 +135,7 @@ pub(super) fn origin(record: &Record) -> String {
     if let (Some(grammar), Some(bits), Some(e_value)) =
         (&record.grammar, record.score_bits, record.e_value)
     {
-        let doubt = if e_value > CONFIDENT_E_VALUE { " (could be chance)" } else { "" };
+        let doubt = doubt(e_value);
         parts.push(format!("grammar {grammar}, {bits:.2} bits, E-value {e_value:?}{doubt}"));
     }
     if let (Some(model), Some(evidence)) = (&record.model, &record.evidence) {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::formats::record::Record;
+use crate::formats::record::{Record, RecordTemplate};
 use crate::formats::tables::table::line;
 
 pub(super) const RECORD_HEADER: &str =
@@ -35,6 +35,11 @@ pub(super) fn rows(record: &Record) -> String {
         let chain = format!("chain={}", bridge.chain);
         row("interchain_bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), None, &chain)
     });
+    let templates = record.templates.iter().flatten().map(|template| {
+        let RecordTemplate { id, range, identity, e_value } = template;
+        let about = format!("identity={identity:?};e_value={e_value:?};id={id}");
+        row("template", *range, String::new(), None, &about)
+    });
     let row = |feature, range, orientation, probability| {
         row(feature, range, orientation, probability, "")
     };
@@ -42,6 +47,8 @@ pub(super) fn rows(record: &Record) -> String {
         .strands
         .iter()
         .map(|&strand| row("strand", strand, String::new(), record.strand_probability(strand)));
+    let helices =
+        record.helices().into_iter().map(|helix| row("helix", helix, String::new(), None));
     let bridges = record.bridges.iter().map(|bridge| {
         row("bridge", [bridge.i, bridge.j], bridge.orientation.to_string(), bridge.probability)
     });
@@ -51,7 +58,8 @@ pub(super) fn rows(record: &Record) -> String {
     });
     let sheets = (1..).zip(record.sheets.iter().flatten()).map(|(number, sheet)| {
         let kind = if sheet.barrel { "barrel" } else { "sheet" };
-        row(kind, [number; 2], super::strand_order(sheet, false), None)
+        row(kind, [number; 2], super::strand_order(sheet, false), sheet.probability)
     });
-    itertools::chain!([sequence], strands, bridges, interchain, pairs, sheets).collect()
+    itertools::chain!([sequence], strands, bridges, interchain, pairs, sheets, helices, templates)
+        .collect()
 }

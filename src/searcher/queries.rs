@@ -24,13 +24,7 @@ pub enum Given {
 
 impl Given {
     pub fn of_record(record: &Record) -> Result<Self, Error> {
-        record.check()?;
-        let sequence = Sequence::from_text(&record.id, &record.sequence).ok();
-        let sequence = sequence.filter(|sequence| sequence.residues.len() == record.length());
-        let sequence = sequence.ok_or_else(|| {
-            Error::Invalid(format!("record {}: its sequence is no protein", record.id))
-        })?;
-        Ok(Self::Domain(sequence, Some(record.pairing())))
+        record.chain().map(|chain| Self::Domain(chain.sequence, Some(chain.pairing)))
     }
 
     /// Those of a file, or of each file of a folder. One that is unusable goes to `skip`.
@@ -94,15 +88,14 @@ impl Given {
                 .collect()),
             Some(_) => {
                 let kinds = "a query is a structure, a record, FASTA, a grammar or a library";
-                let entry =
-                    structures::read_text(path, &text, chain).map_err(|error| {
-                        match error.to_string() {
-                            problem if problem.ends_with(structures::UNKNOWN) => {
-                                Error::file(path, format!("{kinds}; {AS_PROFILE}"))
-                            }
-                            _ => error,
+                let entry = structures::read_from(path, text.as_bytes(), chain).map_err(
+                    |error| match error.to_string() {
+                        problem if problem.ends_with(structures::UNKNOWN) => {
+                            Error::file(path, format!("{kinds}; {AS_PROFILE}"))
                         }
-                    })?;
+                        _ => error,
+                    },
+                )?;
                 let chains = entry
                     .chains
                     .into_iter()

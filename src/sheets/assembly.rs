@@ -1,158 +1,250 @@
-//! Chooses ladders that can stand together, for the best expected accuracy.
+//! Chooses the strands, ladders and pairs that are likely enough and can stand together.
 //!
-//! A bridge gains its probability less the threshold. The ladder grammar finds each block's
-//! ladder with the most gain, and ladders are taken best first, each cut to what still fits:
+//! A bridge gains its probability less the threshold. The ladder grammar finds each block's ladder
+//! with the most gain, and ladders are taken best first, each cut to what still fits. Then come the
+//! likely pairs of strands whose register is in doubt. What is taken obeys these rules:
 //!
-//! - two strands have one ladder, and so one register;
+//! - likely residues that touch are one strand, unless they are the two sides of a hairpin;
+//! - two strands pair in one orientation and, but for bulges, in one register;
 //! - a residue lies in two ladders at most, which are then on opposite sides;
-//! - a ladder that closes a ring is taken only if the sheet can still be laid out, flat or as a
-//!   barrel, with all directions in agreement.
+//! - a proline has one partner at most, since it has no hydrogen to give;
+//! - a ring closes only if the sheet can still be laid out with all directions in agreement.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::growing::GrowingSheets;
 use super::ladder::LadderGrammar;
 use super::network::{BlockProbabilities, Probabilities};
+use crate::nn::logistic::logit;
+use crate::protein::amino_acid::code;
 use crate::protein::bulge::STEPS;
-use crate::protein::{Bridge, LogOdds, Pairing, SheetShape, StrandPair};
+use crate::protein::{Bridge, LogOdds, Orientation, Pairing, Sheet, State, StrandPair};
 
+/// What is likelier right than wrong is reported.
+pub const MIN_PROBABILITY: f32 = 0.5;
 /// Gains are scaled so that those of a whole ladder stay below the price of one full residue.
 const GAIN: f64 = 0.2;
 const FULL_RESIDUE: f64 = -8.0;
 /// What a bulge must gain, so that a ladder does not waver between two likely registers.
 const BULGE_PRICE: f64 = 0.1;
+/// One turn of a 3-10 helix.
+const SHORTEST_HELIX: usize = 3;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ladder {
-    /// An index into [`Probabilities::blocks`].
-    pub block: usize,
-    /// Its rungs, in order.
-    pub bridges: Vec<Bridge>,
+/// The sheets of a chain, with the probability of each part.
+pub struct Assembled {
+    pub states: Vec<State>,
+    pub pairing: Pairing,
+    pub bridges: BTreeMap<Bridge, f32>,
+    /// Some may have no bridges.
+    pub pairs: BTreeMap<StrandPair, f32>,
+    /// Each with the log-odds of all its pairs being real, if those were independent.
+    pub sheets: Vec<(Sheet, f32)>,
 }
 
-struct Assembly<'a> {
-    probabilities: &'a Probabilities,
-    /// The strands that the user gave, or else the segments.
-    strands: Pairing,
-    /// For each residue, the number of ladders that it lies in.
+/// What the ladders so far leave of each residue.
+struct Room {
+    /// The ladders that it may still lie in, bonded or in a bulge.
     ladders: Vec<u8>,
-    /// For each strand, an index into `sheets`.
-    sheet_of: Vec<usize>,
-    /// The bridges of each sheet.
-    sheets: Vec<Vec<Bridge>>,
+    partners: Vec<u8>,
 }
 
 struct Gains<'a> {
-    assembly: &'a Assembly<'a>,
+    room: &'a Room,
     block: &'a BlockProbabilities,
+    threshold: f32,
 }
 
 impl LogOdds for Gains<'_> {
     fn strand(&self, position: usize) -> f64 {
-        if self.assembly.ladders[position] < 2 { 0.0 } else { FULL_RESIDUE }
+        if self.room.ladders[position] > 0 { 0.0 } else { FULL_RESIDUE }
     }
 
-    fn bridge(&self, bridge: Bridge) -> f64 {
-        match bridge.j - bridge.i < Bridge::LEAST_SEPARATION {
+    fn bridge(&self, bridge @ Bridge { i, j, .. }: Bridge) -> f64 {
+        match j - i < Bridge::LEAST_SEPARATION
+            || self.room.partners[i].min(self.room.partners[j]) == 0
+        {
             true => f64::NEG_INFINITY,
-            false => {
-                GAIN * f64::from(
-                    self.block.bridge(bridge) - self.assembly.probabilities.thresholds.bridge,
-                )
-            }
+            false => GAIN * f64::from(self.block.bridge(bridge) - self.threshold),
         }
     }
 }
 
-impl Assembly<'_> {
+impl Gains<'_> {
     /// The block's best ladder on the residues that are free, with its gain.
-    fn best(&self, block: &BlockProbabilities) -> Option<(Vec<Bridge>, f64)> {
+    fn best(&self) -> Option<(Vec<Bridge>, f64)> {
         let step = |step| if step == [1, 1] { 1.0 } else { (-GAIN * BULGE_PRICE).exp() };
         let grammar = LadderGrammar { opening: [1.0; 2], steps: [STEPS.map(step); 2] };
         // Rounding in the price of full residues must not pass for a gain.
-        grammar
-            .best(&block.stretches, &Gains { assembly: self, block })
-            .filter(|&(_, gain)| gain > 1e-9)
-    }
-
-    /// Adds a ladder if it fits, and tells whether it did.
-    fn take(&mut self, bridges: &[Bridge]) -> bool {
-        let (start, end) = (bridges[0], bridges[bridges.len() - 1]);
-        let Some(pair) = self.strands.pair_of(&start) else { return false };
-        let [kept, merged] = [pair.first, pair.second].map(|strand| self.sheet_of[strand]);
-        let is_same = |other: StrandPair| (other.first, other.second) == (pair.first, pair.second);
-        if self.sheets[kept].iter().filter_map(|bridge| self.strands.pair_of(bridge)).any(is_same) {
-            return false;
-        }
-        let others = if kept == merged { &[][..] } else { &self.sheets[merged] };
-        self.strands.bridges = [&self.sheets[kept], others, bridges].concat();
-        if self.strands.sheets().iter().any(|sheet| sheet.shape == SheetShape::Tangled) {
-            return false;
-        }
-        self.sheets[merged].clear();
-        self.sheets[kept] = std::mem::take(&mut self.strands.bridges);
-        self.sheet_of.iter_mut().filter(|sheet| **sheet == merged).for_each(|sheet| *sheet = kept);
-        let residues = (start.i..=end.i).chain(start.j.min(end.j)..=start.j.max(end.j));
-        residues.for_each(|position| self.ladders[position] += 1);
-        true
+        grammar.best(&self.block.stretches, self).filter(|&(_, gain)| gain > 1e-9)
     }
 }
 
-pub fn ladders(probabilities: &Probabilities) -> Vec<Ladder> {
-    let strands = probabilities.known.as_ref().unwrap_or(&probabilities.segments).clone();
-    let mut assembly = Assembly {
-        probabilities,
-        ladders: vec![0; probabilities.strands.len()],
-        sheet_of: (0..strands.len()).collect(),
-        sheets: vec![Vec::new(); strands.len()],
-        strands: Pairing { strands, bridges: Vec::new() },
+/// Takes a chain's codes, and the probability from which bridges and pairs are reported.
+pub fn assemble(probabilities: &Probabilities, codes: &[u8], threshold: f32) -> Assembled {
+    let stretches = probabilities.known.clone().unwrap_or_else(|| joined(probabilities, threshold));
+    let (ladders, bridges) =
+        ladders(probabilities, codes, threshold, GrowingSheets::new(stretches.clone()));
+    let mut pairing = Pairing { strands: stretches, bridges: bridges.keys().copied().collect() };
+    if probabilities.known.is_none() {
+        pairing.strands = strands(probabilities, &pairing, threshold.min(MIN_PROBABILITY));
+    }
+    let mut sheets = GrowingSheets::new(pairing.strands.clone());
+    let (likely, mut pairs) = (likely_pairs(probabilities, &pairing), BTreeMap::new());
+    for ladder in &ladders {
+        let pair = pairing.pair_of(&ladder[0]).expect("a ladder joins two strands");
+        sheets.add(pair, ladder);
+        // They are calibrated apart, but a pair is never less likely than a bridge of it.
+        let probability = pairs.entry(pair).or_insert(likely.get(&pair).copied().unwrap_or(0.0));
+        *probability = ladder.iter().map(|bridge| bridges[bridge]).fold(*probability, f32::max);
+    }
+    for (pair, probability) in likely.into_iter().sorted_by(|one, other| other.1.total_cmp(&one.1))
+    {
+        if probability >= threshold && sheets.take(pair, &[]) {
+            pairs.insert(pair, probability);
+        }
+    }
+    let mut laid_out = pairing.clone();
+    laid_out.add_stand_ins(pairs.keys().copied());
+    let mut products = vec![1.0; pairing.strands.len()];
+    for (pair, probability) in &pairs {
+        products[pair.first] *= probability;
+    }
+    let with_odds = |sheet: Sheet| {
+        let product = sheet.strands.iter().map(|placed| products[placed.strand]).product();
+        (sheet, logit(product))
     };
-    let can_gain = |&block: &usize| {
-        let bridges = probabilities.blocks[block].bridges.as_flattened();
-        bridges.iter().any(|&p| p > probabilities.thresholds.bridge)
+    // A lone bridge, whose strands have one residue each, is no sheet.
+    let is_sheet =
+        |sheet: &Sheet| sheet.strands.iter().any(|placed| pairing.strands[placed.strand].len() > 1);
+    Assembled {
+        states: states(probabilities, &pairing),
+        sheets: laid_out.sheets().into_iter().filter(is_sheet).map(with_odds).collect(),
+        pairing,
+        bridges,
+        pairs,
+    }
+}
+
+/// The segments, joined where a strand runs from one into the next.
+fn joined(probabilities: &Probabilities, threshold: f32) -> Vec<Range<usize>> {
+    let Probabilities { segments, blocks, .. } = probabilities;
+    let is_hairpin = |first: usize| {
+        let block = blocks.binary_search_by_key(&[first, first + 1], |block| block.segments);
+        block.is_ok_and(|block| {
+            blocks[block].ladder.iter().sum::<f32>() >= threshold.max(MIN_PROBABILITY)
+        })
     };
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for (index, segment) in segments.iter().enumerate() {
+        match joined.last_mut() {
+            Some(last)
+                if last.end == segment.start
+                    && probabilities.is_strand(last.end - 1)
+                    && probabilities.is_strand(last.end)
+                    && !is_hairpin(index - 1) =>
+            {
+                last.end = segment.end;
+            }
+            _ => joined.push(segment.clone()),
+        }
+    }
+    joined
+}
+
+/// The ladders in the order in which they were taken, and the probability of each bridge.
+fn ladders(
+    Probabilities { blocks, .. }: &Probabilities,
+    codes: &[u8],
+    threshold: f32,
+    mut sheets: GrowingSheets,
+) -> (Vec<Vec<Bridge>>, BTreeMap<Bridge, f32>) {
+    let partners = codes.iter().map(|&amino_acid| if amino_acid == code(b'P') { 1 } else { 2 });
+    let mut room = Room { ladders: vec![2; codes.len()], partners: partners.collect() };
+    let can_gain =
+        |&block: &usize| blocks[block].bridges.as_flattened().iter().any(|&p| p > threshold);
     // Gains only fall as ladders are taken, so an old one is a bound. Positive floats sort as their bits do.
     let mut queue: BinaryHeap<(u64, usize)> =
-        (0..probabilities.blocks.len()).filter(can_gain).map(|block| (u64::MAX, block)).collect();
-    let mut ladders = Vec::new();
-    while let Some((_, block)) = queue.pop() {
-        let Some((bridges, gain)) = assembly.best(&probabilities.blocks[block]) else { continue };
-        if queue.peek().is_some_and(|&next| next > (gain.to_bits(), block)) {
-            queue.push((gain.to_bits(), block));
-        } else if assembly.take(&bridges) {
-            ladders.push(Ladder { block, bridges });
+        (0..blocks.len()).filter(can_gain).map(|block| (u64::MAX, block)).collect();
+    let (mut ladders, mut bridges) = (Vec::new(), BTreeMap::new());
+    while let Some((_, index)) = queue.pop() {
+        let block = &blocks[index];
+        let Some((ladder, gain)) = Gains { room: &room, block, threshold }.best() else { continue };
+        if queue.peek().is_some_and(|&next| next > (gain.to_bits(), index)) {
+            queue.push((gain.to_bits(), index));
+        } else if sheets.pair_of(&ladder[0]).is_some_and(|pair| sheets.take(pair, &ladder)) {
+            let (start, end) = (ladder[0], ladder[ladder.len() - 1]);
+            for position in (start.i..=end.i).chain(start.j.min(end.j)..=start.j.max(end.j)) {
+                room.ladders[position] -= 1;
+            }
+            for &bridge in &ladder {
+                room.partners[bridge.i] -= 1;
+                room.partners[bridge.j] -= 1;
+                bridges.insert(bridge, block.bridge(bridge));
+            }
+            ladders.push(ladder);
         }
     }
-    ladders
+    (ladders, bridges)
 }
 
-/// The ladders with their strands: in each segment, the span of its likely and its bonded
-/// residues. Strands that touch are one, unless each has a ladder.
-///
-/// Without a ladder there is no sheet, and only strands that the user gave are kept.
-pub fn pairing(probabilities: &Probabilities, ladders: &[Ladder]) -> Pairing {
-    let bonded =
-        Pairing::new([], ladders.iter().flat_map(|ladder| ladder.bridges.clone()).collect());
-    let strand = |segment: &Range<usize>| {
-        let is_in = |&at: &usize| {
-            probabilities.strands[at] >= probabilities.thresholds.strand
-                || bonded.strand_at(at).is_some()
-        };
-        Some(segment.clone().find(is_in)?..segment.clone().rfind(is_in)? + 1)
+/// In each stretch, the span of its likely and its bonded residues. Where two touch, a turn lies
+/// between them, which gets the residues that are not bonded. A strand with no bridge must reach
+/// the threshold on average.
+fn strands(
+    probabilities: &Probabilities,
+    stretches: &Pairing,
+    threshold: f32,
+) -> Vec<Range<usize>> {
+    let bonded = Pairing::new([], stretches.bridges.clone());
+    let is_bonded = |at: usize| bonded.strand_at(at).is_some();
+    let span = |stretch: &Range<usize>| {
+        let is_in = |&at: &usize| probabilities.is_strand(at) || is_bonded(at);
+        Some(stretch.clone().find(is_in)?..stretch.clone().rfind(is_in)? + 1)
     };
-    let is_paired = |strand: &Range<usize>| strand.clone().any(|at| bonded.strand_at(at).is_some());
-    let join = |one: Range<usize>, next: Range<usize>| match one.end == next.start
-        && !(is_paired(&one) && is_paired(&next))
-    {
-        true => Ok(one.start..next.end),
-        false => Err((one, next)),
-    };
-    let strands = match &probabilities.known {
-        Some(known) => known.clone(),
-        None if ladders.is_empty() => Vec::new(),
-        None => probabilities.segments.iter().filter_map(strand).coalesce(join).collect(),
-    };
-    Pairing { strands, ..bonded }
+    let mut strands = Vec::from_iter(stretches.strands.iter().filter_map(span));
+    for next in 1..strands.len() {
+        let joint = strands[next].start;
+        if strands[next - 1].end == joint {
+            strands[next - 1].end -= usize::from(!is_bonded(joint - 1));
+            strands[next].start += usize::from(!is_bonded(joint));
+        }
+    }
+    strands.retain(|strand| {
+        let sum: f32 = probabilities.strands[strand.clone()].iter().sum();
+        strand.clone().any(is_bonded) || sum > threshold * strand.len() as f32
+    });
+    strands
+}
+
+fn states(probabilities: &Probabilities, pairing: &Pairing) -> Vec<State> {
+    let state = |&helix: &f32| if helix > 0.5 { State::Helix } else { State::Coil };
+    let mut states = Vec::from_iter(probabilities.helices.iter().map(state));
+    for strand in &pairing.strands {
+        states[strand.clone()].fill(State::Strand);
+    }
+    for run in states.chunk_by_mut(State::eq) {
+        if run[0] == State::Helix && run.len() < SHORTEST_HELIX {
+            run.fill(State::Coil);
+        }
+    }
+    states
+}
+
+/// For each two strands and each orientation, the probability of the likeliest block that they share.
+fn likely_pairs(probabilities: &Probabilities, pairing: &Pairing) -> BTreeMap<StrandPair, f32> {
+    let mut pairs = BTreeMap::new();
+    for block in &probabilities.blocks {
+        let strand =
+            |stretch: Range<usize>| stretch.into_iter().find_map(|at| pairing.strand_at(at));
+        let [Some(first), Some(second)] = block.stretches.clone().map(strand) else { continue };
+        for orientation in Orientation::BOTH.into_iter().filter(|_| first != second) {
+            let best: &mut f32 =
+                pairs.entry(StrandPair { first, second, orientation }).or_default();
+            *best = best.max(block.ladder[orientation as usize]);
+        }
+    }
+    pairs
 }

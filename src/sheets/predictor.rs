@@ -1,18 +1,20 @@
 //! Every sheet of a protein, from a model.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Query;
-use super::assembly;
+use super::assembly::{self, Assembled};
 use super::network::{Model, Probabilities};
+use super::templates::{TemplateHit, TemplateSearch, Templates};
 use crate::error::{Error, require};
 use crate::esm::Precision;
-use crate::formats::record::{Record, RecordPair, RecordSheet};
+use crate::formats::record::{Record, RecordPair, RecordSheet, RecordTemplate};
+use crate::nn::logistic::Curve;
 use crate::numbers;
-use crate::protein::Sequence;
+use crate::protein::{Sequence, Sheet, StrandPair};
 use crate::runtime::{Cluster, Resources};
+use crate::wording::counted;
 
 const PROBABILITY_DECIMALS: i32 = 3;
 
@@ -20,7 +22,9 @@ const PROBABILITY_DECIMALS: i32 = 3;
 #[derive(Clone)]
 pub struct Predictor {
     model: Arc<Model>,
-    min_probability: Option<f32>,
+    min_probability: f32,
+    /// `None` if templates are turned off, or if the model reads none.
+    search: Option<TemplateSearch>,
     resources: Resources,
 }
 
@@ -47,17 +51,50 @@ impl Predictor {
     }
 
     pub(crate) fn of_model(model: Model, resources: Resources) -> Self {
-        Self { model: model.into(), min_probability: None, resources }
+        let search = model.reads_templates().then(TemplateSearch::default);
+        Self { model: model.into(), min_probability: assembly::MIN_PROBABILITY, search, resources }
     }
 
-    /// Reports ladders whose bridges are this likely on average, from 0.01 to 1. The default is
-    /// what gave the model its best F1.
+    /// Reports the bridges and the pairs of strands that are this likely, from 0.01 to 1. The
+    /// default is 0.5.
     pub fn with_min_probability(self, probability: f64) -> Result<Self, Error> {
         require!(
             (0.01..=1.0).contains(&probability),
             "{probability} is no probability from 0.01 to 1"
         );
-        Ok(Self { min_probability: Some(probability as f32), ..self })
+        Ok(Self { min_probability: probability as f32, ..self })
+    }
+
+    /// Adds known structures to the embedded templates. Each path is a file of structures, of records
+    /// or from `sheetgram train templates`, or a folder of such files.
+    pub fn with_templates(mut self, paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        let mut templates = Templates::open(paths)?;
+        match &mut self.search {
+            Some(search) => {
+                log::info!("added {}", counted(templates.count(), "template"));
+                templates.extend(search.templates.iter());
+                search.templates = templates.into();
+            }
+            None => log::warn!(
+                "the templates are ignored: they are turned off, or the model was stored before it could use any"
+            ),
+        }
+        Ok(self)
+    }
+
+    /// Uses no templates at all.
+    pub fn without_templates(self) -> Self {
+        Self { search: None, ..self }
+    }
+
+    /// Leaves out the templates that have this percentage of identical residues or more, so that
+    /// proteins of known structure are a fair test.
+    pub fn with_max_template_identity(mut self, percent: f64) -> Result<Self, Error> {
+        require!((0.0..=100.0).contains(&percent), "{percent} is no percentage from 0 to 100");
+        if let Some(search) = &mut self.search {
+            search.max_identity = Some(percent);
+        }
+        Ok(self)
     }
 
     /// The record of some letters, a [`Sequence`] or a [`Query`].
@@ -82,15 +119,21 @@ impl Predictor {
         query: &Query,
         resources: Resources,
     ) -> Result<Record, Error> {
-        let mut probabilities = self.model.probabilities(&query.features, resources)?;
-        probabilities.thresholds.bridge =
-            self.min_probability.unwrap_or(probabilities.thresholds.bridge);
+        let Query { sequence, features } = query;
+        let (probabilities, calibration) =
+            self.model.probabilities(features, self.search.as_ref(), resources)?;
+        let assembled = assembly::assemble(&probabilities, &features.codes, self.min_probability);
+        let evidence =
+            features.sources().chain((!probabilities.hits.is_empty()).then_some("templates"));
         Ok(Record {
+            templates: Some(probabilities.hits.iter().map(record_template).collect()),
             model: Some(self.model.name.clone()),
             precision: self.model.encoder().map(|encoder| encoder.precision().name().into()),
-            evidence: Some(query.features.sources().map(str::to_owned).collect()),
+            evidence: Some(evidence.map(str::to_owned).collect()),
+            min_probability: Some(rounded(self.min_probability)),
+            max_template_identity: self.search.as_ref().and_then(|search| search.max_identity),
             sheetgram: Some(crate::VERSION.into()),
-            ..assembled(&query.sequence, &probabilities)
+            ..record(sequence, &probabilities, &assembled, calibration.sheet)
         })
     }
 }
@@ -99,36 +142,43 @@ fn rounded(probability: f32) -> f64 {
     numbers::decimals(probability.into(), PROBABILITY_DECIMALS)
 }
 
-fn assembled(sequence: &Sequence, probabilities: &Probabilities) -> Record {
-    let ladders = assembly::ladders(probabilities);
-    let pairing = assembly::pairing(probabilities, &ladders);
-    let (mut bridges, mut pairs) = (BTreeMap::new(), BTreeMap::new());
-    for ladder in &ladders {
-        let block = &probabilities.blocks[ladder.block];
-        for &bridge in &ladder.bridges {
-            bridges.insert(bridge, rounded(block.bridge(bridge)));
-            if let Some(pair) = pairing.pair_of(&bridge) {
-                // They are calibrated apart, but a pair is never less likely than a bridge of it.
-                let probability =
-                    block.ladder[bridge.orientation as usize].max(block.bridge(bridge));
-                let best: &mut f32 = pairs.entry(pair).or_default();
-                *best = best.max(probability);
-            }
-        }
+fn record_template(hit: &TemplateHit) -> RecordTemplate {
+    RecordTemplate {
+        id: hit.template.id.clone(),
+        range: [hit.range().start + 1, hit.range().end],
+        // Rounded down, so that it stays below any limit that it has passed.
+        identity: (10.0 * hit.identity).floor() / 10.0,
+        e_value: numbers::significant(hit.e_value, 2),
     }
-    let mut record = Record {
-        strand_pairs: Some(
-            pairs.into_iter().map(|(pair, p)| RecordPair::new(pair, rounded(p))).collect(),
-        ),
-        sheets: Some(pairing.sheets().iter().map(RecordSheet::new).collect()),
-        min_probability: Some(rounded(probabilities.thresholds.bridge)),
-        strand_probabilities: Some(probabilities.strands.iter().copied().map(rounded).collect()),
-        ..Record::new(sequence, &pairing)
+}
+
+fn record(
+    sequence: &Sequence,
+    probabilities: &Probabilities,
+    Assembled { states, pairing, bridges, pairs, sheets }: &Assembled,
+    sheet_curve: Curve,
+) -> Record {
+    let sheet = |(sheet, log_odds): &(Sheet, f32)| {
+        let own = sheet
+            .strands
+            .iter()
+            .flat_map(|placed| pairs.range(StrandPair::starting_at(placed.strand)));
+        let least = own.map(|(_, &probability)| probability).fold(1.0, f32::min);
+        let probability = least.min(sheet_curve.probability(*log_odds) as f32);
+        RecordSheet { probability: Some(rounded(probability)), ..RecordSheet::new(sheet) }
     };
-    record
-        .bridges
-        .iter_mut()
-        .for_each(|bridge| bridge.probability = bridges.get(&bridge.counted_from_zero()).copied());
+    let mut record = Record {
+        states: states.iter().map(|state| state.letter()).collect(),
+        strand_pairs: Some(
+            pairs.iter().map(|(&pair, &p)| RecordPair::new(pair, rounded(p))).collect(),
+        ),
+        sheets: Some(sheets.iter().map(sheet).collect()),
+        strand_probabilities: Some(probabilities.strands.iter().copied().map(rounded).collect()),
+        ..Record::new(sequence, pairing)
+    };
+    for (bridge, &probability) in record.bridges.iter_mut().zip(bridges.values()) {
+        bridge.probability = Some(rounded(probability));
+    }
     let sites = probabilities.blocks.iter().flat_map(|block| block.sites());
     record.set_pair_probabilities(sites.map(|(pair, [one, other])| (pair, f64::from(one + other))));
     record.mean_strand_probabilities =

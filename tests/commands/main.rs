@@ -24,5 +24,6 @@ mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod sweeps;
+mod templates;
 mod training;
 mod whole;

@@ -78,3 +78,21 @@ fn too_few_held_out_chains_leave_the_calibration_as_it_was() {
     };
     assert_eq!(predict("mine.sgm"), predict("builtin"));
 }
+
+#[test]
+fn records_teach_what_their_structures_do_and_an_old_model_gains_templates() {
+    let scratch = with_lists();
+    scratch.write("old.sgm", include_bytes!("stored/model-1.sgm"));
+    scratch.run("annotate dssp -o all.jsonl").ok();
+    let trained = |chains: &str| {
+        scratch
+            .run(&format!("train model --start old.sgm --chains {chains} --epochs 2 -o mine.sgm"))
+            .ok();
+        scratch
+            .run("predict known.fasta --model mine.sgm --templates dssp --format jsonl")
+            .records()
+    };
+    let records = trained("all.jsonl");
+    assert_eq!(records, trained("dssp/1mea.dssp dssp/2par.dssp"));
+    assert_eq!(records[0].templates.as_ref().unwrap()[0].id, "1meaA");
+}

@@ -98,12 +98,12 @@ fn the_page_has_descriptions_and_failures_and_outlasts_a_closed_pipe() {
 fn a_ring_is_cut_at_its_weakest_ladder() {
     let scratch = scratch();
     let ring = [
-        (3, 13, 4, 1),
-        (13, 23, 4, 1),
-        (23, 33, 1, 1),
-        (33, 43, 4, 1),
-        (43, 53, 4, 1),
-        (3, 53, 4, 1),
+        (4, 13, 4, 1),
+        (14, 23, 4, 1),
+        (24, 33, 1, 1),
+        (34, 43, 3, 1),
+        (44, 53, 3, 1),
+        (3, 54, 3, 1),
     ];
     scratch.write("ring.dssp", dssp(&sequence(1).repeat(2), &ring));
     scratch.shell("$0 annotate ring.dssp --format jsonl | $0 draw - --svg .").ok();
@@ -111,4 +111,19 @@ fn a_ring_is_cut_at_its_weakest_ladder() {
         scratch.read("1-ringA-ladder.svg").split_once("class=\"ghost\"").unwrap().1.to_owned();
     assert_eq!(ghost.matches("<circle").count(), 4);
     assert!(ghost.contains(">C 23<") || ghost.contains(">D 33<"));
+}
+
+#[test]
+fn a_pair_without_a_register_is_in_the_topology_but_not_among_the_ladders() {
+    let scratch = scratch();
+    let record = r#"{"id": "a", "sequence": "VKVGGVKVGGVKV", "strands": [[1, 3], [6, 8], [11, 13]],
+        "bridges": [{"i": 2, "j": 7, "orientation": "antiparallel"}],
+        "strand_pairs": [{"first": 2, "second": 3, "orientation": "antiparallel", "probability": 0.6}]}"#;
+    scratch.write("loose.json", record);
+    scratch.run("draw loose.json --svg out").ok();
+    let [topology, ladder] =
+        ["topology", "ladder"].map(|kind| scratch.read(&format!("out/1-a-{kind}.svg")));
+    assert_eq!(topology.matches("class=\"outline\"").count(), 3);
+    assert_eq!(topology.matches("stroke-dasharray=").count(), 1);
+    assert_eq!(ladder.matches("<circle").count(), 6);
 }

@@ -41,9 +41,21 @@ fn classifiers_of_every_version_open() {
 #[test]
 fn models_of_every_version_open() {
     for file in [&include_bytes!("stored/model-1.sgm")[..], include_bytes!("stored/model-2.sgm")] {
-        let record =
-            with(file).run("predict two.fasta --model stored --format jsonl").records().remove(0);
-        assert_eq!(record.strands, [[3, 7], [10, 16]]);
+        let command = "predict two.fasta --model stored --min-probability 0.11 --format jsonl";
+        let record = with(file).run(command).records().remove(0);
         assert!((record.bridges[0].probability.unwrap() - 0.503).abs() < 0.002);
+        assert_eq!(record.templates, Some(vec![]));
     }
+    let command = "predict two.fasta --model stored --templates none --format jsonl";
+    let record = with(include_bytes!("stored/model-3.sgm")).run(command).records().remove(0);
+    assert!((record.strand_probabilities.unwrap()[4] - 0.891).abs() < 0.002);
+}
+
+#[test]
+fn templates_of_every_version_open() {
+    let scratch = with(include_bytes!("../samples/templates/templates-1.sgt"));
+    let record =
+        scratch.run("predict two.fasta --templates stored --format jsonl").records().remove(0);
+    let template = &record.templates.unwrap()[0];
+    assert_eq!((&*template.id, template.range, template.identity), ("hairpin", [1, 17], 100.0));
 }

@@ -18,8 +18,12 @@ fn scratch() -> Scratch {
     scratch
 }
 
+/// Protein G is a template itself, which would drown out other evidence.
 fn gb1(scratch: &Scratch, options: &str) -> Record {
-    scratch.run(&format!("predict gb1.fasta --format jsonl {options}")).records().remove(0)
+    scratch
+        .run(&format!("predict gb1.fasta --templates none --format jsonl {options}"))
+        .records()
+        .remove(0)
 }
 
 fn probability(record: &Record, pair: [usize; 2]) -> f64 {
@@ -57,7 +61,7 @@ fn every_format_has_the_sheets() {
     scratch.write("known.json", GB1_STRANDS);
     scratch.write("map.rr", (4..9).map(|i| format!("{i} {}\n", i + 47)).join(""));
     for (format, expected) in [
-        ("text", "sheet 1: B- A+ D+ C-\n"),
+        ("text", "sheet 1: B- A+ D+ C-, probability "),
         ("tsv", "\tsheet\t1\t1\t2- 1+ 4+ 3-\t"),
         ("gff3", ";sheets=2- 1+ 4+ 3-\n"),
     ] {
@@ -83,7 +87,7 @@ fn a_higher_threshold_reports_fewer_and_likelier_bridges() {
 fn known_strands_are_kept_and_others_are_predicted_without() {
     let scratch = scratch();
     scratch.write("known.json", GB1_STRANDS);
-    let run = scratch.run("predict two.fasta --strands known.json --format jsonl");
+    let run = scratch.run("predict two.fasta --strands known.json --templates none --format jsonl");
     assert!(run.stderr.contains("--strands has nothing for myoglobin"), "{}", run.stderr);
     let records = run.records();
     assert_eq!(records[0].strands, [[2, 8], [13, 19], [42, 46], [51, 55]]);
@@ -157,7 +161,9 @@ fn colabfold_alignments_are_found_by_header_or_first_row() {
         [("named", "headers"), ("named", "numbers"), ("numbered", "numbers"), ("complex", "joined")]
     {
         let records = scratch
-            .run(&format!("predict {sequences}.fasta --alignments {folder} --format jsonl"))
+            .run(&format!(
+                "predict {sequences}.fasta --alignments {folder} --templates none --format jsonl"
+            ))
             .records();
         assert!(
             records.iter().all(|record| record.evidence.as_ref().unwrap().len() == 2),
@@ -176,7 +182,9 @@ fn a_map_goes_to_one_sequence_only() {
     for name in ["gb1", "a_1"] {
         scratch.write(&format!("maps/{name}.rr"), "4 51 0.9\n");
     }
-    let records = scratch.run("predict alike.fasta --contacts maps --format jsonl").records();
+    let records = scratch
+        .run("predict alike.fasta --contacts maps --templates none --format jsonl")
+        .records();
     let sources = records.iter().map(|record| record.evidence.as_ref().unwrap().len());
     assert_eq!(sources.collect_vec(), [1, 2, 1, 1]);
 }
@@ -186,7 +194,8 @@ fn clues_that_say_nothing_are_not_used() {
     let scratch = scratch();
     scratch.write("empty.rr", "PFRMAT RR\n3 50 0 8 nan\nEND\n");
     for option in ["--alignments gb1.fasta", "--contacts empty.rr"] {
-        let run = scratch.run(&format!("predict gb1.fasta --format jsonl {option}"));
+        let run =
+            scratch.run(&format!("predict gb1.fasta --templates none --format jsonl {option}"));
         assert!(run.stderr.contains("has nothing for gb1"), "{}", run.stderr);
         assert_eq!(run.records(), [gb1(&scratch, "")]);
     }

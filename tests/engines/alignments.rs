@@ -136,8 +136,7 @@ fn the_filter_finds_the_best_run_on_any_diagonal() {
                 best = best.max(runs[position + 1]);
             }
         }
-        let filter =
-            Filter::new(&Vec::from_iter(bits.iter().map(|row| row.map(|bits| 2_f32.powi(bits)))));
+        let filter = Filter::new(length, 21, |position, code| bits[position][code] as f32);
         for vectors in Vectors::available() {
             assert_eq!(filter.score(&codes, vectors), f64::from(best), "{length} by {rows}");
         }

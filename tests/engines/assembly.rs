@@ -2,61 +2,80 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::protein::amino_acid::code;
 use crate::protein::{Orientation, Pairing, SheetShape};
-use crate::sheets::assembly;
-use crate::sheets::network::{BlockProbabilities, Probabilities, Thresholds};
+use crate::sheets::assembly::{Assembled, assemble};
+use crate::sheets::network::{BlockProbabilities, Probabilities};
 use fastrand::Rng;
 use itertools::Itertools;
 
 /// Segments of five residues, eight apart.
 fn probabilities(
     count: usize,
-    threshold: f32,
     mut bridge: impl FnMut([usize; 2], [usize; 2]) -> [f32; 2],
 ) -> Probabilities {
     let segments = Vec::from_iter((0..count).map(|segment| 8 * segment..8 * segment + 5));
     let block = |[first, second]: [usize; 2]| BlockProbabilities {
         segments: [first, second],
         stretches: [first, second].map(|segment| segments[segment].clone()),
-        ladder: [0.5; 2],
+        ladder: [0.0; 2],
         bridges: itertools::iproduct!(0..5, 0..5)
             .map(|(a, b)| bridge([first, second], [a, b]))
             .collect(),
     };
     let blocks = (0..count).array_combinations().map(block).collect();
-    let thresholds = Thresholds { strand: 0.5, bridge: threshold };
-    Probabilities { strands: vec![0.0; 8 * count], segments, blocks, known: None, thresholds }
+    let none = vec![0.0; 8 * count];
+    Probabilities { strands: none.clone(), helices: none, segments, blocks, ..Default::default() }
+}
+
+fn with_valines(probabilities: &Probabilities, threshold: f32) -> Assembled {
+    assemble(probabilities, &vec![code(b'V'); probabilities.strands.len()], threshold)
 }
 
 fn assembled(probabilities: &Probabilities) -> Pairing {
-    assembly::pairing(probabilities, &assembly::ladders(probabilities))
+    with_valines(probabilities, 0.3).pairing
+}
+
+fn hairpins(count: usize) -> Probabilities {
+    probabilities(count, |[first, second], [a, b]| {
+        [if second == first + 1 && a + b == 4 { 0.9 } else { 0.0 }, 0.0]
+    })
 }
 
 #[test]
 fn random_beliefs_give_sheets_that_could_exist() {
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
-        let pairing = assembled(&probabilities(rng.usize(2..9), 0.3, |_, _| {
-            [(); 2].map(|()| rng.f32().powi(6))
-        }));
+        let mut random = probabilities(rng.usize(2..9), |_, _| [(); 2].map(|()| rng.f32().powi(6)));
+        for block in &mut random.blocks {
+            block.ladder = [(); 2].map(|()| rng.f32().powi(2));
+        }
+        let codes = Vec::from_iter(random.strands.iter().map(|_| code(b"VVVP"[rng.usize(..4)])));
+        let Assembled { pairing, pairs, sheets, .. } = assemble(&random, &codes, 0.3);
         let mut partners: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for bridge in &pairing.bridges {
             for (own, other) in [(bridge.i, bridge.j), (bridge.j, bridge.i)] {
                 let is_new =
                     partners.entry(own).or_default().insert(pairing.strand_at(other).unwrap());
-                assert!(is_new && partners[&own].len() <= 2, "{seed}");
+                let most = if codes[own] == code(b'P') { 1 } else { 2 };
+                assert!(is_new && partners[&own].len() <= most, "{seed}");
             }
         }
         assert!(!partners.is_empty());
-        let sheets = pairing.sheets();
+        let sheets = Vec::from_iter(sheets.into_iter().map(|(sheet, _)| sheet));
+        assert!(sheets.iter().all(|sheet| sheet.shape != SheetShape::Tangled), "{seed}");
+        assert!(pairs.keys().map(|pair| (pair.first, pair.second)).all_unique(), "{seed}");
         let placed: BTreeMap<usize, _> =
             sheets.iter().flat_map(|sheet| &sheet.strands).map(|own| (own.strand, own)).collect();
         let has_barrel = sheets.iter().any(|sheet| sheet.shape == SheetShape::Barrel);
-        for (pair, rungs) in
-            pairing.bridges.iter().into_group_map_by(|bridge| pairing.pair_of(bridge).unwrap())
-        {
+        let mut ladders = pairing.ladders(&pairing.bridges, |&bridge| bridge);
+        for pair in pairs.keys() {
+            let rungs = ladders.remove(pair).unwrap_or_default();
             let is_parallel = pair.orientation == Orientation::Parallel;
-            let (one, other) = (placed[&pair.first], placed[&pair.second]);
+            let Some((one, other)) = placed.get(&pair.first).zip(placed.get(&pair.second)) else {
+                assert_eq!(pairing.strands[pair.first].len(), 1, "{seed}");
+                continue;
+            };
             assert_eq!(one.points_up == other.points_up, is_parallel, "{seed}");
             let apart = one.place.abs_diff(other.place);
             assert!(apart == 1 || (has_barrel && apart >= 4), "{seed}");
@@ -69,26 +88,32 @@ fn random_beliefs_give_sheets_that_could_exist() {
     }
 }
 
-/// Antiparallel ladders between neighbours in a ring, the last a little less likely.
-fn ring(strands: usize) -> Pairing {
-    assembled(&probabilities(strands, 0.3, |[first, second], [a, b]| {
-        let likelihood =
-            [(1, 0.9), (strands - 1, 0.8)].into_iter().find(|&(apart, _)| second - first == apart);
-        [likelihood.filter(|_| a + b == 4).map_or(0.0, |(_, p)| p), 0.0]
+/// Antiparallel ladders between neighbours in a ring, the last a little less likely. Each goes up
+/// the ring's axis by `rise` residues.
+fn ring(strands: usize, rise: usize) -> Pairing {
+    assembled(&probabilities(strands, |[first, second], [a, b]| {
+        let (likelihood, from) = match second - first {
+            1 => (0.9, first),
+            apart if apart == strands - 1 => (0.8, second),
+            _ => return [0.0; 2],
+        };
+        [if a + b == [4 + rise, 4 - rise][from % 2] { likelihood } else { 0.0 }, 0.0]
     }))
 }
 
 #[test]
-fn a_barrel_closes_only_where_directions_agree() {
-    let summary = |strands| {
-        (ring(strands).bridges.len() / 5, ring(strands).sheets()[0].shape == SheetShape::Barrel)
+fn a_barrel_closes_only_where_directions_agree_and_it_has_a_barrels_shear() {
+    let summary = |(strands, rise)| {
+        let ring = ring(strands, rise);
+        (ring.strand_pairs().len(), ring.sheets()[0].shape == SheetShape::Barrel)
     };
-    assert_eq!([3, 7, 8].map(summary), [(2, false), (6, false), (8, true)]);
+    let rings = [(3, 1), (7, 1), (8, 0), (8, 1)];
+    assert_eq!(rings.map(summary), [(2, false), (6, false), (7, false), (8, true)]);
 }
 
 #[test]
 fn a_third_partner_keeps_the_residues_that_are_free() {
-    let pairing = assembled(&probabilities(4, 0.3, |[first, second], [a, b]| {
+    let pairing = assembled(&probabilities(4, |[first, second], [a, b]| {
         let p = if first > 0 || a != b {
             0.0
         } else {
@@ -102,17 +127,55 @@ fn a_third_partner_keeps_the_residues_that_are_free() {
 
 #[test]
 fn given_strands_that_span_segments_have_one_ladder_and_none_with_themselves() {
-    let probabilities =
-        probabilities(4, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
+    let probabilities = probabilities(4, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
     let pairing = assembled(&Probabilities { known: Some(vec![0..13, 16..29]), ..probabilities });
     assert_eq!((pairing.bridges.len(), pairing.strand_pairs().len()), (5, 1));
 }
 
 #[test]
-fn a_strand_without_a_ladder_joins_one_that_it_touches() {
-    let mut probabilities =
-        probabilities(2, 0.3, |_, [a, b]| [if a + b == 4 { 0.9 } else { 0.0 }, 0.0]);
-    probabilities.segments.push(13..15);
+fn a_proline_keeps_its_likelier_partner() {
+    let mut codes = vec![code(b'V'); 24];
+    codes[8] = code(b'P');
+    let bridges = assemble(&hairpins(3), &codes, 0.5).pairing.bridges;
+    let of_proline = bridges.iter().filter(|bridge| bridge.i == 8 || bridge.j == 8);
+    assert_eq!((bridges.len(), of_proline.count()), (9, 1));
+}
+
+#[test]
+fn segments_that_touch_are_one_strand_unless_they_are_a_hairpin() {
+    let mut probabilities = hairpins(2);
+    probabilities.segments.push(13..16);
     probabilities.strands.fill(0.9);
-    assert_eq!(assembled(&probabilities).strands, [0..5, 8..15]);
+    assert_eq!(assembled(&probabilities).strands, [0..5, 8..16]);
+    probabilities.blocks.push(BlockProbabilities {
+        segments: [1, 2],
+        stretches: [8..13, 13..16],
+        ladder: [0.8, 0.0],
+        bridges: vec![[0.0; 2]; 15],
+    });
+    assert_eq!(assembled(&probabilities).strands, [0..5, 8..13, 14..16]);
+}
+
+#[test]
+fn likely_strands_and_pairs_are_reported_without_a_likely_register() {
+    let mut probabilities = probabilities(3, |_, [a, b]| [if a + b >= 4 { 0.2 } else { 0.0 }, 0.0]);
+    probabilities.strands.fill(0.6);
+    let alone = with_valines(&probabilities, 0.5);
+    assert_eq!((alone.pairing.strands.len(), alone.sheets.len()), (3, 0));
+    probabilities.blocks[0].ladder = [0.7, 0.1];
+    let Assembled { pairing, pairs, sheets, .. } = with_valines(&probabilities, 0.5);
+    assert_eq!((pairing.bridges.len(), Vec::from_iter(pairs.into_values())), (0, vec![0.7]));
+    assert_eq!(sheets[0].0.strands.len(), 2);
+}
+
+#[test]
+fn a_helix_has_a_whole_turn_and_yields_to_strands() {
+    let mut probabilities = hairpins(2);
+    probabilities.helices[3..].fill(0.9);
+    probabilities.helices[15] = 0.1;
+    let states = with_valines(&probabilities, 0.5).states;
+    assert_eq!(
+        String::from_iter(states.iter().filter_map(|state| state.letter())),
+        "EEEEEHHHEEEEECCC"
+    );
 }

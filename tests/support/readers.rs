@@ -14,7 +14,9 @@ use crate::report::grammar::Shown;
 use crate::report::{RecordFormat, pictures};
 use crate::runtime::{Cluster, Resources, Vectors};
 use crate::sheets::Predictor;
+use crate::sheets::features::templates::TemplateFeatures;
 use crate::sheets::network::Model;
+use crate::sheets::templates::{TemplateSearch, Templates};
 
 /// Gives `None` if the bytes are refused.
 pub type Reader = fn(&[u8]) -> Option<()>;
@@ -43,6 +45,7 @@ pub const ALL: &[(&str, Reader)] = &[
     ("ss2", |bytes| ss2::read(bytes).ok().map(drop)),
     ("states", |bytes| states::read(bytes).ok().map(drop)),
     ("strands", strands),
+    ("templates", templates),
 ];
 
 fn hairpin() -> Sequence {
@@ -130,8 +133,16 @@ fn classifier(bytes: &[u8]) -> Option<()> {
 
 /// The bytes stand for the header, since a megabyte of weights would soak up every mutation.
 fn model(header: &[u8]) -> Option<()> {
-    let (length, rest) = include_bytes!("../../models/builtin.sgm").split_first_chunk()?;
+    let (length, rest) = include_bytes!("../commands/stored/model-1.sgm").split_first_chunk()?;
     let weights = &rest[usize::from_le_bytes(*length)..];
     let model = Model::decode(&[&header.len().to_le_bytes(), header, weights].concat()).ok()?;
     Predictor::of_model(model, resources()).predict(hairpin()).ok().as_ref().map(show)
+}
+
+fn templates(bytes: &[u8]) -> Option<()> {
+    let search =
+        TemplateSearch { templates: Templates::decode(bytes).ok()?.into(), ..Default::default() };
+    let (codes, states) = (hairpin().codes(), vec![[0.1, 0.5]; hairpin().residues.len()]);
+    TemplateFeatures::new(&search.hits(&[&codes], &states, Vectors::widest()), &states);
+    Some(())
 }

@@ -42,15 +42,10 @@ fn read_chain(title: &Line, lines: &mut Lines<impl BufRead>) -> Result<Chain, Fo
     }
     let bridges =
         pairs.iter().map(|&(i, j)| Bridge::new(i, j, orientation(&pairs, i, j))).collect();
+    let sequence = Sequence::unchecked(id.to_owned(), residues.into_iter().collect());
     Ok(Chain {
         name: id.get(4..).unwrap_or_default().trim_start_matches('_').to_owned(),
-        sequence: Sequence::unchecked(id.to_owned(), residues.into_iter().collect()),
-        pairing: Pairing::new(in_strands, bridges),
-        in_helices,
-        trace: None,
-        bonded_outside: Vec::new(),
-        interchain_bridges: Vec::new(),
-        alignment: None,
+        ..Chain::new(sequence, Pairing::new(in_strands, bridges), Some(in_helices))
     })
 }
 

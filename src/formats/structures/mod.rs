@@ -1,4 +1,5 @@
-//! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files, told apart by their content.
+//! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files or in records, told apart by their
+//! content.
 
 mod atom_group;
 mod atoms;
@@ -18,6 +19,7 @@ use itertools::Itertools;
 use log::Level;
 
 use super::lines::Lines;
+use super::record::{self, Record};
 use super::{FormatError, input};
 use crate::error::Error;
 use crate::protein::Chain;
@@ -44,6 +46,9 @@ pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
     }
     let first = lines.peek()?.map_or("", |line| line.text.trim());
     let is_word = !first.contains(char::is_whitespace);
+    if first.starts_with(['{', '[']) {
+        return records(lines);
+    }
     if first.starts_with("HSSP") {
         return hssp::read(lines, entry).map(Entry::from);
     }
@@ -60,6 +65,28 @@ pub fn read(reader: impl BufRead, entry: &str) -> Result<Entry, FormatError> {
         Some(_) => dssp::read(lines, entry).map(Entry::from),
         None => Err(FormatError::Content(UNKNOWN.into())),
     }
+}
+
+fn records(lines: Lines<impl BufRead>) -> Result<Entry, FormatError> {
+    let (mut text, mut number) = (String::new(), 1);
+    for line in lines {
+        // Blank lines are put back, so that a fault names the right one.
+        let line = line?;
+        text += &("\n".repeat(line.number - number) + &line.text);
+        number = line.number;
+    }
+    let records = record::read(text.as_bytes())?;
+    if let Some(record) =
+        records.iter().find(|record| record.model.is_some() || record.grammar.is_some())
+    {
+        log::warn!("the record {} is a prediction, but is taken for a known structure", record.id);
+    }
+    let chain = |record: &Record| {
+        let name = pdb_id(&record.id).map(|(_, name)| name).filter(|name| !name.is_empty());
+        let chain = record.chain().map_err(|error| FormatError::Content(error.to_string()))?;
+        Ok(Chain { name: name.unwrap_or(&record.id).to_owned(), ..chain })
+    };
+    records.iter().map(chain).collect::<Result<Vec<_>, _>>().map(Entry::from)
 }
 
 impl Entry {
@@ -99,10 +126,9 @@ pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, Error> {
     chosen(path, input::read(path, |reader| read(reader, &entry_name(path)))?, chain)
 }
 
-/// The same for a file that has been read.
-pub fn read_text(path: &Path, text: &str, chain: Option<&str>) -> Result<Entry, Error> {
-    let entry = read(text.as_bytes(), &entry_name(path));
-    chosen(path, entry.map_err(|error| Error::file(path, error))?, chain)
+/// The same for a file that has been opened.
+pub fn read_from(path: &Path, text: impl BufRead, chain: Option<&str>) -> Result<Entry, Error> {
+    chosen(path, read(text, &entry_name(path)).map_err(|error| Error::file(path, error))?, chain)
 }
 
 fn chosen(path: &Path, mut entry: Entry, chain: Option<&str>) -> Result<Entry, Error> {

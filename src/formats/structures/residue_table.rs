@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::entry::ChainNames;
 use crate::formats::FormatError;
 use crate::formats::lines::Line;
-use crate::protein::{Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence};
+use crate::protein::{Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence, State};
 
 /// Partner numbers have four digits, and larger ones lose the rest.
 const PARTNER_MODULUS: i64 = 10_000;
@@ -93,8 +93,9 @@ pub fn amino_acid(letter: u8) -> Option<u8> {
 
 /// The positions whose DSSP states count as strand, and those that count as helix.
 pub fn strands_and_helices(states: &[u8]) -> (Vec<usize>, Vec<usize>) {
-    let with = |wanted: &[u8]| states.iter().positions(|state| wanted.contains(state)).collect();
-    (with(b"EB"), with(b"HGI"))
+    let with =
+        |wanted| states.iter().positions(|&letter| State::of_letter(letter) == wanted).collect();
+    (with(State::Strand), with(State::Helix))
 }
 
 /// For each row, the rows that name it as a partner in return, when a row's partner number is
@@ -203,7 +204,7 @@ pub fn chains_with(
             pairing,
             bonded_outside,
             interchain_bridges,
-            in_helices,
+            in_helices: Some(in_helices),
             trace: rows.iter().map(|&row| residues[row].position).collect(),
             alignment: None,
         };

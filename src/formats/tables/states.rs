@@ -4,17 +4,14 @@ use std::io::BufRead;
 
 use super::table;
 use crate::formats::FormatError;
-use crate::formats::structures::residue_table;
-use crate::protein::Sequence;
+use crate::protein::{Sequence, State};
 
 /// A sequence with its helices and strands, but without their pairing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Labelled {
     pub sequence: Sequence,
-    pub in_strands: Vec<usize>,
-    pub in_helices: Vec<usize>,
-    /// The positions that were not observed.
-    pub unknown: Vec<usize>,
+    /// `None` where a residue was not observed.
+    pub states: Vec<Option<State>>,
 }
 
 /// Reads rows of id, sequence and states under a header. States are DSSP's letters or H, E and C,
@@ -31,9 +28,8 @@ pub fn read(reader: impl BufRead) -> Result<Vec<Labelled>, FormatError> {
         if states.len() != length {
             return Err(fault(format!("{length} residues have {} states", states.len())));
         }
-        let (in_strands, in_helices) = residue_table::strands_and_helices(&states);
-        let unknown = (0..length).filter(|&position| states[position] == b'?').collect();
-        Ok(Labelled { sequence, in_strands, in_helices, unknown })
+        let state = |letter| (letter != b'?').then(|| State::of_letter(letter));
+        Ok(Labelled { sequence, states: states.into_iter().map(state).collect() })
     };
     let is_header = |row: &table::Row| {
         row.fields.get(1).is_some_and(|name| ["sequence", "seq"].contains(&&*name.to_lowercase()))
@@ -49,10 +45,8 @@ mod tests {
     #[test]
     fn reads_states_and_names_a_row_that_has_too_few() {
         let chain = read(&b"id\tsequence\tstates\na\tMKVLA\t?EBHC\n"[..]).unwrap().remove(0);
-        assert_eq!(
-            (chain.unknown, chain.in_strands, chain.in_helices),
-            (vec![0], vec![1, 2], vec![3])
-        );
+        let observed = [State::Strand, State::Strand, State::Helix, State::Coil].map(Some);
+        assert_eq!((chain.states[0], &chain.states[1..]), (None, &observed[..]));
         let error = read(&b"a,MKV,CC\n"[..]).unwrap_err();
         assert_eq!(error.to_string(), "line 1: a: 3 residues have 2 states");
     }

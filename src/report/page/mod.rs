@@ -7,6 +7,7 @@ use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::{Deserialize, Serialize};
 
@@ -40,14 +41,21 @@ pub struct Section {
 impl Section {
     /// `pictures` are those of [`pictures::of_protein`].
     pub fn new(record: &Record, truth: Option<&Record>, pictures: &[Picture]) -> Self {
-        let (id, pairing) = (printable(&record.id), record.pairing());
-        let counts = truth.map(|truth| Counts::new(&pairing, &truth.pairing(), record.length()));
+        let id = printable(&record.id);
+        let counts = truth.map(|truth| Counts::new(record, truth));
         let markup = html! {
             h2 { (id) }
             p { (sheet_text::summary(record)) br; small { (sheet_text::origin(record)) } }
             @if let Some(Counts { bridges, .. }) = counts {
                 p { "Bridges: " (bridges.right) " right, " (bridges.predicted - bridges.right) " wrong, " (bridges.actual - bridges.right) " missed" }
             }
+            @if let Some(templates) = record.templates.as_ref().filter(|all| !all.is_empty()) {
+                details {
+                    summary { "Templates: " (printable(&some_of(&Vec::from_iter(templates.iter().map(|template| &template.id).unique())))) }
+                    ol { @for template in templates { li { (sheet_text::template(template)) } } }
+                }
+            }
+            @if let Some(advice) = sheet_text::advice(record) { p { small { (advice) } } }
             @for picture in pictures {
                 figure {
                     figcaption { (picture.caption) button data-save=(picture.name) { "Save SVG" } }
@@ -57,7 +65,7 @@ impl Section {
         };
         let probabilities: Option<f64> =
             record.bridges.iter().map(|bridge| bridge.probability).sum();
-        let sheets = pairing.sheets();
+        let sheets = record.layout();
         let widest = sheets.iter().filter_map(|sheet| Some(sheet.strands.last()?.place + 1)).max();
         let [length, strands, bridges, widest] =
             [record.length(), record.strands.len(), record.bridges.len(), widest.unwrap_or(0)]

@@ -76,7 +76,8 @@ fn lay_out<'a>(view: &'a View, sheet: &Sheet) -> Layout<'a> {
         way: if strand.points_up { -1 } else { 1 },
         is_ghost: false,
     }));
-    let (ladders, mut placed) = (view.ladders_of(sheet), vec![waiting.remove(0)]);
+    let (mut ladders, mut placed) = (view.ladders_of(sheet), vec![waiting.remove(0)]);
+    ladders.retain(|(_, bridges)| !bridges.is_empty());
     let joins = |pair: &StrandPair, one: &Placed, other: &Placed| {
         [pair.first, pair.second] == [one.strand.min(other.strand), one.strand.max(other.strand)]
             && one.column.abs_diff(other.column) == 1
@@ -120,7 +121,8 @@ pub(super) fn depths(view: &View, sheet: &Sheet) -> BTreeMap<usize, i32> {
 }
 
 pub(super) fn draw(view: &View) -> Option<Block> {
-    Block::flow(view.sheets.iter().map(|sheet| draw_sheet(view, sheet)), WIDTH)
+    let in_register = view.pairing.sheets().into_iter().map(|sheet| view.cut_where_weakest(sheet));
+    Block::flow(in_register.map(|sheet| draw_sheet(view, &sheet)), WIDTH)
 }
 
 fn draw_sheet(view: &View, sheet: &Sheet) -> Block {

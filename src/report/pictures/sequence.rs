@@ -1,5 +1,5 @@
-//! The sequence, shaded by confidence, over a bar for each strand. Its residues carry the notes
-//! that a page shows on hovering.
+//! The sequence, shaded by confidence, over a bar for each strand and helix. Its residues carry
+//! the notes that a page shows on hovering.
 
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ const A_LINE: usize = 40;
 const CELL: i32 = 14;
 const MARGIN: i32 = 38;
 const BAR: i32 = 12;
+const HELIX: &str = "#eef0f3";
 
 /// A partner counted from 1, with the bridge to it and the verdict on that.
 type Partner<'a> = (usize, &'a RecordBridge, &'static str);
@@ -50,6 +51,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         @for (index, strand) in view.pairing.strands.iter().enumerate() {
             (bars(strand, 20, &view.colour(index), Some(strand_name(index))))
         }
+        @for [first, last] in view.record.helices() { (bars(&(first - 1..last), 20, HELIX, Some("helix".into()).filter(|_| last - first >= 2))) }
         @for strand in truth.iter().flat_map(|truth| &truth.pairing.strands) { (bars(strand, 20 + BAR, "#c4c9d1", None)) }
     };
     let block = Block {

@@ -64,6 +64,10 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
         SheetShape::Barrel => "barrel",
         SheetShape::Tangled => "bent sheet",
     };
+    let mut in_record = view.record.sheets.iter().flatten();
+    let probability = in_record
+        .find(|own| own.order.contains(&(sheet.strands[0].strand + 1)))
+        .and_then(|own| own.probability);
     let ends = [(arrows.first_key_value(), -1), (arrows.last_key_value(), 1)];
     let beyond = |strand: usize, side: i32| match (
         strand.checked_add_signed(side as isize).filter(|&next| next < view.pairing.strands.len()),
@@ -85,7 +89,7 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
         @for (end, side) in ends {
             @if let Some((&strand, at)) = end { text .small x=(at.x) y=(at.y + side * at.way * (REACH + 11) + 4) { (beyond(strand, side)) } }
         }
-        text .small .start x="4" y=(height - 3) { (kind) " " (number) }
+        text .small .start x="4" y=(height - 3) { (kind) " " (number) @if let Some(p) = probability { (format!(", p {p:.2}")) } }
     };
     Block { size: [COLUMN * columns.len() as i32 + 2 * SIDE_MARGIN, height], body }
 }
@@ -102,7 +106,7 @@ fn link(from: &Arrow, to: &Arrow) -> String {
     format!("M{0} {start}C{0} {leaves} {1} {arrives} {1} {end}", from.x, to.x)
 }
 
-/// As many as it has bridges, up to three. Between strands that are not neighbours, as across the
+/// As many as it has bridges, up to three, or a dotted one if it has no register. Between strands that are not neighbours, as across the
 /// back of a barrel, each gets stubs with the other's name.
 fn rungs(
     view: &View,
@@ -113,7 +117,7 @@ fn rungs(
     let mut ends = [pair.first, pair.second].map(|strand| (arrows[&strand], strand));
     ends.sort_by_key(|(arrow, _)| arrow.x);
     let [(left, left_strand), (right, right_strand)] = ends;
-    let (count, slope) = (bridges.len().min(MOST_RUNGS) as i32, (right.y - left.y) / 4);
+    let (count, slope) = (bridges.len().clamp(1, MOST_RUNGS) as i32, (right.y - left.y) / 4);
     let are_neighbours = right.x - left.x == COLUMN;
     let rung = |index: i32| {
         let [[x1, y1], [x2, y2]] = [(left, 1), (right, -1)]
@@ -126,7 +130,7 @@ fn rungs(
     let best_bridge = bridges.iter().filter_map(|bridge| bridge.probability).reduce(f64::max);
     let probability = view.record.pair_probability(pair).or(best_bridge);
     html! {
-        path class={"bridge " (view.verdict_on_pair(pair))} d=(String::from_iter((0..count).map(rung))) opacity=[probability.map(opacity)] {}
+        path class={"bridge " (view.verdict_on_pair(pair))} d=(String::from_iter((0..count).map(rung))) stroke-dasharray=[bridges.is_empty().then_some("1 5")] opacity=[probability.map(opacity)] {}
         @if !are_neighbours {
             text .small .end x=(left.x - SHAFT - 16) y=(left.y + 4) { (strand_name(right_strand)) }
             text .small .start x=(right.x + SHAFT + 16) y=(right.y + 4) { (strand_name(left_strand)) }

@@ -13,6 +13,7 @@ pub(super) struct View<'a> {
     pub record: &'a Record,
     pub residues: Vec<char>,
     pub pairing: Pairing,
+    /// With the pairs that have no register.
     pub sheets: Vec<Sheet>,
     pub ladders: BTreeMap<StrandPair, Vec<&'a RecordBridge>>,
     other: Option<Other>,
@@ -36,20 +37,17 @@ impl<'a> View<'a> {
 
     fn new(record: &'a Record, other: Option<&Record>, lacking: &'static str) -> Self {
         let (pairing, ladders) = (record.pairing(), record.ladders());
-        let other = other.map(Record::pairing).map(|pairing| Other {
-            pairs: pairing.strand_pairs(),
-            pairing,
-            lacking,
-        });
+        let other =
+            other.map(|other| Other { pairs: other.pairs(), pairing: other.pairing(), lacking });
         let residues = printable(&record.sequence).chars().collect();
         let mut view = Self { record, residues, sheets: Vec::new(), pairing, ladders, other };
         view.sheets =
-            view.pairing.sheets().into_iter().map(|sheet| view.cut_where_weakest(sheet)).collect();
+            record.layout().into_iter().map(|sheet| view.cut_where_weakest(sheet)).collect();
         view
     }
 
     /// Turns a ring so that the fewest bridges have to go round the back.
-    fn cut_where_weakest(&self, mut sheet: Sheet) -> Sheet {
+    pub fn cut_where_weakest(&self, mut sheet: Sheet) -> Sheet {
         let place_of =
             BTreeMap::from_iter(sheet.strands.iter().map(|placed| (placed.strand, placed.place)));
         let columns = place_of.values().max().map_or(1, |last| last + 1);
@@ -100,8 +98,8 @@ impl<'a> View<'a> {
     }
 
     pub fn ladders_of(&self, sheet: &Sheet) -> Vec<(StrandPair, &[&'a RecordBridge])> {
-        let is_in =
-            |pair: &StrandPair| sheet.strands.iter().any(|placed| placed.strand == pair.first);
+        let holds = |strand| sheet.strands.iter().any(|placed| placed.strand == strand);
+        let is_in = |pair: &StrandPair| holds(pair.first) && holds(pair.second);
         self.ladders
             .iter()
             .filter(|(pair, _)| is_in(pair))

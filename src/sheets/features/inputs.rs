@@ -33,6 +33,17 @@ impl Features {
         self.strands.as_ref()?.known()
     }
 
+    /// Its codes, and then those of each homolog along it.
+    pub fn members(&self) -> Vec<&[u8]> {
+        let homologs = self.profile.iter().flat_map(|profile| &profile.homologs);
+        std::iter::once(&self.codes).chain(homologs).map(Vec::as_slice).collect()
+    }
+
+    /// Whether the user has evidence that no shuffled or disordered sequence would have.
+    pub fn is_of_real_protein(&self) -> bool {
+        self.known_strands().is_some() || self.has_pair_features()
+    }
+
     /// The names of the kinds of evidence that there are.
     pub fn sources(&self) -> impl Iterator<Item = &'static str> {
         let strands =

@@ -9,6 +9,7 @@ mod inputs;
 mod profile;
 mod sources;
 mod strands;
+pub mod templates;
 
 pub use contacts::Contacts;
 pub use esm::{EsmFeatures, PairFeatures};

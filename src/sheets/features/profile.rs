@@ -15,6 +15,8 @@ const HALF_TRUSTED_DEPTH: f32 = 20.0;
 /// A summary of a sequence's homologs.
 #[derive(Clone, Debug)]
 pub struct Profile {
+    /// The codes of those that count, along the sequence.
+    pub(super) homologs: Vec<Vec<u8>>,
     columns: Matrix,
     /// By trait and position, how each member deviates, scaled so that products are correlations.
     deviations: [Matrix; PAIR_FEATURES],
@@ -98,7 +100,11 @@ impl Profile {
                 }
             }
         }
-        Self { columns, deviations }
+        Self {
+            homologs: members[1..].iter().map(|member| member.to_vec()).collect(),
+            columns,
+            deviations,
+        }
     }
 
     pub(super) fn residue_features(&self, position: usize) -> &[f32] {

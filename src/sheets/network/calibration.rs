@@ -2,24 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Probabilities, Thresholds};
-use crate::nn::logistic::{Curve, logit};
+use super::Probabilities;
+use crate::nn::logistic::{Curve, logit, softmax};
 use crate::sheets::features::Features;
 
 /// Curves from raw log-odds to probabilities.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Calibration {
     pub strand: Curve,
     pub ladder: Curve,
     pub bridge: Curve,
-    pub thresholds: Thresholds,
-}
-
-impl Default for Calibration {
-    fn default() -> Self {
-        let same = Curve { slope: 1.0, intercept: 0.0 };
-        Self { strand: same, ladder: same, bridge: same, thresholds: Thresholds::default() }
-    }
+    /// It takes the product of the probabilities of a sheet's pairs.
+    #[serde(default)]
+    pub sheet: Curve,
+    /// What is added to the log-odds that a stretch folds. A model that saw no decoys has none.
+    #[serde(default)]
+    pub folded: Option<f32>,
 }
 
 /// By whether strands are known, then by whether there are homologs.
@@ -49,6 +47,11 @@ impl Calibrations {
 
 /// Correcting the many probabilities below this would take time and change no result.
 const NEGLIGIBLE: f32 = 1e-4;
+/// The steeper the doubt, the fewer real proteins it touches.
+const SHARPNESS: f32 = 4.0;
+/// Doubt leaves probabilities up to the first as they are, and squeezes the rest below the second.
+/// That keeps them out of the default report, and in order for whoever asks for more.
+const DOUBTED: [f32; 2] = [0.3, 0.49];
 
 impl Calibration {
     pub fn apply(&self, mut probabilities: Probabilities) -> Probabilities {
@@ -70,6 +73,26 @@ impl Calibration {
             correct(self.ladder, &mut block.ladder);
             correct(self.bridge, block.bridges.as_flattened_mut());
         }
-        Probabilities { thresholds: self.thresholds, ..probabilities }
+        if let Some(prior) = self.folded.filter(|_| !probabilities.folded.is_empty()) {
+            doubt_decoys(&mut probabilities, prior);
+        }
+        probabilities
+    }
+}
+
+/// Two segments pair only if both fold. A network that has seen only real proteins takes that for
+/// granted, and finds hairpins in any shuffle of one.
+fn doubt_decoys(Probabilities { folded, blocks, .. }: &mut Probabilities, prior: f32) {
+    for block in blocks {
+        let [first, second] = block
+            .stretches
+            .clone()
+            .map(|stretch| folded[stretch.clone()].iter().sum::<f32>() / stretch.len() as f32);
+        let ([belief], [kept, most]) =
+            (softmax(&[SHARPNESS * (first.midpoint(second) + prior)]), DOUBTED);
+        for probability in block.bridges.as_flattened_mut().iter_mut().chain(&mut block.ladder) {
+            let excess = (*probability - kept).max(0.0);
+            *probability -= (1.0 - belief) * excess * (1.0 - most) / (1.0 - kept);
+        }
     }
 }

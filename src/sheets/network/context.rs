@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grid::{Block, Grid};
-use crate::nn::Matrix;
+use crate::nn::{Matrix, saturated};
 use crate::sheets::features::Features;
 
 pub(super) const FEATURES: usize = 40;
@@ -21,11 +21,6 @@ pub(super) fn separation([i, j]: [usize; 2]) -> usize {
             (EXACT + 4 * (octave - EXACT.ilog2() as usize) + quarter).min(SEPARATIONS - 1)
         }
     }
-}
-
-/// Rises from -1 through 0 at `middle` toward 1.
-fn saturated(amount: f32, middle: f32) -> f32 {
-    (amount - middle) / (amount + middle)
 }
 
 /// The sums of all prefixes.

@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use crate::nn::{Gather, Taps};
 
+/// The numbers that describe each site, and each block.
+pub(super) const SITE_WIDTH: usize = 32;
+pub(super) const BLOCK_WIDTH: usize = 64;
 /// Segments that are further apart are never paired. Under one bridge in 1,000 spans half of it.
 const REACH: usize = 1_000;
 
@@ -73,6 +76,14 @@ impl Grid {
 
     pub(super) fn only(&self, kept: &[usize]) -> Self {
         Self::new(kept.iter().map(|&block| self.blocks[block].clone()))
+    }
+
+    /// The index of the block that holds a pair of residues.
+    pub(super) fn block_of(&self, [i, j]: [usize; 2]) -> Option<usize> {
+        let index = self.blocks.partition_point(|Block { stretches: [first, second], .. }| {
+            first.end <= i || (first.start <= i && second.end <= j)
+        });
+        self.blocks.get(index)?.site([i, j]).map(|_| index)
     }
 
     pub fn site_count(&self) -> usize {

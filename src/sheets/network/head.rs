@@ -1,8 +1,8 @@
 //! The two layers through which a model reads a language model.
 
 use super::check_memory;
+use super::grid::SITE_WIDTH;
 use super::residues::WIDTH;
-use super::rounds::SITE_WIDTH;
 use crate::error::Error;
 use crate::esm::{Encoder, Size};
 use crate::nn::{Layer, Parameters, Role, Tape, Value};

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::context::{self, SEPARATIONS};
-use super::grid::Grid;
+use super::grid::{BLOCK_WIDTH, Grid, SITE_WIDTH};
 use super::residues::{Branch, VIEW_WIDTH, View};
-use super::rounds::{BLOCK_WIDTH, Round, Rounds, SITE_WIDTH};
+use super::rounds::{Round, Rounds};
+use super::templates::Carried;
 use super::{EsmInput, check_memory};
 use crate::error::Error;
 use crate::nn::logistic::softmax;
@@ -36,7 +37,7 @@ pub(super) struct PairNetwork {
     middle: Layer,
     /// By separation, a row to add and a row to multiply the middle's by.
     separations: [Layer; 2],
-    rounds: Rounds,
+    pub rounds: Rounds,
 }
 
 pub struct Shortlist<'a> {
@@ -86,7 +87,7 @@ impl PairNetwork {
         &self,
         View { hidden, states }: &View<'a>,
         features: &Features,
-        esm: Option<EsmInput>,
+        (esm, carried): (Option<EsmInput>, Option<&Carried<'a>>),
         segments: &[Range<usize>],
         memory: u64,
     ) -> Result<Shortlist<'a>, Error> {
@@ -116,6 +117,9 @@ impl PairNetwork {
             blocks = blocks
                 .plus(&sites.clone().relu().gathered(&all.pool()).linear(self.pooled_features));
         }
+        if let Some(carried) = carried {
+            blocks = carried.add_to_blocks(blocks, &all);
+        }
         let blocks = self.block.apply(blocks, 1);
         let logits = blocks.rms_norm().linear(self.shortlist);
         let chosen = likeliest(&all, segments.len(), &logits);
@@ -138,6 +142,7 @@ impl PairNetwork {
         view: &View<'a>,
         segments: &[Range<usize>],
         shortlist: &Shortlist<'a>,
+        carried: Option<&Carried<'a>>,
     ) -> Vec<Round<'a>> {
         let (hidden, grid) = (&view.hidden, &shortlist.kept);
         let ends = [0, 1].map(|side| grid.to_sites(|pair| pair[side]));
@@ -154,6 +159,9 @@ impl PairNetwork {
         drop((first, second, middle));
         if let Some(features) = &shortlist.features {
             sites = sites.plus(features);
+        }
+        if let Some(carried) = carried {
+            sites = carried.add_to_sites(sites, grid);
         }
         self.rounds.run(hidden, segments.len(), grid, shortlist.blocks.clone(), sites)
     }

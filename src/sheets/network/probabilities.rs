@@ -2,36 +2,34 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::grid::{Block, pairs_of};
 use crate::protein::{Bridge, Orientation};
+use crate::sheets::templates::TemplateHit;
 
 /// The probabilities of a chain's strand residues, ladders and bridges.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Probabilities {
     /// For each residue, that it is in a strand.
     pub strands: Vec<f32>,
+    /// For each residue, that it is in a helix if it is in no strand.
+    pub helices: Vec<f32>,
+    /// For each residue, the log-odds that it is in a folded protein. Empty if that is not in doubt.
+    pub folded: Vec<f32>,
     /// The stretches that may each hold one strand, in order.
     pub segments: Vec<Range<usize>>,
     /// The pairs of segments that may hold a ladder, in order.
     pub blocks: Vec<BlockProbabilities>,
     /// The strands, if the user gave them.
     pub known: Option<Vec<Range<usize>>>,
-    /// What the model would report.
-    pub thresholds: Thresholds,
+    /// The templates that were weighed, the best first.
+    pub hits: Vec<TemplateHit>,
 }
 
-/// The probabilities from which it pays to report something.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Thresholds {
-    pub strand: f32,
-    pub bridge: f32,
-}
-
-impl Default for Thresholds {
-    fn default() -> Self {
-        Self { strand: 0.4, bridge: 0.2 }
+impl Probabilities {
+    /// Whether strand is a residue's likeliest state.
+    pub fn is_strand(&self, position: usize) -> bool {
+        let (strand, helix) = (self.strands[position], self.helices[position]);
+        strand > (1.0 - strand) * helix.max(1.0 - helix)
     }
 }
 

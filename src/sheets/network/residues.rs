@@ -1,6 +1,7 @@
 //! The network along the chain.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::{BlockProbabilities, EsmInput, feedback};
 use crate::nn::logistic::{logit, softmax};
@@ -19,6 +20,8 @@ const BIN: usize = 8;
 const BINS_AROUND: usize = 14;
 const NEAR_TAPS: usize = 5;
 pub(super) const BYTES_PER_RESIDUE: usize = 4_000;
+/// It holds the log-odds that a residue is in a folded protein, and not in a decoy or disordered.
+pub const FOLDED_COLUMN: usize = 2;
 
 /// Two layers whose result is added to what they read.
 #[derive(Clone, Copy)]
@@ -41,7 +44,11 @@ impl Branch {
 
     pub fn apply<'a>(&self, rows: Value<'a>, spacing: usize) -> Value<'a> {
         let taps = Taps::along(rows.rows(), self.inward.taps, spacing);
-        let seen = rows.rms_norm().dropout().convolved(self.inward, &taps).relu();
+        self.apply_with(rows, &taps)
+    }
+
+    pub fn apply_with<'a>(&self, rows: Value<'a>, taps: &Rc<Taps>) -> Value<'a> {
+        let seen = rows.rms_norm().dropout().convolved(self.inward, taps).relu();
         seen.linear(self.outward).plus(&rows)
     }
 }
@@ -96,10 +103,19 @@ pub struct ResidueNetwork {
 
 /// What the chain and its homologs say.
 pub struct Encoding<'a> {
-    features: Value<'a>,
-    hidden: Value<'a>,
-    /// The log-odds of helix and of strand against coil.
+    pub(super) features: Value<'a>,
+    pub(super) hidden: Value<'a>,
+    /// The log-odds of helix and of strand against coil, and in [`FOLDED_COLUMN`] one more.
     pub states: Value<'a>,
+}
+
+impl Encoding<'_> {
+    /// The probabilities of helix and of strand, with any strands that the user gave.
+    pub fn state_probabilities(&self, features: &Features) -> Vec<[f32; 2]> {
+        let mut logits: Vec<[f32; 2]> = self.states.iter().map(|row| [row[0], row[1]]).collect();
+        features.strands.iter().for_each(|given| given.revise(&mut logits));
+        logits.iter().map(|logits| softmax(logits)).collect()
+    }
 }
 
 /// The residues as the network of pairs sees them, with any strands that the user gave.
@@ -169,9 +185,7 @@ impl ResidueNetwork {
     }
 
     pub(super) fn view<'a>(&self, reading: &Encoding<'a>, features: &Features) -> View<'a> {
-        let mut logits: Vec<[f32; 2]> = reading.states.iter().map(|row| [row[0], row[1]]).collect();
-        features.strands.iter().for_each(|given| given.revise(&mut logits));
-        let states: Vec<[f32; 2]> = logits.iter().map(|logits| softmax(logits)).collect();
+        let states = reading.state_probabilities(features);
         let is_known = f32::from(features.known_strands().is_some());
         let features = states.iter().map(|&[helix, strand]| [2.0 * helix, 3.0 * strand, is_known]);
         let features = reading.hidden.constant(Matrix::padded(4, features));

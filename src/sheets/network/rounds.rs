@@ -1,6 +1,7 @@
 //! The rounds in which the network gives evidence and the ladder grammar weighs it.
 
-use super::grid::{Block, Grid};
+use super::grid::{BLOCK_WIDTH, Block, Grid, SITE_WIDTH};
+use super::messages::Messages;
 use super::residues::{Branch, VIEW_WIDTH};
 use super::{BlockProbabilities, feedback};
 use crate::nn::{LANES, Layer, Matrix, Parameters, Role, Value};
@@ -8,8 +9,6 @@ use crate::protein::bulge::STEPS;
 use crate::protein::{Bridge, LogOdds, Orientation};
 use crate::sheets::ladder::{LadderGrammar, LadderSums};
 
-pub(super) const SITE_WIDTH: usize = 32;
-pub(super) const BLOCK_WIDTH: usize = 64;
 const ROUNDS: usize = 3;
 /// The next rung in either orientation.
 const DIAGONALS: [[isize; 2]; 5] = [[-1, -1], [-1, 1], [0, 0], [1, -1], [1, 1]];
@@ -33,6 +32,7 @@ const NEGLIGIBLE: f64 = 1e-9;
 struct RoundLayers {
     /// They read the last round's probabilities into blocks and into sites.
     feedback: Option<[Layer; 2]>,
+    messages: Option<Messages>,
     spread: Layer,
     diagonals: Layer,
     cross: Layer,
@@ -76,6 +76,7 @@ impl Rounds {
                     [blocks, sites]
                         .map(|(part, shape)| parameters.linear(name(part), Role::Extra, shape))
                 }),
+                messages: None,
                 spread: parameters.linear(
                     name("spread"),
                     Role::Residual,
@@ -96,6 +97,12 @@ impl Rounds {
         }
     }
 
+    pub fn add_messages(&mut self, parameters: &mut Parameters) {
+        for (round, layers) in self.rounds.iter_mut().enumerate().skip(1) {
+            layers.messages = Some(Messages::new(parameters, round));
+        }
+    }
+
     pub fn run<'a>(
         &self,
         residues: &Value<'a>,
@@ -112,6 +119,9 @@ impl Rounds {
             if let (Some([of_blocks, of_sites]), Some(Round { probabilities, .. })) =
                 (layers.feedback, rounds.last())
             {
+                if let Some(messages) = layers.messages {
+                    sites = messages.apply(sites, residues.rows(), grid, probabilities);
+                }
                 blocks = blocks.plus(
                     &residues
                         .constant(feedback::of_blocks(segments, probabilities))

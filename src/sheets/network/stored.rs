@@ -15,13 +15,16 @@ use crate::formats::input;
 use crate::runtime::Cluster;
 
 const FORMAT: StoredFormat =
-    StoredFormat { name: "sheetgram-model", version: 2, first_wholly_checked: 2 };
+    StoredFormat { name: "sheetgram-model", version: 3, first_wholly_checked: 2 };
 
 #[derive(Serialize, Deserialize)]
 struct Header {
     name: String,
     notes: serde_json::Value,
     calibrations: Calibrations,
+    /// A model has these if it reads templates.
+    #[serde(default)]
+    calibrations_with_hits: Option<Calibrations>,
     #[serde(default)]
     language: Option<Size>,
 }
@@ -35,11 +38,11 @@ impl Model {
             width: layer.outputs,
             bytes: bytemuck::cast_slice(&halves[layer.range()]),
         });
-        let Self { name, notes, calibrations, .. } = self.clone();
-        FORMAT.encode(
-            &Header { name, notes, calibrations, language: self.language() },
-            &Vec::from_iter(tensors),
-        )
+        let Self { name, notes, calibrations: [calibrations, with_hits], .. } = self.clone();
+        let (calibrations_with_hits, language) =
+            (self.reads_templates().then_some(with_hits), self.language());
+        let header = Header { name, notes, calibrations, calibrations_with_hits, language };
+        FORMAT.encode(&header, &Vec::from_iter(tensors))
     }
 
     /// Whether a file can hold all its weights. Training that diverges leaves some that it cannot.
@@ -76,6 +79,9 @@ impl Model {
         let container = FORMAT.decode::<Header>(bytes)?;
         let mut model = Self::blank("");
         container.header.language.into_iter().for_each(|size| model.add_head(size));
+        if container.header.calibrations_with_hits.is_some() {
+            model.add_template_layers();
+        }
         for (name, layer) in &model.parameters.layers {
             let halves: Vec<f16> = bytemuck::pod_collect_to_vec(container.tensor(name)?);
             if halves.len() != layer.range().len()
@@ -85,7 +91,8 @@ impl Model {
             }
             halves.convert_to_f32_slice(&mut model.parameters.values[layer.range()]);
         }
-        let Header { name, notes, calibrations, .. } = container.header;
+        let Header { name, notes, calibrations, calibrations_with_hits, .. } = container.header;
+        let calibrations = [calibrations.clone(), calibrations_with_hits.unwrap_or(calibrations)];
         Ok(Self { name, notes, calibrations, ..model })
     }
 }

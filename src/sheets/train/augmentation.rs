@@ -7,6 +7,7 @@ use fastrand::Rng;
 use super::{Example, simulated};
 use crate::protein::amino_acid::{COUNT, UNKNOWN, substitution_share};
 use crate::sheets::features::{Features, GivenStrands};
+use crate::sheets::templates::{TemplateHit, select};
 
 const WITH_PROFILE: f32 = 0.45;
 /// Without a profile, a homolog may stand in for the sequence, since it has the same fold.
@@ -17,6 +18,14 @@ const MOST_SUBSTITUTED: f32 = 0.12;
 const WITH_KNOWN_STRANDS: f32 = 0.27;
 const WITH_OBSERVED_STRANDS: f32 = 0.1;
 const WITH_CONTACTS: f32 = 0.12;
+/// The shares that get no template, all of them, and only remote ones. The rest lose only copies.
+const WITHOUT_TEMPLATES: f32 = 0.2;
+const WITH_COPIES: f32 = 0.06;
+const ONLY_REMOTE: f32 = 0.15;
+/// A head starts from a model that can weigh templates, and has most to learn without them.
+const WITHOUT_TEMPLATES_BY_LANGUAGE: f32 = 0.45;
+/// From this percentage of identical residues a template counts as a copy.
+pub(super) const COPY: f64 = 90.0;
 
 /// What all augmentations of a stage of training share.
 #[derive(Clone, Copy)]
@@ -28,15 +37,17 @@ pub(super) struct Stage {
 pub(super) struct Augmentation<'a> {
     pub example: &'a Example,
     pub features: Features,
+    pub hits: Vec<TemplateHit>,
     pub with_pairing: bool,
     /// The share of a network's numbers that are dropped, and the seed that chooses them.
     pub dropout: (f32, u64),
 }
 
 impl<'a> Augmentation<'a> {
-    /// The sequence alone, as it is.
+    /// The sequence as it is, with the templates that are no copies of it.
     pub fn plain(example: &'a Example, with_pairing: bool) -> Self {
-        Self { example, features: example.features(), with_pairing, dropout: (0.0, 0) }
+        let hits = select(&example.hits, example.length(), COPY);
+        Self { example, features: example.features(), hits, with_pairing, dropout: (0.0, 0) }
     }
 
     pub fn draw(
@@ -65,7 +76,19 @@ impl<'a> Augmentation<'a> {
             features.contacts =
                 (rng.f32() < WITH_CONTACTS).then(|| simulated::contacts(example, pairing, rng));
         }
-        Self { example, features, with_pairing, dropout: (dropout, rng.u64(..)) }
+        let without = if example.cached.is_some() {
+            WITHOUT_TEMPLATES_BY_LANGUAGE
+        } else {
+            WITHOUT_TEMPLATES
+        };
+        let max_identity = match rng.f32() {
+            draw if draw < without => 0.0,
+            draw if draw < without + WITH_COPIES => f64::INFINITY,
+            draw if 1.0 - draw < ONLY_REMOTE => 20.0 + 30.0 * rng.f64(),
+            _ => COPY,
+        };
+        let hits = select(&example.hits, example.length(), max_identity);
+        Self { example, features, hits, with_pairing, dropout: (dropout, rng.u64(..)) }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::sheets::features::EsmFeatures;
 
 /// A chain's maps grow as the square of its length, and its bridges only as its length.
 const LONGEST_EXAMPLE: usize = 400;
+/// The share of the examples that get a decoy. A language model tells decoys easily, so few will do.
+pub const DECOYS: f32 = 0.07;
 
 /// Limits on the examples that a language model reads.
 #[derive(Clone, Copy, Debug)]
@@ -39,16 +41,19 @@ impl Cached {
     }
 }
 
-/// Keeps a random choice of the examples with bridges, and as many held-out ones as fit in half the
-/// bytes. A larger budget of residues keeps the same examples and more.
-fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: Budget, seed: u64) {
-    let keep = |examples: &mut Vec<Example>, longest: usize, mut left: Budget| {
+/// Keeps the shortest examples, which give the most bridges for their bytes, as far as the budget
+/// goes. The held-out ones with their decoys may take half of the bytes.
+pub fn choose(
+    [examples, held_out]: [&mut Vec<Example>; 2],
+    size: Size,
+    budget: Budget,
+) -> Result<(), Error> {
+    let keep = |examples: &mut Vec<Example>, longest: usize, copies: f32, mut left: Budget| {
+        examples.sort_by_key(Example::length);
         examples.retain(|example| {
-            let (length, bytes) =
-                (example.codes.len(), EsmFeatures::encoded_bytes(size, example.codes.len()) as u64);
-            let fits = example.pairing.is_some()
-                && length <= longest.min(left.residues)
-                && bytes <= left.bytes;
+            let length = example.length();
+            let bytes = (copies * EsmFeatures::encoded_bytes(size, length) as f32) as u64;
+            let fits = length <= longest.min(left.residues) && bytes <= left.bytes;
             if fits {
                 left = Budget { bytes: left.bytes - bytes, residues: left.residues - length };
             }
@@ -56,30 +61,33 @@ fn choose([examples, held_out]: [&mut Vec<Example>; 2], size: Size, budget: Budg
         });
         left.bytes
     };
-    let spare = keep(held_out, WINDOW, Budget { bytes: budget.bytes / 2, residues: usize::MAX });
-    fastrand::Rng::with_seed(seed).shuffle(examples);
-    keep(examples, LONGEST_EXAMPLE, Budget { bytes: budget.bytes / 2 + spare, ..budget });
-}
-
-/// Has the language model read the chains that fit the budget into a folder, and drops the others.
-pub fn read_all(
-    [examples, held_out]: [&mut Vec<Example>; 2],
-    encoder: &Encoder,
-    folder: &Path,
-    budget: Budget,
-    seed: u64,
-) -> Result<(), Error> {
-    choose([examples, held_out], encoder.size(), budget, seed);
+    let spare =
+        keep(held_out, WINDOW, 2.0, Budget { bytes: budget.bytes / 2, residues: usize::MAX });
+    keep(
+        examples,
+        LONGEST_EXAMPLE,
+        1.0 + DECOYS,
+        Budget { bytes: budget.bytes / 2 + spare, ..budget },
+    );
     require!(
         !examples.is_empty() && !held_out.is_empty(),
         "too few chains of up to {LONGEST_EXAMPLE} residues fit --cache-size and --max-residues"
     );
+    Ok(())
+}
+
+/// Has the language model read the examples into a folder.
+pub fn read_all(
+    examples: Vec<&mut Example>,
+    encoder: &Encoder,
+    folder: &Path,
+) -> Result<(), Error> {
     std::fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-    let residues = examples.iter().chain(&*held_out).map(Example::length).sum();
+    let residues = examples.iter().map(|example| example.length()).sum();
     log::info!("{} reads {residues} residues into {}", encoder.size().name(), folder.display());
     let progress = crate::runtime::progress("residues", Some(residues));
     let size = encoder.size();
-    held_out.par_iter_mut().chain(examples).with_max_len(1).try_for_each(|example| {
+    examples.into_par_iter().with_max_len(1).try_for_each(|example| {
         let (length, hash) =
             (example.codes.len(), rustc_hash::FxBuildHasher.hash_one(&example.codes));
         let path = folder.join(format!("{}-{length}-{hash:016x}.maps", size.name()));

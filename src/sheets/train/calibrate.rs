@@ -1,160 +1,231 @@
-//! Fits a model's curves and thresholds to held-out chains.
+//! Fits a model's curves to held-out chains, and its doubt to their shuffles.
 
 use rayon::prelude::*;
 
 use super::Example;
-use super::example::State;
+use super::augmentation::COPY;
 use super::loss::true_ladder;
 use crate::error::Error;
+use crate::evaluate::Counts;
 use crate::evaluate::agreement::Agreement;
 use crate::nn::logistic::{Curve, logit};
 use crate::numbers::decimals;
-use crate::protein::{Orientation, Pairing};
+use crate::protein::{Orientation, Pairing, State, StrandPair};
 use crate::runtime::Resources;
+use crate::sheets::assembly::{Assembled, MIN_PROBABILITY, assemble};
 use crate::sheets::features::{Features, GivenStrands};
-use crate::sheets::network::{Calibration, Model, Thresholds};
+use crate::sheets::network::{Calibration, Model, Probabilities};
+use crate::sheets::templates::TemplateSearch;
 
 /// Less likely things would outnumber the rest, and decide the curves.
-const LEAST_FITTED: f32 = 0.04;
-/// Less likely pairs are seldom reported.
-const LEAST_REPORTED: f32 = 0.12;
+const LEAST_STRAND: f32 = 0.04;
+const LEAST_PAIR: f32 = 0.15;
 /// The precision of the prior that no correction is needed, which decides for few chains.
 const TRUST: f64 = 20.0;
 const LEAST_SLOPE: f64 = 0.2;
 /// On fewer true bridges, a fit would be worse than the calibration that a model came with.
 const FEWEST_BRIDGES: usize = 500;
-/// Finer thresholds would only fit the noise of a few hundred chains.
-const THRESHOLDS: std::ops::RangeInclusive<u8> = 2..=25;
-const THRESHOLD_STEP: f32 = 0.02;
+/// The share of the shuffled chains that may get a sheet.
+const INVENTED: f64 = 0.025;
 
-/// How well a model's probabilities do on the held-out chains, at its thresholds and before
-/// sheets are assembled.
+/// The evidence for which one calibration is fitted.
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    has_templates: bool,
+    has_strands: bool,
+    has_homologs: bool,
+}
+
+/// How well a model does on the held-out chains that have some evidence.
 #[derive(Clone, Copy, Debug)]
 pub struct HeldOutScores {
-    pub has_strands: bool,
-    pub has_homologs: bool,
+    case: Case,
+    chains: usize,
     /// Matthews' correlation of strand residues.
-    pub strand_mcc: f64,
-    pub bridge_f1: f64,
+    strand_mcc: f64,
+    bridges: Agreement,
 }
 
 impl std::fmt::Display for HeldOutScores {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let evidence = match (self.has_strands, self.has_homologs) {
-            (false, false) => "the sequence alone",
-            (false, true) => "alignments",
-            (true, false) => "true strands",
-            (true, true) => "true strands and alignments",
-        };
+        let Self { case, chains, strand_mcc, bridges } = self;
+        let evidence = [
+            (true, "the sequence"),
+            (case.has_templates, "templates"),
+            (case.has_strands, "true strands"),
+            (case.has_homologs, "alignments"),
+        ];
+        let evidence = Vec::from_iter(evidence.iter().filter(|kind| kind.0).map(|kind| kind.1));
         write!(
             formatter,
-            "from {evidence}: strand MCC {:.3}, bridge F1 {:.3}",
-            self.strand_mcc, self.bridge_f1
+            "{chains} chains from {}: strand MCC {strand_mcc:.3}, bridge F1 {:.3}",
+            evidence.join(", "),
+            bridges.f1()
         )
     }
 }
 
-/// Raw probabilities of strand residues, ladders and bridges, with whether each was right.
-type Trials = [Vec<(f32, bool)>; 3];
+/// A held-out chain with its raw probabilities.
+struct Trial<'a> {
+    example: &'a Example,
+    raw: Probabilities,
+}
 
-/// Calibrates a model with and without known strands and homologs. A case for which too little is
-/// held out is left as it was, and has no scores.
+impl Trial<'_> {
+    fn truth(&self) -> &Pairing {
+        self.example.pairing.as_ref().expect("a held-out chain has its bridges")
+    }
+
+    fn assembled(&self, calibration: &Calibration) -> Assembled {
+        assemble(&calibration.apply(self.raw.clone()), &self.example.codes, MIN_PROBABILITY)
+    }
+}
+
+/// Calibrates a model for each mix of templates, known strands and homologs. A case for which too
+/// little is held out is left as it was, and has no scores.
 pub fn calibrate(
     model: &mut Model,
-    held_out: &[Example],
+    [held_out, shuffled]: [&[Example]; 2],
     resources: Resources,
 ) -> Result<Vec<HeldOutScores>, Error> {
     let mut scores = Vec::new();
-    for (has_strands, has_homologs) in itertools::iproduct!([false, true], [false, true]) {
-        let fitting =
-            held_out.iter().filter(|example| !has_homologs || !example.homologs.is_empty());
-        let known = Vec::from_iter(
-            fitting.filter_map(|example| Some((example, example.pairing.as_ref()?))),
-        );
-        let true_bridges: usize = known.iter().map(|(_, truth)| truth.bridges.len()).sum();
-        if true_bridges < FEWEST_BRIDGES {
+    for (has_templates, has_strands, has_homologs) in
+        itertools::iproduct!([false, true], [false, true], [false, true])
+    {
+        let case = Case { has_templates, has_strands, has_homologs };
+        let mut trials = trials(model, held_out, case, resources)?;
+        trials.retain(|trial| trial.raw.hits.is_empty() != has_templates);
+        if trials.iter().map(|trial| trial.truth().bridges.len()).sum::<usize>() < FEWEST_BRIDGES {
             continue;
         }
-        let of_example = |&(example, truth)| {
-            trials(model, example, truth, [has_strands, has_homologs], resources)
-        };
-        let all: Vec<Trials> = known.par_iter().map(of_example).collect::<Result<_, _>>()?;
-        let [strands, ladders, bridges] = [0, 1, 2]
-            .map(|kind| Vec::from_iter(all.iter().flat_map(|trials| &trials[kind]).copied()));
-        let [strand, ladder, bridge] =
-            [(&strands, LEAST_FITTED), (&ladders, LEAST_REPORTED), (&bridges, LEAST_REPORTED)]
-                .map(|(trials, least)| curve(trials, least));
-        let mut calibration = Calibration { strand, ladder, bridge, ..Calibration::default() };
-        let in_strands = strands.iter().filter(|trial| trial.1).count();
-        let mcc = |taken, right| Agreement::new(taken, in_strands, right).mcc(strands.len() as f64);
-        let f1 = |taken, right| Agreement::new(taken, true_bridges, right).f1();
-        let (strand, strand_mcc) = best_threshold(&strands, calibration.strand, mcc);
-        let (_, bridge_f1) = best_threshold(&bridges, calibration.bridge, f1);
-        // F1 peaks at a threshold of half its own value (Lipton et al. 2014), which is steadier than the peak that was found.
-        let bridge = decimals(bridge_f1 / 2.0, 2).max(LEAST_FITTED.into()) as f32;
-        calibration.thresholds = Thresholds { strand, bridge };
-        model.calibrations.0[usize::from(has_strands)][usize::from(has_homologs)] = calibration;
-        scores.push(HeldOutScores { has_strands, has_homologs, strand_mcc, bridge_f1 });
+        let mut calibration = curves(&trials);
+        if !has_strands && !has_homologs {
+            calibration.folded = Some(prior_of_folding(
+                calibration,
+                &self::trials(model, shuffled, case, resources)?,
+            ));
+        }
+        let assembled: Vec<_> =
+            trials.par_iter().map(|trial| trial.assembled(&calibration)).collect();
+        calibration.sheet = curve(
+            trials.iter().zip(&assembled).flat_map(|(trial, all)| sheets(trial.truth(), all)),
+        );
+        model.calibrations[usize::from(has_templates)].0[usize::from(has_strands)]
+            [usize::from(has_homologs)] = calibration;
+        scores.push(measured(case, &trials, &assembled));
     }
     Ok(scores)
 }
 
-fn trials(
+fn trials<'a>(
     model: &Model,
-    example: &Example,
-    truth: &Pairing,
-    [has_strands, has_homologs]: [bool; 2],
+    examples: &'a [Example],
+    case: Case,
     resources: Resources,
-) -> Result<Trials, Error> {
-    let features = Features {
-        profile: example.profile(if has_homologs { usize::MAX } else { 0 }),
-        strands: has_strands.then(|| GivenStrands::Known(truth.strands.clone())),
-        ..example.features()
+) -> Result<Vec<Trial<'a>>, Error> {
+    let search = TemplateSearch { max_identity: Some(COPY), ..TemplateSearch::default() };
+    let trial = |example: &'a Example| {
+        let known = example.pairing.as_ref().filter(|_| case.has_strands);
+        let features = Features {
+            profile: example.profile(if case.has_homologs { usize::MAX } else { 0 }),
+            strands: known.map(|truth| GivenStrands::Known(truth.strands.clone())),
+            ..example.features()
+        };
+        let find = |states: &[[f32; 2]]| match case.has_templates {
+            true => search.hits(&features.members(), states, resources.vectors),
+            false => Vec::new(),
+        };
+        let raw =
+            model.raw_probabilities(&features, example.language()?.as_ref(), find, resources)?;
+        Ok(Trial { example, raw })
     };
-    let probabilities =
-        model.raw_probabilities(&features, example.language()?.as_ref(), resources)?;
-    let strands = probabilities
-        .strands
-        .iter()
-        .zip(&example.states)
-        .map(|(&p, &state)| (p, state == State::Strand));
-    let ladders = probabilities.blocks.iter().flat_map(|block| {
-        let right = true_ladder(truth, &block.stretches).first().map(|bridge| bridge.orientation);
-        Orientation::BOTH.map(|way| (block.ladder[way as usize], right == Some(way)))
-    });
-    let bridges = probabilities
-        .blocks
-        .iter()
-        .flat_map(|block| block.all_bridges())
-        .filter(|&(_, p)| p >= LEAST_FITTED);
-    Ok([
-        strands.collect(),
-        ladders.collect(),
-        bridges.map(|(bridge, p)| (p, truth.joins(&bridge))).collect(),
-    ])
+    examples
+        .par_iter()
+        .filter(|example| !case.has_homologs || !example.homologs.is_empty())
+        .map(trial)
+        .collect()
 }
 
-fn curve(trials: &[(f32, bool)], least: f32) -> Curve {
-    let fitted =
-        trials.iter().filter(|trial| trial.0 >= least).map(|&(p, is_right)| (logit(p), is_right));
+/// Fits raw log-odds, each with whether the thing was real.
+fn curve(outcomes: impl Iterator<Item = (f32, bool)>) -> Curve {
     let Curve { slope, intercept } =
-        Calibration::default().bridge.refit(&Vec::from_iter(fitted), TRUST, LEAST_SLOPE);
+        Curve::default().refit(&Vec::from_iter(outcomes), TRUST, LEAST_SLOPE);
     Curve { slope: decimals(slope, 3), intercept: decimals(intercept, 3) }
 }
 
-/// `measure` takes the numbers of trials that pass and of those that are right.
-fn best_threshold(
-    trials: &[(f32, bool)],
-    curve: Curve,
-    measure: impl Fn(usize, usize) -> f64,
-) -> (f32, f64) {
-    let corrected = Vec::from_iter(
-        trials.iter().map(|&(p, is_right)| (curve.probability(logit(p)) as f32, is_right)),
-    );
-    let measured = THRESHOLDS.map(|step| {
-        let threshold = f32::from(step) * THRESHOLD_STEP;
-        let taken = corrected.iter().filter(|trial| trial.0 >= threshold);
-        (threshold, measure(taken.clone().count(), taken.filter(|trial| trial.1).count()))
+fn curves(trials: &[Trial]) -> Calibration {
+    let (mut strands, mut ladders, mut bridges) = (Vec::new(), Vec::new(), Vec::new());
+    for trial @ Trial { example, raw } in trials {
+        let in_strand = example.states.iter().map(|&state| state == Some(State::Strand));
+        strands.extend(raw.strands.iter().copied().zip(in_strand));
+        for block in &raw.blocks {
+            let right = true_ladder(trial.truth(), &block.stretches)
+                .first()
+                .map(|bridge| bridge.orientation);
+            ladders.extend(
+                Orientation::BOTH.map(|way| (block.ladder[way as usize], right == Some(way))),
+            );
+            let likely = block.all_bridges().filter(|&(_, p)| p >= LEAST_PAIR);
+            bridges.extend(likely.map(|(bridge, p)| (p, trial.truth().joins(&bridge))));
+        }
+    }
+    let [strand, ladder, bridge] =
+        [(strands, LEAST_STRAND), (ladders, LEAST_PAIR), (bridges, LEAST_PAIR)].map(
+            |(outcomes, least)| {
+                curve(
+                    outcomes
+                        .into_iter()
+                        .filter(|&(p, _)| p >= least)
+                        .map(|(p, is_real)| (logit(p), is_real)),
+                )
+            },
+        );
+    Calibration { strand, ladder, bridge, ..Calibration::default() }
+}
+
+/// The mildest doubt under which few enough decoys get a sheet.
+fn prior_of_folding(calibration: Calibration, decoys: &[Trial]) -> f32 {
+    let priors = Vec::from_iter((-24..=24).map(|quarters: i8| f32::from(quarters) / 4.0));
+    let are_few = |&prior: &f32| {
+        let calibration = Calibration { folded: Some(prior), ..calibration };
+        let invented =
+            decoys.par_iter().filter(|decoy| !decoy.assembled(&calibration).sheets.is_empty());
+        invented.count() as f64 <= INVENTED * decoys.len() as f64
+    };
+    priors[priors.partition_point(are_few).saturating_sub(1)]
+}
+
+/// The raw log-odds of each sheet, with whether all its pairs are real.
+fn sheets(
+    truth: &Pairing,
+    Assembled { pairing, pairs, sheets, .. }: &Assembled,
+) -> Vec<(f32, bool)> {
+    let true_pairs = truth.strand_pairs();
+    let is_real = |(&pair, _): (&StrandPair, _)| {
+        true_pairs.iter().any(|&other| pairing.pairs_alike(pair, truth, other))
+    };
+    let outcomes = sheets.iter().map(|(sheet, log_odds)| {
+        let mut own = sheet
+            .strands
+            .iter()
+            .flat_map(|placed| pairs.range(StrandPair::starting_at(placed.strand)));
+        (*log_odds, own.all(is_real))
     });
-    measured.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
+    outcomes.collect()
+}
+
+fn measured(case: Case, trials: &[Trial], assembled: &[Assembled]) -> HeldOutScores {
+    let counts: Counts = trials
+        .iter()
+        .zip(assembled)
+        .map(|(trial, all)| {
+            Counts::of_sheets(
+                &all.pairing.clone().into(),
+                &trial.truth().clone().into(),
+                trial.example.length(),
+            )
+        })
+        .sum();
+    let strand_mcc = counts.strand_residues.mcc(counts.residues);
+    HeldOutScores { case, chains: trials.len(), strand_mcc, bridges: counts.bridges }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -23,7 +22,7 @@ pub struct DatasetFiles<'a> {
     /// The folder of the listed chains.
     pub structures: Option<&'a Path>,
     pub alignments: Option<&'a Path>,
-    /// Structure files of which every chain is taken.
+    /// Files of structures or records, of which every chain is taken.
     pub chains: &'a [std::path::PathBuf],
 }
 
@@ -59,12 +58,12 @@ impl DatasetFiles<'_> {
                 examples.push(example(chain)?);
             }
         }
+        // A sequence counts once, though a homodimer or two of the files may have it twice.
+        let mut seen = FxHashSet::default();
+        examples.retain(|example| seen.insert(example.codes.clone()));
         if self.held_out.is_none() {
-            // Copies of one chain, as in a homodimer, stay on one side.
-            let sequences = examples.iter().map(|example| example.codes().to_vec()).unique();
-            let chosen = FxHashSet::from_iter(sequences.step_by(HELD_OUT_ONE_IN));
-            held_out =
-                examples.extract_if(.., |example| chosen.contains(example.codes())).collect();
+            let mut is_chosen = (0..).map(|index| index % HELD_OUT_ONE_IN == 0);
+            held_out = examples.extract_if(.., |_| is_chosen.next() == Some(true)).collect();
         }
         Ok([examples, held_out])
     }

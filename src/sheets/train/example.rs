@@ -3,86 +3,44 @@
 use super::cache::Cached;
 use crate::error::Error;
 use crate::formats::tables::states::Labelled;
-use crate::protein::{Chain, Homolog, Pairing};
+use crate::protein::{Chain, Homolog, Pairing, State};
 use crate::sheets::features::{EsmFeatures, Features, Profile};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum State {
-    Helix,
-    Strand,
-    Coil,
-    Unknown,
-}
-
-impl State {
-    /// Its column among log-odds against coil.
-    pub fn column(self) -> Option<usize> {
-        matches!(self, Self::Helix | Self::Strand).then_some(self as usize)
-    }
-}
+use crate::sheets::templates::TemplateHit;
 
 /// A sequence with its secondary structure, and perhaps its bridges and homologs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Example {
     pub(super) codes: Vec<u8>,
-    pub(super) states: Vec<State>,
+    /// `None` where a residue is disordered, and throughout a decoy.
+    pub(super) states: Vec<Option<State>>,
     pub(super) pairing: Option<Pairing>,
     pub(super) homologs: Vec<Homolog>,
     pub(super) trace: Option<Vec<[f32; 3]>>,
     pub(super) cached: Option<Cached>,
-}
-
-fn states(length: usize, marked: [(State, &[usize]); 3]) -> Vec<State> {
-    let mut states = vec![State::Coil; length];
-    for (state, positions) in marked {
-        for &position in positions {
-            states[position] = state;
-        }
-    }
-    states
+    /// More than a prediction gets, so that enough are left when the closest are left out.
+    pub(super) hits: Vec<TemplateHit>,
 }
 
 impl Example {
-    pub fn codes(&self) -> &[u8] {
-        &self.codes
-    }
-
     pub fn of_chain(chain: Chain, homologs: Vec<Homolog>) -> Self {
-        let (codes, in_strands) = (
-            chain.sequence.codes(),
-            Vec::from_iter(chain.pairing.strands.iter().cloned().flatten()),
-        );
-        let marked = [
-            (State::Helix, &chain.in_helices[..]),
-            (State::Strand, &in_strands),
-            (State::Unknown, &[]),
-        ];
         Self {
-            states: states(codes.len(), marked),
-            codes,
+            codes: chain.sequence.codes(),
+            states: chain.states().into_iter().map(Some).collect(),
             pairing: Some(chain.pairing),
             homologs,
             trace: chain.trace,
-            cached: None,
+            ..Self::default()
         }
     }
 
     /// A sequence whose bridges are not known.
-    pub fn of_labelled(Labelled { sequence, in_strands, in_helices, unknown }: &Labelled) -> Self {
-        let codes = sequence.codes();
-        let marked = [
-            (State::Helix, &in_helices[..]),
-            (State::Strand, in_strands),
-            (State::Unknown, unknown),
-        ];
-        Self {
-            states: states(codes.len(), marked),
-            codes,
-            pairing: None,
-            homologs: Vec::new(),
-            trace: None,
-            cached: None,
-        }
+    pub fn of_labelled(Labelled { sequence, states }: Labelled) -> Self {
+        Self { codes: sequence.codes(), states, ..Self::default() }
+    }
+
+    /// A sequence that does not fold.
+    pub(super) fn decoy(codes: Vec<u8>) -> Self {
+        Self { states: vec![None; codes.len()], codes, ..Self::default() }
     }
 
     pub fn length(&self) -> usize {

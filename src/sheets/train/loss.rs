@@ -3,21 +3,21 @@
 use std::ops::Range;
 
 use super::augmentation::Augmentation;
-use super::example::State;
 use crate::error::Error;
 use crate::nn::logistic::softmax;
 use crate::nn::{Matrix, Tape, Value};
 use crate::protein::bulge::STEPS;
-use crate::protein::{Bridge, LogOdds, Orientation, Pairing};
+use crate::protein::{Bridge, LogOdds, Orientation, Pairing, State};
 use crate::runtime::Resources;
 use crate::sheets::ladder::LadderGrammar;
-use crate::sheets::network::{Block, DIRECT_COLUMNS, Grid, Model, Pass, Round};
+use crate::sheets::network::{Block, DIRECT_COLUMNS, FOLDED_COLUMN, Grid, Model, Pass, Round};
 
 /// The weights of the losses beside those of the states and of the last round's ladders.
 const EARLIER_ROUND: f32 = 0.3;
 const SHORTLIST: f32 = 0.4;
 const DIRECT: f32 = 0.1;
 const RECONSIDERED: f32 = 0.4;
+const FOLDED: f32 = 0.25;
 
 /// Negative log-likelihoods in nats, with the numbers of things that they are of.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,24 +53,23 @@ fn flat<'a>(value: &Value<'a>) -> Gradient<'a> {
 }
 
 /// Adds the gradients for log-odds of N choices against one more, which is right if `right` is
-/// `None`. Returns the probability of the right one.
+/// `None`.
 fn choice<const N: usize>(
     logits: &[f32],
     right: Option<usize>,
     weight: f32,
     gradients: &mut [f32],
-) -> f32 {
+) {
     let probabilities = softmax::<N>(logits);
     for (index, (gradient, probability)) in gradients.iter_mut().zip(probabilities).enumerate() {
         *gradient += weight * (probability - f32::from(right == Some(index)));
     }
-    right.map_or(1.0 - probabilities.iter().sum::<f32>(), |right| probabilities[right])
 }
 
 /// The losses of an augmentation. `learning` is the model's reversed weights, and a gradient to add to.
 pub(super) fn measure(
     model: &Model,
-    Augmentation { example, features, with_pairing, dropout }: &Augmentation,
+    Augmentation { example, features, hits, with_pairing, dropout }: &Augmentation,
     resources: Resources,
     learning: Option<(&[f32], &mut [f32])>,
 ) -> Result<Losses, Error> {
@@ -78,37 +77,61 @@ pub(super) fn measure(
     let tape =
         Tape::recording(&model.parameters, resources.vectors).with_dropout(dropout.0, dropout.1);
     let (mut losses, mut gradients) = (Losses::default(), Vec::new());
-    let known = || example.states.iter().enumerate().filter(|(_, state)| **state != State::Unknown);
     let truth = example.pairing.as_ref().filter(|_| *with_pairing);
-    let states = match truth.and_then(|truth| {
-        Some((truth, model.pass(&tape, features, language.as_ref(), u64::MAX).ok()?))
-    }) {
-        None => model.residues.read(&tape, features, model.esm(language.as_ref())).states,
+    let pass = |truth| {
+        Some((
+            truth,
+            model.pass(&tape, features, language.as_ref(), |_| hits.clone(), u64::MAX).ok()?,
+        ))
+    };
+    let (states, revised) = match truth.and_then(pass) {
+        None => (model.residues.read(&tape, features, model.esm(language.as_ref())).states, None),
         Some((truth, pass)) => {
             losses.ladders = of_ladders(&pass, truth, &mut gradients);
             if features.known_strands().is_none() {
                 let (logits, mut gradient) = flat(&pass.strands);
-                for (at, &state) in known() {
-                    let right = (state == State::Strand).then_some(0);
+                for (at, &state) in example.states.iter().enumerate() {
+                    let right = (state == Some(State::Strand)).then_some(0);
                     choice::<1>(&logits[at], right, RECONSIDERED, &mut gradient[at]);
                 }
                 gradients.push((logits, gradient));
             }
-            pass.states
+            (pass.states, pass.revised_states)
         }
     };
     let (logits, mut gradient) = flat(&states);
-    for (at, state) in known() {
-        losses.states[0] -= f64::from(
-            choice::<2>(&logits[at], state.column(), 1.0, &mut gradient[at]).max(1e-7).ln(),
-        );
-        losses.states[1] += 1.0;
+    for (at, state) in example.states.iter().enumerate() {
+        let (logits, gradient) = (&logits[at][FOLDED_COLUMN..], &mut gradient[at][FOLDED_COLUMN..]);
+        choice::<1>(logits, state.map(|_| 0), FOLDED, gradient);
     }
-    gradients.push((logits, gradient));
+    for (logits, mut gradient) in [(logits, gradient)].into_iter().chain(revised.as_ref().map(flat))
+    {
+        losses.states = of_states(&example.states, &logits, &mut gradient);
+        gradients.push((logits, gradient));
+    }
     if let Some((reversed, parameter_gradient)) = learning {
         tape.backward(gradients, reversed, parameter_gradient);
     }
     Ok(losses)
+}
+
+/// The loss of the residues that have a state, and their number.
+fn of_states(states: &[Option<State>], logits: &Matrix, gradients: &mut Matrix) -> [f64; 2] {
+    let mut loss = [0.0; 2];
+    for ((state, logits), gradients) in states.iter().zip(logits.iter()).zip(gradients.iter_mut()) {
+        let Some(state) = *state else { continue };
+        let probabilities = softmax(logits);
+        let right = state.probability(probabilities).max(1e-7);
+        let wanted = match state {
+            State::HelixOrCoil => [(probabilities[0] / right).min(1.0), 0.0],
+            _ => [State::Helix, State::Strand].map(|other| f32::from(other == state)),
+        };
+        for column in 0..2 {
+            gradients[column] += probabilities[column] - wanted[column];
+        }
+        loss = [loss[0] - f64::from(right.ln()), loss[1] + 1.0];
+    }
+    loss
 }
 
 /// The last round's loss and the number of true ladders. It adds the gradients of the shortlist and of

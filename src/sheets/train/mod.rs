@@ -4,6 +4,7 @@ mod augmentation;
 pub mod cache;
 mod calibrate;
 mod dataset;
+pub mod decoys;
 mod example;
 mod loss;
 mod simulated;
@@ -18,8 +19,9 @@ pub use example::Example;
 use loss::Losses;
 
 use super::network::Model;
+use super::templates::TemplateSearch;
 use crate::error::{Error, require};
-use crate::nn::{Optimiser, add_scaled};
+use crate::nn::{Optimiser, Tape, add_scaled};
 use crate::runtime::{self, Resources};
 
 use augmentation::{Augmentation, Stage};
@@ -30,7 +32,9 @@ const CHAINS_PER_BATCH: usize = 24;
 /// The rate rises over this share of a stage's steps, and then falls to zero.
 const WARM_UP: f32 = 0.03;
 /// While pairing is learned, an epoch draws so many examples without it for each one with it.
-const UNPAIRED_PER_PAIRED: f32 = 0.5;
+const UNPAIRED_PER_PAIRED: f32 = 0.7;
+/// The hits that an example keeps at each position.
+const POOL_DEPTH: usize = 10;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Schedule {
@@ -45,23 +49,37 @@ pub struct Schedule {
     pub seed: u64,
 }
 
-/// A model with random weights, from which to start.
-pub fn untrained(name: &str, seed: u64) -> Model {
-    let mut model = Model::blank(name);
-    model.parameters.randomise(&mut Rng::with_seed(seed));
-    model
+/// Gives each example the hits that a model finds for it.
+fn find_templates(
+    model: &Model,
+    examples: &mut [Example],
+    resources: Resources,
+) -> Result<(), Error> {
+    let search = TemplateSearch { depth: POOL_DEPTH, ..TemplateSearch::default() };
+    examples.par_iter_mut().filter(|example| example.pairing.is_some()).try_for_each(|example| {
+        let (tape, features) =
+            (Tape::inference(&model.parameters, resources.vectors), example.features());
+        let reading =
+            model.residues.read(&tape, &features, model.esm(example.language()?.as_ref()));
+        let states = reading.state_probabilities(&features);
+        example.hits = search.hits(&features.members(), &states, resources.vectors);
+        Ok(())
+    })
 }
 
-/// Trains a model further. It needs to be calibrated afterwards.
+/// Trains a model further, with random weights in any layers that it lacks or has left blank. It
+/// needs to be calibrated afterwards.
 pub fn fit(
     model: &mut Model,
-    [examples, held_out]: [&[Example]; 2],
+    [examples, held_out]: [&mut [Example]; 2],
     schedule: &Schedule,
     resources: Resources,
 ) -> Result<(), Error> {
     let mut rng = Rng::with_seed(schedule.seed);
-    let (paired, unpaired): (Vec<&Example>, Vec<&Example>) =
-        examples.iter().partition(|example| example.pairing.is_some());
+    model.add_template_layers();
+    model.parameters.randomise(&mut rng);
+    let (paired, unpaired): (Vec<usize>, Vec<usize>) =
+        (0..examples.len()).partition(|&index| examples[index].pairing.is_some());
     let drawn = unpaired.len().min((UNPAIRED_PER_PAIRED * paired.len() as f32) as usize);
     let stages = [(false, schedule.strand_epochs, unpaired.len()), (true, schedule.epochs, drawn)];
     let batches = |drawn: usize| (paired.len() + drawn).div_ceil(CHAINS_PER_BATCH);
@@ -69,6 +87,10 @@ pub fn fit(
     let (progress, mut epoch) = (runtime::progress("batches", Some(total)), 0);
     for (with_pairing, epochs, drawn) in stages {
         let stage = Stage { with_pairing, dropout: schedule.dropout };
+        if with_pairing && epochs > 0 {
+            find_templates(model, examples, resources)?;
+            find_templates(model, held_out, resources)?;
+        }
         let mut optimiser = Optimiser::new(&model.parameters, resources.vectors);
         let mut rates = rates(schedule.rate, epochs * batches(drawn));
         for _ in 0..epochs {
@@ -77,7 +99,8 @@ pub fn fit(
             rng.shuffle(&mut order);
             let mut losses = Losses::default();
             for (batch, rate) in order.chunks(CHAINS_PER_BATCH).zip(&mut rates) {
-                let batch = Vec::from_iter(batch.iter().map(|&example| (example, rng.u64(..))));
+                let batch =
+                    Vec::from_iter(batch.iter().map(|&index| (&examples[index], rng.u64(..))));
                 let (gradient, added) = gradient(model, batch, stage, resources)?;
                 optimiser.step(&mut model.parameters, &gradient, rate);
                 losses = losses + added;

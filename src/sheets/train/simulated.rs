@@ -30,7 +30,7 @@ pub(super) fn strands(example: &Example, rng: &mut Rng) -> GivenStrands {
     let [helix, strand, coil] = [(); 3].map(|()| smooth_noise(example.states.len(), rng));
     let odds = example.states.iter().enumerate().map(|(at, &state)| {
         let mut seen = [helix[at], strand[at], coil[at]];
-        seen[state.column().unwrap_or(2)] += clarity;
+        seen[state.map_or(2, |state| state as usize).min(2)] += clarity;
         [0, 1].map(|column| clarity * (seen[column] - seen[2]))
     });
     GivenStrands::Observed(odds.collect())

@@ -1,11 +1,15 @@
 //! The record that `predict` and `annotate` write, as JSON. Its positions count from 1, and its
 //! ranges include both ends.
 
-use std::collections::BTreeMap;
+mod parts;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
+pub use parts::{RecordBridge, RecordPair, RecordSheet, RecordTemplate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +17,7 @@ use super::{FormatError, input, structures};
 use crate::error::{Error, require};
 use crate::numbers::decimals;
 use crate::protein::{
-    Bridge, Chain, InterchainBridge, Orientation, Pairing, Sequence, Sheet, SheetShape, StrandPair,
+    Bridge, Chain, InterchainBridge, Pairing, Sequence, Sheet, State, StrandPair,
 };
 
 /// One sequence with its strands and bridges, as `--format jsonl` writes it. Positions count from 1.
@@ -27,8 +31,14 @@ pub struct Record {
     pub description: String,
     /// Its residues.
     pub sequence: String,
+    /// For each residue, H for helix, E for strand or C for neither.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub states: Option<String>,
     /// The first and last residue of each strand.
     pub strands: Vec<[usize; 2]>,
+    /// The same of each helix, which records from elsewhere may have. Reading makes `states` of them.
+    #[serde(default, skip_serializing, rename = "helices")]
+    pub(crate) given_helices: Option<Vec<[usize; 2]>>,
     /// The paired residues.
     pub bridges: Vec<RecordBridge>,
     /// A structure's bridges to its other chains, by chain.
@@ -49,12 +59,15 @@ pub struct Record {
     /// For each strand, the mean probability of its residues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_strand_probabilities: Option<Vec<f64>>,
-    /// The strands that pair.
+    /// The strands that pair. A pair has no bridges if its register is in doubt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strand_pairs: Option<Vec<RecordPair>>,
     /// The strands side by side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheets: Option<Vec<RecordSheet>>,
+    /// The known structures that the model had as evidence, the best first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub templates: Option<Vec<RecordTemplate>>,
     /// The name of the model that predicted it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
@@ -67,6 +80,9 @@ pub struct Record {
     /// The probability from which bridges were reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_probability: Option<f64>,
+    /// The percentage of identical residues from which templates were left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_template_identity: Option<f64>,
     /// The number of grammars that competed, on which the E-value depends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grammars: Option<usize>,
@@ -79,81 +95,6 @@ pub struct Record {
     /// Each two residues that have a chance of 0.03 or more to be a bridge, with that chance.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pair_probabilities: Vec<(usize, usize, f64)>,
-}
-
-/// Two strands with a ladder between them, by their places in the record's list.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RecordPair {
-    /// The earlier strand.
-    pub first: usize,
-    /// The later strand.
-    pub second: usize,
-    /// How they run.
-    pub orientation: Orientation,
-    /// The probability that they pair so, in any register.
-    pub probability: f64,
-}
-
-impl RecordPair {
-    /// The same pair, counted from 1.
-    pub(crate) fn new(
-        StrandPair { first, second, orientation }: StrandPair,
-        probability: f64,
-    ) -> Self {
-        Self { first: first + 1, second: second + 1, orientation, probability }
-    }
-}
-
-/// A sheet, as three lists that go from one of its edges to the other.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RecordSheet {
-    /// The strands, by their places in the record's list.
-    pub order: Vec<usize>,
-    /// The column of each. Strands that lie end to end share one.
-    pub columns: Vec<usize>,
-    /// `+` or `-` for each. Strands with the same sign run the same way.
-    pub directions: String,
-    /// Whether the two edges are joined.
-    pub barrel: bool,
-}
-
-impl RecordSheet {
-    /// The same sheet, counted from 1.
-    pub(crate) fn new(Sheet { strands, shape }: &Sheet) -> Self {
-        Self {
-            order: strands.iter().map(|placed| placed.strand + 1).collect(),
-            columns: strands.iter().map(|placed| placed.place + 1).collect(),
-            directions: strands
-                .iter()
-                .map(|placed| if placed.points_up { '+' } else { '-' })
-                .collect(),
-            barrel: *shape == SheetShape::Barrel,
-        }
-    }
-}
-
-/// Two paired residues, with `i < j`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RecordBridge {
-    /// The earlier residue.
-    pub i: usize,
-    /// The later residue.
-    pub j: usize,
-    /// How their strands run.
-    pub orientation: Orientation,
-    /// The probability that the two are paired, where it was computed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub probability: Option<f64>,
-}
-
-impl RecordBridge {
-    /// The same bridge as the library counts positions.
-    pub(crate) fn counted_from_zero(&self) -> Bridge {
-        Bridge::new(self.i - 1, self.j - 1, self.orientation)
-    }
 }
 
 impl Record {
@@ -183,10 +124,35 @@ impl Record {
             ..bridge.clone()
         };
         Self {
+            states: chain.states().into_iter().map(State::letter).collect(),
             interchain_bridges: chain.interchain_bridges.iter().map(from_one).collect(),
             sheetgram: Some(crate::VERSION.into()),
             ..Self::new(&chain.sequence, &chain.pairing)
         }
+    }
+
+    /// The chain that it describes.
+    pub(crate) fn chain(&self) -> Result<Chain, Error> {
+        self.check()?;
+        let sequence = Sequence::from_text(&self.id, &self.sequence).ok();
+        let sequence = sequence.filter(|sequence| sequence.residues.len() == self.length());
+        let sequence = sequence.ok_or_else(|| {
+            Error::Invalid(format!("record {}: its sequence is no protein", self.id))
+        })?;
+        let in_helices = self
+            .states
+            .as_ref()
+            .map(|states| states.bytes().positions(|letter| letter == b'H').collect());
+        let from_zero = |bridge: &InterchainBridge| InterchainBridge {
+            i: bridge.i - 1,
+            j: bridge.j.saturating_sub(1),
+            ..bridge.clone()
+        };
+        let sequence = Sequence { description: self.description.clone(), ..sequence };
+        Ok(Chain {
+            interchain_bridges: self.interchain_bridges.iter().map(from_zero).collect(),
+            ..Chain::new(sequence, self.pairing(), in_helices)
+        })
     }
 
     /// Keeps the likely ones of some pairs, which are counted from 0.
@@ -208,6 +174,7 @@ impl Record {
             ("evidence", self.evidence.as_ref().map(|kinds| kinds.join("+"))),
             ("precision", self.precision.clone()),
             ("min_probability", number(self.min_probability)),
+            ("max_template_identity", number(self.max_template_identity)),
             ("grammars", self.grammars.map(|count| count.to_string())),
             ("max_e_value", number(self.max_e_value)),
             ("sheetgram", self.sheetgram.clone()),
@@ -239,9 +206,40 @@ impl Record {
         pairing
     }
 
-    /// The bridges between each two strands, in order.
+    /// The first and last residue of each run of H in its states.
+    pub(crate) fn helices(&self) -> Vec<[usize; 2]> {
+        let in_helices =
+            self.states.iter().flat_map(|states| states.bytes().positions(|letter| letter == b'H'));
+        let runs = in_helices.map(|position| [position + 1; 2]);
+        runs.coalesce(
+            |run, next| {
+                if run[1] + 1 == next[0] { Ok([run[0], next[1]]) } else { Err((run, next)) }
+            },
+        )
+        .collect()
+    }
+
+    /// The pairs of strands, with and without bridges.
+    pub(crate) fn pairs(&self) -> BTreeSet<StrandPair> {
+        let mut pairs = self.pairing().strand_pairs();
+        pairs.extend(self.strand_pairs.iter().flatten().map(RecordPair::counted_from_zero));
+        pairs
+    }
+
+    /// The bridges between each two strands that pair, in order. There may be none.
     pub(crate) fn ladders(&self) -> BTreeMap<StrandPair, Vec<&RecordBridge>> {
-        self.pairing().ladders(&self.bridges, RecordBridge::counted_from_zero)
+        let mut ladders = self.pairing().ladders(&self.bridges, RecordBridge::counted_from_zero);
+        for pair in self.strand_pairs.iter().flatten() {
+            ladders.entry(pair.counted_from_zero()).or_default();
+        }
+        ladders
+    }
+
+    /// The sheets that all its pairs of strands make.
+    pub(crate) fn layout(&self) -> Vec<Sheet> {
+        let mut pairing = self.pairing();
+        pairing.add_stand_ins(self.pairs());
+        pairing.sheets()
     }
 
     /// The probability of a pair of strands, where it was computed.
@@ -267,6 +265,18 @@ impl Record {
         let (id, length) = (&self.id, self.length());
         strand_ranges(&self.strands, length)
             .map_err(|problem| Error::Invalid(format!("record {id}: {problem}")))?;
+        for [first, last] in self.given_helices.iter().flatten() {
+            require!(
+                0 < *first && first <= last && *last <= length,
+                "record {id}: helix {first}-{last} is not within 1-{length}"
+            );
+        }
+        require!(
+            self.states.iter().all(|states| {
+                states.len() == length && states.bytes().all(|letter| b"HEC".contains(&letter))
+            }),
+            "record {id}: its states are not one H, E or C for each residue"
+        );
         require!(self.strands.is_sorted(), "record {id}: its strands are out of order");
         let likely = self.pair_probabilities.iter().map(|&(i, j, _)| (i, j));
         for (i, j) in self.bridges.iter().map(|bridge| (bridge.i, bridge.j)).chain(likely) {
@@ -286,6 +296,10 @@ impl Record {
         require!(
             named.all(|strand| (1..=self.strands.len()).contains(&strand)),
             "record {id}: it pairs a strand that it lacks"
+        );
+        require!(
+            self.strand_pairs.iter().flatten().all(|pair| pair.first < pair.second),
+            "record {id}: the first strand of a pair must come before the second"
         );
         let count = self.strand_probabilities.as_ref().map_or(length, Vec::len);
         require!(
@@ -329,6 +343,15 @@ pub fn read(mut reader: impl BufRead) -> Result<Vec<Record>, FormatError> {
     for record in &mut records {
         record.strands.sort_unstable();
         record.check().map_err(|error| FormatError::Content(error.to_string()))?;
+        if let (None, Some(helices)) = (&record.states, record.given_helices.take()) {
+            let mut states = vec!['C'; record.length()];
+            for (letter, ranges) in [('H', &helices), ('E', &record.strands)] {
+                for &[first, last] in ranges {
+                    states[first - 1..last].fill(letter);
+                }
+            }
+            record.states = Some(String::from_iter(states));
+        }
     }
     Ok(records)
 }
@@ -345,6 +368,15 @@ mod tests {
         assert_eq!(record.pairing().strands, [0..2, 4..6]);
         let again = Record::new(&Sequence::from_text("a", "VKGGTV").unwrap(), &record.pairing());
         assert_eq!(serde_json::to_string(&again).unwrap(), LINE);
+    }
+
+    #[test]
+    fn helices_become_states() {
+        let with = |helix| {
+            read(LINE.replace("\"strands", &format!("\"helices\":[{helix}],\"strands")).as_bytes())
+        };
+        assert_eq!(with("[3,3]").unwrap()[0].states.as_deref(), Some("EEHCEE"));
+        assert!(with("[3,7]").is_err());
     }
 
     #[test]
