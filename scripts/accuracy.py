@@ -60,7 +60,7 @@ def main() -> None:
     options = parser.parse_args()
     report = Report(options.output)
     header = ["templates", "chains", *MEASURES, "worst gap, residues", "worst gap, bridges"]
-    sets = [*chain_sets(options.data, options.output), cb513(options.data, options.output)]
+    sets, states = chain_sets(options.data, options.output), cb513(options.data, options.output)
     for model in options.models:
         chosen: list[Argument] = ["--model", model, "--precision", options.precision]
         for chains in (chains for chains in sets if chains.name in options.sets):
@@ -69,6 +69,10 @@ def main() -> None:
                 found = chains.predict(f"{model}-{name}", *chosen, *TEMPLATES[name])
                 table += rows(name, chains, found)
             report.table(f"{model} on {chains.name}", header, table)
+        for name in options.templates if states.name in options.sets else []:
+            found = states.predict(f"{model}-{name}", *chosen, *TEMPLATES[name])
+            q3 = [[name, states.measures(found)["q3"]]]
+            report.table(f"{model} on {states.name}", ["templates", "q3"], q3)
         if "shuffled" in options.sets:
             run = sheetgram("predict", shuffled(sets[0]), *chosen, "--format", "jsonl")
             with_sheet = [bool(record["sheets"]) for record in run.records()]

@@ -1,7 +1,6 @@
 """The chains on which whole-protein prediction is judged, and how it is judged."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,17 +97,15 @@ def chain_sets(data: Path, output: Path) -> list[ChainSet]:
 
 
 def cb513(data: Path, output: Path) -> ChainSet:
-    """A test set that has helices and strands, but no bridges."""
+    """A test set that has only states, so it serves for Q3 alone."""
     own = ChainSet("CB513", output / "CB513", data / "secondary")
     own.folder.mkdir(parents=True, exist_ok=True)
     rows = [line.split() for line in (data / "secondary/cb513.tsv").read_text().splitlines()[1:]]
     write_fasta(own.fasta, {name: residues for name, residues, _ in rows})
-    records = []
-    for name, residues, states in rows:
-        strands = [[run.start() + 1, run.end()] for run in re.finditer("E+", states)]
-        records.append(
-            {"id": name, "sequence": residues, "states": states, "strands": strands, "bridges": []}
-        )
+    records = (
+        {"id": name, "sequence": residues, "states": states, "strands": [], "bridges": []}
+        for name, residues, states in rows
+    )
     write_records(own.truth, records)
     return own
 
@@ -126,4 +123,5 @@ def bins(trials: Iterable[tuple[float, bool]]) -> list[tuple[int, float, float]]
 
 
 def worst_gap(trials: Iterable[tuple[float, bool]]) -> str:
-    return f"{max((abs(promised - right) for _, promised, right in bins(trials)), default=0):.3f}"
+    gaps = [abs(promised - right) for _, promised, right in bins(trials)]
+    return f"{max(gaps):.3f}" if gaps else "too few"

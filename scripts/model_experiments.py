@@ -15,7 +15,6 @@ from harness import (
     execute,
     probe,
     read_fasta,
-    train_library,
     write_fasta,
 )
 
@@ -96,13 +95,10 @@ def without_strands(report: Report, chains: ChainSet) -> None:
     report.table(f"{chains.name}: chains with no strand", ["evidence", "chains", "no sheet"], rows)
 
 
-def parts(report: Report, chains: ChainSet, library: Path | None) -> None:
-    hits: list[Argument] = []
-    if library:
-        hits = ["--hits", chains.predict("library", "--grammar", library)]
+def parts(report: Report, chains: ChainSet, *more: Argument) -> None:
     given: list[Argument] = ["--strands", chains.truth, "--alignments", chains.alignments]
     alone, told = (
-        probe("ablation", chains.truth, *hits, *options).json() for options in ([], given)
+        probe("ablation", chains.truth, *more, *options).json() for options in ([], given)
     )
     header = ["bridge F1 at the best threshold", "sequence alone", "true strands and alignments"]
     report.table(
@@ -120,8 +116,8 @@ def main() -> None:
         sources(report, chains, options.contacts)
         trust(report, chains)
     without_strands(report, valid)
-    parts(report, valid, train_library(options.data, options.output / "library.sgl"))
-    parts(report, test, None)
+    parts(report, valid, "--meanders")
+    parts(report, test)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 //! What each part of whole-protein prediction adds, as the best bridge F1 that thresholding its
-//! probabilities can give. Prints one JSON object.
+//! probabilities can give without templates. Prints one JSON object.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -33,9 +33,9 @@ struct Options {
     alignments: Option<PathBuf>,
     #[arg(long)]
     strands: Option<PathBuf>,
-    /// Records from `predict --grammar`, in the same order; also tries grammars of more strands
+    /// Also try grammars of more strands
     #[arg(long)]
-    hits: Option<PathBuf>,
+    meanders: bool,
 }
 
 type Scores = BTreeMap<Bridge, f64>;
@@ -188,7 +188,7 @@ fn measure() -> anyhow::Result<()> {
             best_f1(&truths, chains.iter().map(|rounds| log_odds(&rounds[round][stage]))),
         );
     }
-    if let Some(hits) = options.hits {
+    if options.meanders {
         let with = |opinions: Vec<Scores>| {
             let f1 = |bonus: f64| {
                 let raised = chains.iter().zip(&opinions).map(|(rounds, opinion)| {
@@ -216,12 +216,6 @@ fn measure() -> anyhow::Result<()> {
                 ),
             );
         }
-        let of_hit =
-            |hit: &Record| hit.pairing().bridges.into_iter().map(|bridge| (bridge, 1.0)).collect();
-        figures.insert(
-            "with the library's best hit",
-            with(input::read(&hits, record::read)?.iter().map(of_hit).collect()),
-        );
     }
     println!("\n{}", serde_json::to_string(&figures)?);
     Ok(())

@@ -80,7 +80,10 @@ impl Counts {
         let both = predicted.states.iter().zip(&truth.states);
         let states = both.flat_map(|(ours, theirs)| ours.bytes().zip(theirs.bytes()));
         Self {
-            states: states.map(|(ours, theirs)| ours == theirs).collect(),
+            states: states
+                .filter(|&(_, theirs)| theirs != b'?')
+                .map(|(ours, theirs)| ours == theirs)
+                .collect(),
             ..Self::of_sheets(&ours, &theirs, truth.length())
         }
     }
@@ -263,6 +266,10 @@ mod tests {
         assert_eq!(
             Counts::new(&with("HEC"), &with("HCC")).states,
             Share { right: 20.0, all: 30.0 }
+        );
+        assert_eq!(
+            Counts::new(&with("HEC"), &with("H?C")).states,
+            Share { right: 20.0, all: 20.0 }
         );
         assert_eq!(Counts::new(&record(&[]), &with("HCC")).states.all, 0.0);
     }

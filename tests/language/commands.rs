@@ -111,9 +111,10 @@ fn a_head_learns_from_cached_maps_what_it_then_predicts_from_folded_ones() {
     );
     scratch.write("held.dat", "1HELA\n4\nA E A K\n. . . .\n0 0 0 0\n0 0 0 0\n");
     scratch.run("train model --chains held.dat shifted.dat --start builtin --language esm2-8m --cache maps --epochs 30 -o mine.sgm").ok();
-    assert_eq!(std::fs::read_dir(scratch.path("maps")).unwrap().count(), 2);
+    // The two chains, and the shuffle of the held-out one.
+    assert_eq!(std::fs::read_dir(scratch.path("maps")).unwrap().count(), 3);
     let record = scratch
-        .run("predict one.fasta --model mine.sgm --min-probability 0.7 --format jsonl")
+        .run("predict one.fasta --model mine.sgm --templates none --min-probability 0.7 --format jsonl")
         .records()
         .remove(0);
     assert!(

@@ -31,7 +31,8 @@ pub struct Record {
     pub description: String,
     /// Its residues.
     pub sequence: String,
-    /// For each residue, H for helix, E for strand or C for neither.
+    /// For each residue, H for helix, E for strand or C for neither. A true record may have `?`
+    /// where a residue was not observed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub states: Option<String>,
     /// The first and last residue of each strand.
@@ -273,9 +274,9 @@ impl Record {
         }
         require!(
             self.states.iter().all(|states| {
-                states.len() == length && states.bytes().all(|letter| b"HEC".contains(&letter))
+                states.len() == length && states.bytes().all(|letter| b"HEC?".contains(&letter))
             }),
-            "record {id}: its states are not one H, E or C for each residue"
+            "record {id}: its states are not one H, E, C or ? for each residue"
         );
         require!(self.strands.is_sorted(), "record {id}: its strands are out of order");
         let likely = self.pair_probabilities.iter().map(|&(i, j, _)| (i, j));
