@@ -291,12 +291,7 @@ mod tests {
     #[test]
     fn the_pieces_of_a_barrels_strand_share_a_column() {
         let mut bridges = ring(1);
-        bridges.extend([
-            (34, 90, Parallel),
-            (35, 91, Parallel),
-            (54, 95, Parallel),
-            (55, 96, Parallel),
-        ]);
+        bridges.extend([(30, 90, Parallel), (53, 95, Parallel)]);
         let sheet = Pairing::new(
             [],
             bridges.into_iter().map(|(i, j, way)| Bridge::new(i, j, way)).collect(),

@@ -59,10 +59,12 @@ fn the_sequence_alone_gives_calibrated_bridges() {
 #[test]
 #[ignore = "needs the data folder"]
 fn alignments_and_true_strands_each_add() {
-    let (scratch, alignments) =
-        (with_valid_chains(), "--templates none --alignments data/pdbselect25/alignments");
+    let (scratch, alignments) = (
+        with_valid_chains(),
+        "--templates none --min-probability 0.15 --alignments data/pdbselect25/alignments",
+    );
     let [strand_mcc, bridge_f1, _] = measures(&scratch, alignments);
-    assert!(strand_mcc > 0.62 && bridge_f1 > 0.2, "{strand_mcc} {bridge_f1}");
+    assert!(strand_mcc > 0.62 && bridge_f1 > 0.25, "{strand_mcc} {bridge_f1}");
     let [strand_mcc, bridge_f1, _] =
         measures(&scratch, &format!("{alignments} --strands truth.jsonl"));
     assert!(strand_mcc == 1.0 && bridge_f1 > 0.47, "{strand_mcc} {bridge_f1}");
