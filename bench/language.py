@@ -25,7 +25,8 @@ def main() -> None:
                 *("--threads", threads),
                 environment={"PYTHONPATH": str(ROOT / "scripts")},
             ).figure("seconds")
-            run = sheetgram("predict", fasta, "--model", model, "--threads", threads, "-v")
+            alone = ["--model", model, "--templates", "none"]
+            run = sheetgram("predict", fasta, *alone, "--threads", threads, "-v")
             own = run.seconds
             megabytes = run.figure("peak_bytes") / 1e6
             rows.append([model, length, peer / count, own / count, own / peer, megabytes])
