@@ -44,7 +44,7 @@ pub fn parts(letter: u8) -> (u8, State) {
 /// A profile with states, its filter, and the tails of both.
 pub struct ThreadingQuery {
     profile: Profile,
-    /// The odds of each state, by stripe. They are zero where the query is masked.
+    /// The odds of each state, by stripe.
     states: Vec<Stripe>,
     filter: Filter,
     threshold: f64,

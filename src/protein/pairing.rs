@@ -58,14 +58,6 @@ pub struct StrandPair {
     pub orientation: Orientation,
 }
 
-impl StrandPair {
-    /// All pairs whose earlier strand is this one, for looking them up in order.
-    pub fn starting_at(first: usize) -> Range<Self> {
-        let least = |first| Self { first, second: 0, orientation: Orientation::Antiparallel };
-        least(first)..least(first + 1)
-    }
-}
-
 /// The β structure of one chain, true or predicted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pairing {

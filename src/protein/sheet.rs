@@ -26,6 +26,21 @@ pub struct Sheet {
     pub shape: SheetShape,
 }
 
+impl Sheet {
+    /// Its own pairs among those of its chain, each with its value.
+    pub fn own_pairs<T: Copy>(
+        &self,
+        all: &BTreeMap<StrandPair, T>,
+    ) -> impl Iterator<Item = (StrandPair, T)> {
+        let least = |first| StrandPair { first, second: 0, orientation: Orientation::Antiparallel };
+        let own = self
+            .strands
+            .iter()
+            .flat_map(move |placed| all.range(least(placed.strand)..least(placed.strand + 1)));
+        own.map(|(&pair, &value)| (pair, value))
+    }
+}
+
 /// How a sheet's ladders fit the order of its strands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SheetShape {

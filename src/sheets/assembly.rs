@@ -108,12 +108,8 @@ pub fn assemble(probabilities: &Probabilities, codes: &[u8], threshold: f32) -> 
     }
     let mut laid_out = pairing.clone();
     laid_out.add_stand_ins(pairs.keys().copied());
-    let mut products = vec![1.0; pairing.strands.len()];
-    for (pair, probability) in &pairs {
-        products[pair.first] *= probability;
-    }
     let with_odds = |sheet: Sheet| {
-        let product = sheet.strands.iter().map(|placed| products[placed.strand]).product();
+        let product = sheet.own_pairs(&pairs).map(|(_, probability)| probability).product();
         (sheet, logit(product))
     };
     // A lone bridge, whose strands have one residue each, is no sheet.

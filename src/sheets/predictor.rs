@@ -12,7 +12,7 @@ use crate::esm::Precision;
 use crate::formats::record::{Record, RecordPair, RecordSheet, RecordTemplate};
 use crate::nn::logistic::Curve;
 use crate::numbers;
-use crate::protein::{Sequence, Sheet, StrandPair};
+use crate::protein::{Sequence, Sheet};
 use crate::runtime::{Cluster, Resources};
 use crate::wording::counted;
 
@@ -159,11 +159,7 @@ fn record(
     sheet_curve: Curve,
 ) -> Record {
     let sheet = |(sheet, log_odds): &(Sheet, f32)| {
-        let own = sheet
-            .strands
-            .iter()
-            .flat_map(|placed| pairs.range(StrandPair::starting_at(placed.strand)));
-        let least = own.map(|(_, &probability)| probability).fold(1.0, f32::min);
+        let least = sheet.own_pairs(pairs).map(|(_, probability)| probability).fold(1.0, f32::min);
         let probability = least.min(sheet_curve.probability(*log_odds) as f32);
         RecordSheet { probability: Some(rounded(probability)), ..RecordSheet::new(sheet) }
     };

@@ -140,10 +140,6 @@ impl Record {
         let sequence = sequence.ok_or_else(|| {
             Error::Invalid(format!("record {}: its sequence is no protein", self.id))
         })?;
-        let in_helices = self
-            .states
-            .as_ref()
-            .map(|states| states.bytes().positions(|letter| letter == b'H').collect());
         let from_zero = |bridge: &InterchainBridge| InterchainBridge {
             i: bridge.i - 1,
             j: bridge.j.saturating_sub(1),
@@ -152,7 +148,7 @@ impl Record {
         let sequence = Sequence { description: self.description.clone(), ..sequence };
         Ok(Chain {
             interchain_bridges: self.interchain_bridges.iter().map(from_zero).collect(),
-            ..Chain::new(sequence, self.pairing(), in_helices)
+            ..Chain::new(sequence, self.pairing(), self.in_helices())
         })
     }
 
@@ -207,24 +203,20 @@ impl Record {
         pairing
     }
 
-    /// The first and last residue of each run of H in its states.
+    /// The positions of H in its states, counted from 0.
+    fn in_helices(&self) -> Option<Vec<usize>> {
+        Some(self.states.as_ref()?.bytes().positions(|letter| letter == b'H').collect())
+    }
+
+    /// The first and last residue of each run of those.
     pub(crate) fn helices(&self) -> Vec<[usize; 2]> {
-        let in_helices =
-            self.states.iter().flat_map(|states| states.bytes().positions(|letter| letter == b'H'));
-        let runs = in_helices.map(|position| [position + 1; 2]);
-        runs.coalesce(
-            |run, next| {
-                if run[1] + 1 == next[0] { Ok([run[0], next[1]]) } else { Err((run, next)) }
-            },
-        )
-        .collect()
+        let runs = Pairing::new(self.in_helices().unwrap_or_default(), Vec::new()).strands;
+        runs.into_iter().map(|run| [run.start + 1, run.end]).collect()
     }
 
     /// The pairs of strands, with and without bridges.
     pub(crate) fn pairs(&self) -> BTreeSet<StrandPair> {
-        let mut pairs = self.pairing().strand_pairs();
-        pairs.extend(self.strand_pairs.iter().flatten().map(RecordPair::counted_from_zero));
-        pairs
+        self.ladders().into_keys().collect()
     }
 
     /// The bridges between each two strands that pair, in order. There may be none.

@@ -201,17 +201,13 @@ fn sheets(
     Assembled { pairing, pairs, sheets, .. }: &Assembled,
 ) -> Vec<(f32, bool)> {
     let true_pairs = truth.strand_pairs();
-    let is_real = |(&pair, _): (&StrandPair, _)| {
+    let is_real = |(pair, _): (StrandPair, f32)| {
         true_pairs.iter().any(|&other| pairing.pairs_alike(pair, truth, other))
     };
-    let outcomes = sheets.iter().map(|(sheet, log_odds)| {
-        let mut own = sheet
-            .strands
-            .iter()
-            .flat_map(|placed| pairs.range(StrandPair::starting_at(placed.strand)));
-        (*log_odds, own.all(is_real))
-    });
-    outcomes.collect()
+    sheets
+        .iter()
+        .map(|(sheet, log_odds)| (*log_odds, sheet.own_pairs(pairs).all(is_real)))
+        .collect()
 }
 
 fn measured(case: Case, trials: &[Trial], assembled: &[Assembled]) -> HeldOutScores {
