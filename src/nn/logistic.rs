@@ -64,6 +64,15 @@ impl Curve {
         curve
     }
 
+    /// How badly it fits some scores, each with whether it is of a positive.
+    pub fn cross_entropy(self, scores: &[(f32, bool)]) -> f64 {
+        let surprise = |&(score, is_positive): &(f32, bool)| {
+            let probability = self.probability(score);
+            -(if is_positive { probability } else { 1.0 - probability }).ln()
+        };
+        scores.iter().map(surprise).sum()
+    }
+
     pub fn probability(self, score: f32) -> f64 {
         (1.0 + (-self.slope * f64::from(score) - self.intercept).exp()).recip()
     }

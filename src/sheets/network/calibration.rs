@@ -12,6 +12,10 @@ pub struct Calibration {
     pub strand: Curve,
     pub ladder: Curve,
     pub bridge: Curve,
+    /// The share of ladders and bridges that are wrong however sure the network is. It is taken off
+    /// before their curves, which the few such errors would otherwise flatten.
+    #[serde(default)]
+    pub blunders: f32,
     /// It takes the product of the probabilities of a sheet's pairs.
     #[serde(default)]
     pub sheet: Curve,
@@ -55,14 +59,14 @@ const DOUBTED: [f32; 2] = [0.3, 0.49];
 
 impl Calibration {
     pub fn apply(&self, mut probabilities: Probabilities) -> Probabilities {
-        let correct = |curve: Curve, probabilities: &mut [f32]| {
+        let correct = |curve: Curve, blunders: f32, probabilities: &mut [f32]| {
             for probability in
                 probabilities.iter_mut().filter(|probability| **probability >= NEGLIGIBLE)
             {
-                *probability = curve.probability(logit(*probability)) as f32;
+                *probability = curve.probability(logit((1.0 - blunders) * *probability)) as f32;
             }
         };
-        correct(self.strand, &mut probabilities.strands);
+        correct(self.strand, 0.0, &mut probabilities.strands);
         if let Some(known) = &probabilities.known {
             probabilities.strands.fill(0.0);
             for strand in known {
@@ -70,8 +74,8 @@ impl Calibration {
             }
         }
         for block in &mut probabilities.blocks {
-            correct(self.ladder, &mut block.ladder);
-            correct(self.bridge, block.bridges.as_flattened_mut());
+            correct(self.ladder, self.blunders, &mut block.ladder);
+            correct(self.bridge, self.blunders, block.bridges.as_flattened_mut());
         }
         if let Some(prior) = self.folded.filter(|_| !probabilities.folded.is_empty()) {
             doubt_decoys(&mut probabilities, prior);

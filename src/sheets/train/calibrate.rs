@@ -23,6 +23,8 @@ const LEAST_PAIR: f32 = 0.15;
 /// The precision of the prior that no correction is needed, which decides for few chains.
 const TRUST: f64 = 20.0;
 const LEAST_SLOPE: f64 = 0.2;
+/// The values that are tried for [`Calibration::blunders`].
+const BLUNDERS: [f32; 7] = [0.0, 0.003, 0.01, 0.02, 0.04, 0.07, 0.1];
 /// On fewer true bridges, a fit would be worse than the calibration that a model came with.
 const FEWEST_BRIDGES: usize = 500;
 /// The share of the shuffled chains that may get a sheet.
@@ -107,9 +109,9 @@ pub fn calibrate(
         }
         let assembled: Vec<_> =
             trials.par_iter().map(|trial| trial.assembled(&calibration)).collect();
-        calibration.sheet = curve(
+        calibration.sheet = curve(&Vec::from_iter(
             trials.iter().zip(&assembled).flat_map(|(trial, all)| sheets(trial.truth(), all)),
-        );
+        ));
         model.calibrations[usize::from(has_templates)].0[usize::from(has_strands)]
             [usize::from(has_homologs)] = calibration;
         scores.push(measured(case, &trials, &assembled));
@@ -147,9 +149,8 @@ fn trials<'a>(
 }
 
 /// Fits raw log-odds, each with whether the thing was real.
-fn curve(outcomes: impl Iterator<Item = (f32, bool)>) -> Curve {
-    let Curve { slope, intercept } =
-        Curve::default().refit(&Vec::from_iter(outcomes), TRUST, LEAST_SLOPE);
+fn curve(outcomes: &[(f32, bool)]) -> Curve {
+    let Curve { slope, intercept } = Curve::default().refit(outcomes, TRUST, LEAST_SLOPE);
     Curve { slope: decimals(slope, 3), intercept: decimals(intercept, 3) }
 }
 
@@ -169,18 +170,23 @@ fn curves(trials: &[Trial]) -> Calibration {
             bridges.extend(likely.map(|(bridge, p)| (p, trial.truth().joins(&bridge))));
         }
     }
-    let [strand, ladder, bridge] =
-        [(strands, LEAST_STRAND), (ladders, LEAST_PAIR), (bridges, LEAST_PAIR)].map(
-            |(outcomes, least)| {
-                curve(
-                    outcomes
-                        .into_iter()
-                        .filter(|&(p, _)| p >= least)
-                        .map(|(p, is_real)| (logit(p), is_real)),
-                )
-            },
-        );
-    Calibration { strand, ladder, bridge, ..Calibration::default() }
+    let log_odds = |outcomes: &[(f32, bool)], least: f32, blunders: f32| {
+        let likely = outcomes.iter().filter(|&&(p, _)| p >= least);
+        Vec::from_iter(likely.map(|&(p, is_real)| (logit((1.0 - blunders) * p), is_real)))
+    };
+    let misfit = |&blunders: &f32| {
+        let outcomes = log_odds(&bridges, LEAST_PAIR, blunders);
+        curve(&outcomes).cross_entropy(&outcomes)
+    };
+    let blunders = BLUNDERS.into_iter().min_by(|one, other| misfit(one).total_cmp(&misfit(other)));
+    let blunders = blunders.unwrap_or_default();
+    Calibration {
+        strand: curve(&log_odds(&strands, LEAST_STRAND, 0.0)),
+        ladder: curve(&log_odds(&ladders, LEAST_PAIR, blunders)),
+        bridge: curve(&log_odds(&bridges, LEAST_PAIR, blunders)),
+        blunders,
+        ..Calibration::default()
+    }
 }
 
 /// The mildest doubt under which few enough decoys get a sheet.
