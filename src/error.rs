@@ -56,6 +56,12 @@ impl OutOfMemory {
         let advice = format!("about {fitting} such {things} would fit");
         Self { needed, limit, work: format!("{work} of {count} {things}"), advice }
     }
+
+    /// Fails if some work needs more bytes than the limit.
+    pub(crate) fn check(work: &str, needed: usize, limit: u64, advice: &str) -> Result<(), Self> {
+        let (needed, work, advice) = (needed as u64, work.into(), advice.into());
+        if needed > limit { Err(Self { needed, limit, work, advice }) } else { Ok(()) }
+    }
 }
 
 impl Error {

@@ -8,7 +8,21 @@ use super::Cluster;
 /// Workers idle at the end of a batch for about one job in this many.
 const JOBS_PER_WORKER: usize = 512;
 
+/// Some items, so many at a time.
+pub fn chunks<T>(items: impl Iterator<Item = T>, size: usize) -> impl Iterator<Item = Vec<T>> {
+    let mut items = items.fuse();
+    std::iter::from_fn(move || {
+        Some(Vec::from_iter(items.by_ref().take(size))).filter(|some| !some.is_empty())
+    })
+}
+
 impl Cluster {
+    /// A pool for workers whose jobs use rayon. The global one may consist of the very thread that
+    /// hands the jobs out.
+    pub fn pool(&self) -> Result<rayon::ThreadPool, rayon::ThreadPoolBuildError> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.resources.threads).build()
+    }
+
     /// The threads of all ranks, as rank 0 counts them. Collective.
     pub fn workers(&self) -> usize {
         self.broadcast(self.size() * self.resources.threads)

@@ -38,6 +38,8 @@ pub struct Cluster {
     pub(super) world: Option<World>,
     is_launched: bool,
     pub(super) resources: Resources,
+    /// The bytes that it may use while the other ranks of its node only wait.
+    memory_alone: u64,
     traffic: Cell<Traffic>,
 }
 
@@ -60,7 +62,8 @@ impl Cluster {
 
     /// This process alone, within the given resources.
     pub fn alone(resources: Resources) -> Self {
-        Self { world: None, is_launched: false, resources, traffic: Cell::default() }
+        let memory_alone = resources.memory;
+        Self { world: None, is_launched: false, resources, memory_alone, traffic: Cell::default() }
     }
 
     /// Joins the other ranks if a launcher started some. Otherwise MPI is left alone,
@@ -72,14 +75,16 @@ impl Cluster {
             || vec![resources::core_set()],
             |world| world.gather_on_node(resources::core_set()),
         );
-        let fair_memory = memory::free_memory() / node.len() as u64;
+        let (free_memory, chosen_memory) =
+            (memory::free_memory(), limits.memory.unwrap_or(u64::MAX));
         let resources = Resources {
             threads: limits.threads.unwrap_or_else(|| resources::fair_threads(&node)),
-            memory: limits.memory.map_or(fair_memory, |chosen| chosen.min(fair_memory)),
+            memory: chosen_memory.min(free_memory / node.len() as u64),
             vectors: limits.vectors.unwrap_or_else(Vectors::widest),
         };
-        let is_launched = launch.rank.is_some();
-        let mut cluster = Self { world, is_launched, resources, traffic: Cell::default() };
+        let (is_launched, memory_alone) = (launch.rank.is_some(), chosen_memory.min(free_memory));
+        let mut cluster =
+            Self { world, is_launched, resources, memory_alone, traffic: Cell::default() };
         cluster.resources.memory = cluster.least(resources.memory);
         Ok(cluster)
     }
@@ -104,6 +109,11 @@ impl Cluster {
 
     pub fn resources(&self) -> Resources {
         self.resources
+    }
+
+    /// What rank 0 may use for work that it does alone.
+    pub fn resources_alone(&self) -> Resources {
+        Resources { memory: self.memory_alone, ..self.resources }
     }
 
     /// What this rank has sent to its neighbours so far.

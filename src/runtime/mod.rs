@@ -13,6 +13,7 @@ pub mod vectors;
 #[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
 mod world;
 
+pub use batches::chunks;
 pub use cluster::{Cluster, Limits, Neighbour};
 pub use launcher::Launch;
 pub use memory::{SharedMemory, memory_cap};

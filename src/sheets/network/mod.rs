@@ -49,8 +49,7 @@ use templates::TemplateNetwork;
 pub const LONGEST_CHAIN: usize = 40_000;
 
 fn check_memory(needed: usize, limit: u64) -> Result<(), OutOfMemory> {
-    let (needed, work, advice) = (needed as u64, "it".into(), "split it into its domains".into());
-    if needed > limit { Err(OutOfMemory { needed, limit, work, advice }) } else { Ok(()) }
+    OutOfMemory::check("it", needed, limit, "split it into its domains")
 }
 
 #[derive(Clone)]
