@@ -47,7 +47,7 @@
 //! # Homologs
 //!
 //! A [`Gram`] is the matrix of the spatial sample kernel (Kuksa, Huang and Pavlovic), and a
-//! [`Classifier`] learns classes with it.
+//! [`Classifier`] learns classes with it and with a search. One of SCOP's superfamilies is built in.
 //!
 //! ```
 //! use sheetgram::{Classifier, Gram, Kernel, Sequence};
@@ -58,6 +58,9 @@
 //!
 //! let classifier = Classifier::train(&proteins, &[("a", "repeat")], &Default::default())?;
 //! assert!(classifier.classify(&proteins[0])?.ranking[0].score > 0.0);
+//!
+//! let toxin = Sequence::read("examples/toxins.fasta")?.remove(0);
+//! assert_eq!(Classifier::scop(None)?.classify(&toxin)?.domains[0].class, "g.7.1");
 //! # Ok::<(), sheetgram::Error>(())
 //! ```
 //!
@@ -136,7 +139,8 @@ pub use grammar::GrammarPredictor;
 pub use grammar::rules::Grammar;
 pub use grammar::train::{FragmentSettings, FragmentSource, Loops};
 pub use homology::classify::{
-    ClassScore, Classification, Classifier, ClassifierFiles, ClassifierOptions, NeighbourSettings,
+    ClassDomain, ClassScore, Classification, Classifier, ClassifierFiles, ClassifierOptions,
+    NeighbourSettings,
 };
 pub use homology::kernel::{Gram, Kernel};
 pub use homology::search::{Hit, HitAlignment};

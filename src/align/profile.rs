@@ -206,9 +206,21 @@ impl ProfileQuery {
         Self { profile, filter, threshold, tail }
     }
 
+    fn passes(&self, codes: &[u8], vectors: Vectors) -> bool {
+        self.filter.bits(codes, vectors) >= self.threshold
+    }
+
+    /// The P-value of a whole target, unless it fails the filter. It takes no alignment, and no
+    /// domain of the target does better.
+    pub fn p_value(&self, codes: &[u8], vectors: Vectors) -> Option<f64> {
+        let bits =
+            || Target { profile: &self.profile, codes, vectors }.bits(0..codes.len(), vectors);
+        self.passes(codes, vectors).then(|| self.tail.p_value(bits()))
+    }
+
     /// The domains of a target that have at most some P-value.
     pub fn search(&self, codes: &[u8], most_p_value: f64, vectors: Vectors) -> Vec<Domain> {
-        if self.filter.bits(codes, vectors) < self.threshold {
+        if !self.passes(codes, vectors) {
             return Vec::new();
         }
         Target { profile: &self.profile, codes, vectors }.domains(self.tail, most_p_value, vectors)

@@ -12,7 +12,7 @@ use crate::formats::input;
 use crate::formats::output::Output;
 use crate::formats::tables::membership::{self, Task};
 use crate::formats::tables::table;
-use crate::homology::classify::{Preparer, benchmark};
+use crate::homology::classify::{ClassifierSettings, Preparer, benchmark};
 use crate::protein::Sequence;
 use crate::report::{TableFormat, classes, pictures};
 
@@ -51,8 +51,10 @@ impl Benchmark {
             membership::read(reader, &sequences::by_id(&sequences))
         })?;
         let sequences = keep_used(sequences, &mut tasks);
-        let instances = preparer.instances(&sequences, &settings, &context.cluster)?;
-        let families = benchmark(&instances, &tasks, settings, context.cluster.resources())?;
+        let settings = ClassifierSettings { max_machines: None, ..settings };
+        let mut instances = preparer.instances(&sequences, &settings)?;
+        preparer.embed(&mut instances, &settings, &context.cluster);
+        let families = benchmark(&instances, &tasks, settings, context.cluster.resources_alone())?;
 
         // One output that fails must not cost the user the others.
         let write = |path: &Option<PathBuf>, text: String| {

@@ -30,6 +30,9 @@ pub struct Train {
     /// Train only for this class; repeatable [default: every class]
     #[arg(long, value_name = "NAME")]
     class: Vec<String>,
+    /// Only so many of the largest classes get a support vector machine beside the search [default: 64]
+    #[arg(long, value_name = "N", conflicts_with_all = ["k", "t", "d", "mismatch"])]
+    max_machines: Option<usize>,
     #[command(flatten)]
     options: ClassifierFlags,
 }
@@ -44,8 +47,9 @@ enum Level {
 
 impl Train {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let prepared =
-            Preparer::for_training(&self.options.options(context.common.seed), &context.cluster)?;
+        let mut options = self.options.options(context.common.seed);
+        options.max_machines = self.max_machines;
+        let prepared = Preparer::for_training(&options, &context.cluster)?;
         let output = context.common.binary_output("a classifier")?;
         let sequences = sequences::read_all(context, &self.sequences, Repeats::Refused)?;
         let labels = match &self.labels {
@@ -71,7 +75,7 @@ impl Train {
             classes.entry(class).or_default().push(sequence);
         }
         let classifier = Classifier::train_on(&sequences, &classes, prepared, &context.cluster)?;
-        Ok(output.finish_with(classifier.machines.encode())?)
+        Ok(output.finish_with(classifier.encode())?)
     }
 
     fn scop_class(&self, description: &str) -> Option<String> {

@@ -72,6 +72,7 @@ impl ClassifierFlags {
             kernel: self.kernel.chosen(),
             smoothing: self.smoothing,
             cost: self.cost,
+            max_machines: None,
             files: self.unlabelled.files(self.model.clone()),
             neighbours: NeighbourSettings {
                 whole: self.whole_neighbours,

@@ -87,7 +87,7 @@ enum Command {
     /// Train a classifier of remote homologs, use it, or benchmark it.
     #[command(
         subcommand,
-        after_help = "Example:\n  sheetgram classify train domains.fasta --labels labels.tsv -o families.sgc"
+        after_help = "Examples:\n  sheetgram classify predict proteins.fasta\n  sheetgram classify train domains.fasta --labels labels.tsv -o families.sgc"
     )]
     Classify(Classify),
     /// Cross-validate libraries over a list of chains and a grid of settings, here or under SLURM.
@@ -192,7 +192,11 @@ fn check(files: &Files, cluster: &Cluster) -> anyhow::Result<()> {
 fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     let is_shared = matches!(
         command,
-        Command::Predict(_) | Command::Kernel(_) | Command::Search(_) | Command::Embed(_)
+        Command::Predict(_)
+            | Command::Kernel(_)
+            | Command::Search(_)
+            | Command::Embed(_)
+            | Command::Classify(Classify::Predict(_))
     );
     let threads = match context.common.limits().threads {
         // While rank 0 works alone, the other ranks leave it their cores.
@@ -208,11 +212,13 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Embed(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
         Command::Sweep(command) => command.run(context),
-        Command::Classify(command) => Embedder::serve(&context.cluster, || match command {
-            Classify::Train(command) => command.run(context),
-            Classify::Predict(command) => command.run(context),
-            Classify::Benchmark(command) => command.run(context),
-        }),
+        Command::Classify(Classify::Predict(command)) => command.run(context),
+        Command::Classify(Classify::Train(command)) => {
+            Embedder::serve(&context.cluster, || command.run(context))
+        }
+        Command::Classify(Classify::Benchmark(command)) => {
+            Embedder::serve(&context.cluster, || command.run(context))
+        }
         _ if !context.cluster.is_root() => Ok(()),
         Command::Annotate(command) => command.run(context),
         Command::Download(command) => command.run(),

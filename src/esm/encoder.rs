@@ -74,12 +74,12 @@ impl Encoder {
 
     /// [`Size::summary_width`] numbers that describe a chain of any length: the means of its
     /// residues' states, each normalised, after [`Size::summary_layers`].
-    pub fn summary(&self, codes: &[u8]) -> Vec<f32> {
+    pub fn summary(&self, codes: &[u8], is_deep: bool) -> Vec<f32> {
         let (size, all) = (self.size(), windows(codes.len()));
         let (ones, zeros) = (vec![1.0; size.width()], vec![0.0; size.width()]);
-        let (mut means, count) = (vec![0.0; size.summary_width()], all.len());
+        let (mut means, count) = (vec![0.0; size.summary_width(is_deep)], all.len());
         for window in all {
-            let states = self.states(&codes[window.clone()], &size.summary_layers(), None);
+            let states = self.states(&codes[window.clone()], &size.summary_layers(is_deep), None);
             for (mean, states) in means.chunks_mut(size.width()).zip(states) {
                 for row in layer_norm(&states, &ones, &zeros).iter() {
                     add_scaled(mean, 1.0 / (count * window.len()) as f32, row);

@@ -106,14 +106,17 @@ impl Size {
     }
 
     /// The depths that tell most of a protein's fold. They end halfway, since later layers turn
-    /// to guessing single residues. Stored classifiers depend on them.
-    pub fn summary_layers(self) -> [usize; 3] {
-        [4, 5, 6].map(|sixths| (self.layers() / 2).max(6) * sixths / 6)
+    /// to guessing single residues. A deep summary has one more, which tells remote relatives
+    /// better. Stored classifiers depend on them.
+    pub fn summary_layers(self, is_deep: bool) -> Vec<usize> {
+        let layers = [4, 5, 6, 8].map(|sixths| (self.layers() / 2).max(6) * sixths / 6);
+        let wanted = layers.into_iter().take(3 + usize::from(is_deep));
+        wanted.filter(|&layer| layer <= self.layers()).collect()
     }
 
     /// The numbers in a chain's summary.
-    pub fn summary_width(self) -> usize {
-        self.summary_layers().len() * self.width()
+    pub fn summary_width(self, is_deep: bool) -> usize {
+        self.summary_layers(is_deep).len() * self.width()
     }
 
     /// The number of its attention maps.

@@ -47,14 +47,14 @@ fn threads_ranks_and_little_memory_change_no_byte() {
     assert!(scratch.run_on(3, "kernel many.fasta").ok() == expected);
 }
 
-fn mutated(text: &str, fraction: f64, rng: &mut Rng) -> String {
+pub fn mutated(text: &str, fraction: f64, rng: &mut Rng) -> String {
     text.chars()
         .map(|own| if rng.f64() < fraction { random_sequence(1, rng) } else { own.into() })
         .collect()
 }
 
 /// Three superfamilies of twelve in `known.fasta`, and a new member of each in `new.fasta`.
-fn with_superfamilies() -> (Scratch, [String; 3]) {
+pub fn with_superfamilies() -> (Scratch, [String; 3]) {
     let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(1));
     let ancestors = [(); 3].map(|()| random_sequence(90, &mut rng));
     let (mut known, mut new, mut membership) =
@@ -206,7 +206,9 @@ fn each_fault_is_named() {
         ),
         ("classify train new.fasta", "new0 has no SCOP class"),
         ("classify train known.fasta -k 2", "up to 5 letters"),
-        ("classify train known.fasta --max-memory 1M", "3 classes need"),
+        ("classify train known.fasta -t 3 --max-memory 500K", "of them would fit"),
+        ("classify predict new.fasta --model esm2-150m", "takes no model but esm2-35m"),
+        ("classify predict new.fasta --unlabelled new.fasta", "takes no --unlabelled"),
         (
             "classify train known.fasta --unlabelled new.fasta --hits far.tsv",
             "far.tsv: line 1: new0 has only 90 residues",

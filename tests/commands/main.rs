@@ -3,6 +3,7 @@
 #[path = "../support/atoms.rs"]
 mod atoms;
 mod bad_input;
+mod classifying;
 mod coordinates;
 mod downloads;
 mod failures;

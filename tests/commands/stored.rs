@@ -36,6 +36,10 @@ fn classifiers_of_every_version_open() {
             serde_json::json!({"class": "a.1.1", "score": score, "probability": probability});
         assert_eq!(predictions[1]["ranking"][0], expected);
     }
+    let command = "classify predict two.fasta --classifier stored --format json";
+    let predictions = with(include_bytes!("stored/classifier-4.sgc")).run(command).json();
+    assert_eq!(predictions[0]["nearest"], "hairpin");
+    assert_eq!(predictions[1]["ranking"][0]["score"], -7.8361);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::process::Command;
 
+use crate::homology::classify::fit::Training;
 use crate::homology::classify::svm::Machine;
-use crate::homology::classify::{ClassifierSettings, FeatureSpace, Instance, OneVsRest};
+use crate::homology::classify::{ClassifierSettings, FeatureSpace, Instance};
 use crate::homology::kernel::Kernel;
-use crate::runtime::{Resources, Vectors};
+use crate::runtime::Vectors;
 use fastrand::Rng;
 
 use super::{assert_close, one_thread};
@@ -77,35 +78,19 @@ fn the_solver_agrees_with_svm_train() {
 
 #[test]
 fn training_in_blocks_reaches_the_same_scores() {
-    let instances = instances(900);
-    let classes = [("lean".to_owned(), (0..880).step_by(4).collect())].into();
-    let settings = ClassifierSettings {
-        kernel: DOUBLES,
-        smoothing: 0.5,
-        cost: 1.0,
-        ..ClassifierSettings::default()
+    let (instances, resources) = (instances(900), one_thread().resources());
+    let training = Training {
+        space: &FeatureSpace::new(DOUBLES, 0.5, resources.vectors).unwrap(),
+        instances: &Vec::from_iter(&instances),
+        settings: ClassifierSettings { cost: 1.0, ..ClassifierSettings::default() },
+        resources,
     };
-    let scores = |memory: u64| {
-        let classifier = OneVsRest::train(
-            &instances[..880],
-            &classes,
-            settings,
-            Resources { memory, ..one_thread().resources() },
-            |_| (),
-        )
-        .unwrap();
-        let stored = OneVsRest::decode(&classifier.encode(), Vectors::widest()).unwrap();
-        Vec::from_iter(
-            stored
-                .predict(&instances[880..], 1)
-                .into_iter()
-                .map(|prediction| prediction.ranking[0].score),
-        )
-    };
-    let (whole, in_blocks) = (scores(1 << 30), scores(600_000));
-    assert!(whole != in_blocks && whole.iter().step_by(4).sum::<f64>() > 0.0, "{whole:?}");
-    whole
-        .into_iter()
-        .zip(in_blocks)
-        .for_each(|(whole, in_blocks)| assert_close(in_blocks, whole, 0.05));
+    let label = |at: usize| if at >= 880 { 0.0 } else { [1.0, -1.0, -1.0, -1.0][at % 4] };
+    let labels = Vec::from_iter((0..900).map(label));
+    let whole = training.run(1, |_| labels.clone()).unwrap().0.remove(0).held_out;
+    let in_blocks = training.in_blocks(std::iter::once(labels), 270).0.remove(0).held_out;
+    assert!(whole != in_blocks && whole.iter().step_by(4).map(|score| score.1).sum::<f32>() > 0.0);
+    for (whole, in_blocks) in whole.into_iter().zip(in_blocks) {
+        assert_close(in_blocks.1.into(), whole.1.into(), 0.05);
+    }
 }

@@ -284,3 +284,18 @@ fn stored_embeddings_give_the_hits_of_fresh_ones() {
     scratch.write("stored.sge", include_bytes!("embeddings-1.sge"));
     assert!(scratch.run(search).ok().contains("ubiquitin\tsumo\t"));
 }
+
+#[test]
+#[ignore = "downloads 136 MB"]
+fn the_built_in_classifier_places_a_remote_relative_by_its_embedding() {
+    let scratch = Scratch::new();
+    // Most of ubiquitin's residues are exchanged for similar ones.
+    let remote = "MKLYIRSVSGRSVSIDIDKNESVRDLRERVEEREKLSADEIKVVYRGRVIKNDQSLEELGLENNCSVIILVKV";
+    scratch.write("two.fasta", format!(">remote\n{remote}\n>low\n{}\n", "QQSPG".repeat(20)));
+    let command = "classify predict two.fasta --model esm2-35m --format json";
+    let records = scratch.run(command).json();
+    assert!(records[0]["class"] == "d.15.1" && records[1]["class"].is_null(), "{records}");
+    assert_eq!(records[0]["settings"]["language"], "esm2-35m");
+    #[cfg(feature = "mpi")]
+    assert_eq!(scratch.run_on(2, command).json(), records);
+}

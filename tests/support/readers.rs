@@ -8,7 +8,7 @@ use crate::formats::tables::{chain_list, hits, labels, membership, states};
 use crate::grammar::GrammarPredictor;
 use crate::grammar::library::{Archive, LibraryBuilder};
 use crate::grammar::rules::Grammar;
-use crate::homology::classify::{Instance, OneVsRest};
+use crate::homology::classify::Classifier;
 use crate::protein::Sequence;
 use crate::report::grammar::Shown;
 use crate::report::{RecordFormat, pictures};
@@ -127,8 +127,14 @@ fn library(bytes: &[u8]) -> Option<()> {
 }
 
 fn classifier(bytes: &[u8]) -> Option<()> {
-    let classifier = OneVsRest::decode(bytes, Vectors::widest()).ok()?;
-    classifier.predict(&[Instance::from(&hairpin())], 3).first().map(drop)
+    let classifier = Classifier::decode(bytes, resources()).ok()?;
+    classifier
+        .settings()
+        .language
+        .is_none()
+        .then(|| classifier.classify(&hairpin()))?
+        .ok()
+        .map(drop)
 }
 
 /// The bytes stand for the header, since a megabyte of weights would soak up every mutation.

@@ -1,5 +1,6 @@
 //! The remote-homology benchmark: detect a held-out family from the rest of its superfamily.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::fit::Training;
@@ -23,7 +24,8 @@ pub struct FamilyResult {
     pub scores: Vec<f32>,
 }
 
-/// Trains and scores every task, on the current rayon pool.
+/// Trains and scores every task, on the current rayon pool. Only the machines score. The search
+/// and the built-in strangers stay out, since both come from SCOP40, which holds relatives of the tests.
 pub fn benchmark(
     instances: &[Instance],
     tasks: &[Task],
@@ -52,14 +54,14 @@ pub fn benchmark(
     let space = settings
         .space((0..instances.len()).filter(is_trained_on).map(|at| &instances[at]), resources)?;
     let instances = &Vec::from_iter(instances);
-    let (machines, _) =
-        Training { space: &space, instances, settings, resources }.run(labels, 0)?;
-    let results = tasks.iter().zip(machines).map(|(task, machine)| {
-        let bias = machine.bias(settings.cost);
+    let (solutions, _) = Training { space: &space, instances, settings, resources }
+        .run(labels.len(), |task| labels[task].clone())?;
+    let results = tasks.iter().zip(solutions).map(|(task, solution)| {
+        let scores = FxHashMap::from_iter(solution.held_out);
         let scored: Vec<(f32, bool)> = task
             .test
             .iter()
-            .map(|&(instance, is_positive)| (machine.sums[instance] + bias, is_positive))
+            .map(|&(instance, is_positive)| (scores[&(instance as u32)], is_positive))
             .collect();
         FamilyResult {
             family: task.name.clone(),

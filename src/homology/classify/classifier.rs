@@ -6,22 +6,29 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::members::{Comparison, Members, Region};
 use super::{
-    Classification, ClassifierFiles, ClassifierOptions, ClassifierSettings, OneVsRest, Preparer,
+    Classification, ClassifierFiles, ClassifierOptions, ClassifierSettings, Instance, OneVsRest,
+    Preparer, stored,
 };
 use crate::error::{Error, require};
 use crate::esm::Size;
 use crate::formats::input;
 use crate::formats::output::Output;
 use crate::protein::Sequence;
-use crate::runtime::Cluster;
+use crate::protein::amino_acid::UNKNOWN;
+use crate::runtime::{Cluster, Vectors};
 
-const SEQUENCES_PER_JOB: usize = 64;
+/// A sequence with fewer standard residues has no sample of the default kernel.
+const SHORTEST: usize = 3;
 
-/// Puts proteins into classes of remote homologs. The [crate](crate#homologs) has an example.
+/// Puts proteins into classes of homologs. The [crate](crate#homologs) has an example.
 pub struct Classifier {
-    pub(crate) machines: OneVsRest,
-    preparer: Preparer,
+    pub(super) machines: OneVsRest,
+    /// With a named kernel, and in files up to version 3, the machines judge alone.
+    pub(super) members: Option<Members>,
+    pub(super) preparer: Preparer,
+    pub(super) vectors: Vectors,
 }
 
 impl Classifier {
@@ -40,24 +47,32 @@ impl Classifier {
             classes.entry(class.into()).or_default().push(ids[id]);
         }
         let cluster = Cluster::within_pool();
-        Self::train_on(sequences, &classes, Preparer::for_training(options, &cluster)?, &cluster)
+        let prepared = Preparer::for_training(options, &cluster)?;
+        let mut classifier = Self::train_on(sequences, &classes, prepared, &cluster)?;
+        classifier.machines.expand(cluster.resources().memory)?;
+        Ok(classifier)
     }
 
-    /// Each class lists its members, as indices of sequences.
-    pub(crate) fn train_on(
-        sequences: &[Sequence],
-        classes: &IndexMap<String, Vec<usize>>,
-        (preparer, settings): (Preparer, ClassifierSettings),
-        cluster: &Cluster,
-    ) -> Result<Self, Error> {
-        require!(!classes.is_empty(), "no sequence has a class");
-        OneVsRest::check_classes(sequences.len(), classes)?;
-        let (instances, resources) =
-            (preparer.instances(sequences, &settings, cluster)?, cluster.resources());
-        log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
-        let embed = |decoys: &mut [_]| preparer.embed(decoys, cluster);
-        let machines = OneVsRest::train(&instances, classes, settings, resources, embed)?;
-        Ok(Self { machines, preparer })
+    /// The built-in classifier of SCOP's superfamilies. `model` is `esm2-35m` or a folder with its
+    /// weights, which places remote relatives far better.
+    pub fn scop(model: Option<&Path>) -> Result<Self, Error> {
+        Self::scop_on(model, &Cluster::within_pool())
+    }
+
+    pub(crate) fn scop_on(model: Option<&Path>, cluster: &Cluster) -> Result<Self, Error> {
+        let check = |size: Option<Size>| {
+            require!(
+                size.is_none_or(|size| size == Size::M35),
+                "the built-in classifier takes no model but esm2-35m; `classify train` takes any"
+            );
+            Ok(())
+        };
+        // This spares the user a download that would serve nothing.
+        check(model.and_then(Size::named))?;
+        let files = ClassifierFiles { model: model.map(Into::into), ..ClassifierFiles::default() };
+        let preparer = Preparer::open(files, cluster)?;
+        check(preparer.language())?;
+        Ok(Self { preparer, ..Self::decode(stored::scop(model.is_some()), cluster.resources())? })
     }
 
     /// Reads a file from [`Self::save`] or `sheetgram classify train`. Its language model, if it has
@@ -76,10 +91,14 @@ impl Classifier {
         mut files: ClassifierFiles,
         cluster: &Cluster,
     ) -> Result<Self, Error> {
-        let (resources, name) = (cluster.resources(), path.display());
-        let machines = OneVsRest::decode(&input::bytes(path)?, resources.vectors)
-            .map_err(|error| Error::file(path, error))?;
-        let ClassifierSettings { neighbours, language, .. } = machines.settings;
+        let name = path.display();
+        let classifier = Self::decode(&input::bytes(path)?, cluster.resources()).map_err(
+            |error| match error {
+                Error::OutOfMemory(_) => error,
+                _ => Error::file(path, error),
+            },
+        )?;
+        let ClassifierSettings { neighbours, language, .. } = *classifier.settings();
         let how = match neighbours {
             Some(_) => "with --unlabelled, so it needs that here too",
             None => "without --unlabelled, so it cannot use that here",
@@ -88,36 +107,92 @@ impl Classifier {
         files.model = files.model.or(language.map(|size| size.name().into()));
         let preparer = Preparer::open(files, cluster)?;
         require!(
-            preparer.embedder.as_ref().map(|embedder| embedder.size()) == language,
+            preparer.language() == language,
             "{name} was trained with {}, so it cannot use that --model",
             language.map_or("no language model", Size::name)
         );
-        Ok(Self { machines, preparer })
+        Ok(Self { preparer, ..classifier })
+    }
+
+    pub(crate) fn settings(&self) -> &ClassifierSettings {
+        &self.machines.settings
     }
 
     /// Writes its file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(Output::create(Some(path.as_ref()))?.finish_with(self.machines.encode())?)
+        Ok(Output::create(Some(path.as_ref()))?.finish_with(self.encode())?)
     }
 
-    /// Ranks all classes for one sequence. One that is too short to have a sample fits none.
+    /// Ranks all classes for one sequence, and finds its domains. One that is too short to have a sample fits none.
     pub fn classify(&self, sequence: &Sequence) -> Result<Classification, Error> {
         Ok(self.classify_many(std::slice::from_ref(sequence))?.remove(0))
     }
 
     /// The same for many, on the current rayon pool. It searches for all their neighbours at once.
     pub fn classify_many(&self, sequences: &[Sequence]) -> Result<Vec<Classification>, Error> {
-        self.classify_on(sequences, usize::MAX, &Cluster::within_pool())
+        let instances = self.instances(sequences)?;
+        let jobs = instances.par_chunks(self.sequences_per_job());
+        Ok(jobs.flat_map_iter(|job| self.judge(job, usize::MAX)).collect())
     }
 
-    pub(crate) fn classify_on(
-        &self,
-        sequences: &[Sequence],
-        most_ranked: usize,
-        cluster: &Cluster,
-    ) -> Result<Vec<Classification>, Error> {
-        let instances = self.preparer.instances(sequences, &self.machines.settings, cluster)?;
-        let jobs = instances.par_chunks(SEQUENCES_PER_JOB);
-        Ok(jobs.flat_map_iter(|job| self.machines.predict(job, most_ranked)).collect())
+    /// With their neighbours, if it takes some.
+    pub(crate) fn instances(&self, sequences: &[Sequence]) -> Result<Vec<Instance>, Error> {
+        self.preparer.instances(sequences, self.settings())
+    }
+
+    /// Machines take sixteen at a time, and many of them gain from more. All else is slow enough for few.
+    pub(crate) fn sequences_per_job(&self) -> usize {
+        if self.members.is_some() || self.settings().language.is_some() { 16 } else { 256 }
+    }
+
+    /// Ranks up to `most_ranked` classes for each, on the current rayon pool.
+    pub(crate) fn judge(&self, instances: &[Instance], most_ranked: usize) -> Vec<Classification> {
+        let regions: Vec<_> =
+            instances.par_iter().with_max_len(1).map(|one| self.regions(one)).collect();
+        let counts = Vec::from_iter(regions.iter().map(Vec::len));
+        let (regions, parts): (Vec<_>, Vec<_>) = regions.into_iter().flatten().unzip();
+        let scored = regions.into_iter().zip(self.machines.scores(&parts));
+        let mut verdicts: Box<dyn Iterator<Item = _>> = match &self.members {
+            None => Box::new(
+                scored.map(|(region, scores)| self.machines.verdict(&scores, region.range)),
+            ),
+            Some(members) => {
+                let similarities = members.similarities(&Vec::from_iter(&parts), self.vectors);
+                Box::new(scored.zip(similarities).map(
+                    |((Region { range, hits }, scores), similarities)| {
+                        members.verdict(&Comparison { range, hits, similarities, scores })
+                    },
+                ))
+            }
+        };
+        let classify = |count| Classification::of(verdicts.by_ref().take(count), most_ranked);
+        counts.into_iter().map(classify).collect()
+    }
+
+    /// The regions of a protein that are judged apart, each as an instance with its embedding.
+    fn regions(&self, instance: &Instance) -> Vec<(Region, Instance)> {
+        let (codes, settings) = (instance.codes(), self.settings());
+        let whole = |hits| vec![Region { range: 0..codes.len(), hits }];
+        let is_too_short = codes.iter().filter(|&&code| code != UNKNOWN).count() < SHORTEST;
+        let regions = match &self.members {
+            None => whole(Vec::new()),
+            Some(_) if is_too_short => Vec::new(),
+            // Neighbours are those of the whole protein.
+            Some(members) if settings.neighbours.is_some() => {
+                whole(members.hits(codes, 0..codes.len(), self.vectors))
+            }
+            Some(members) => members.regions(codes, self.vectors),
+        };
+        let with_instance = |region: Region| {
+            let own = &codes[region.range.clone()];
+            let parts = [own.to_vec()].into_iter().chain(instance.parts.iter().skip(1).cloned());
+            let embedding = self
+                .preparer
+                .embedder
+                .as_ref()
+                .map(|model| model.summary(own, settings.searches()));
+            (region, Instance { parts: parts.collect(), embedding: embedding.unwrap_or_default() })
+        };
+        regions.into_iter().map(with_instance).collect()
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn decoys(instances: &[Instance], rng: &mut Rng) -> Vec<Instance> {
         decoys.push((0..length as usize).map(|_| pool[rng.usize(..pool.len())]).collect());
     }
     for instance in rng.choose_multiple(instances, SHUFFLES) {
-        let mut codes = instance.parts.first().cloned().unwrap_or_default();
+        let mut codes = instance.codes().to_vec();
         rng.shuffle(&mut codes);
         decoys.push(codes);
     }

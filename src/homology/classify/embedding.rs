@@ -27,9 +27,14 @@ impl Embedder {
     }
 
     /// Gives each instance the summary of its own protein.
-    pub fn embed(&self, instances: &mut [Instance], cluster: &Cluster) {
-        cluster.wait_for_root(Some(self.name.clone()));
-        self.farm(instances, cluster);
+    pub fn embed(&self, instances: &mut [Instance], is_deep: bool, cluster: &Cluster) {
+        cluster.wait_for_root(Some((self.name.clone(), is_deep)));
+        self.farm(instances, is_deep, cluster);
+    }
+
+    /// That of one protein, without the other ranks.
+    pub fn summary(&self, codes: &[u8], is_deep: bool) -> Vec<f32> {
+        self.encoder.summary(codes, is_deep)
     }
 
     /// Runs `work` on rank 0, while the other ranks wait to help with its embeddings. Collective.
@@ -41,18 +46,16 @@ impl Embedder {
             work()?;
         }
         let mut opened = None;
-        while let Some(name) = cluster.wait_for_root(None::<OsString>) {
+        while let Some((name, is_deep)) = cluster.wait_for_root(None::<(OsString, bool)>) {
             let embedder = opened.take().map_or_else(|| Self::open(name.as_ref(), cluster), Ok)?;
-            opened.insert(embedder).farm(&mut [], cluster);
+            opened.insert(embedder).farm(&mut [], is_deep, cluster);
         }
         Ok(())
     }
 
-    fn farm(&self, instances: &mut [Instance], cluster: &Cluster) {
+    fn farm(&self, instances: &mut [Instance], is_deep: bool, cluster: &Cluster) {
         let progress = runtime::progress("embeddings", Some(instances.len()));
-        let proteins = Vec::from_iter(
-            instances.iter().map(|instance| instance.parts.first().cloned().unwrap_or_default()),
-        );
+        let proteins = Vec::from_iter(instances.iter().map(|instance| instance.codes().to_vec()));
         let mut in_order = instances.iter_mut();
         let keep = |summary| {
             if let Some(instance) = in_order.next() {
@@ -61,11 +64,11 @@ impl Embedder {
             progress(1);
             Ok::<(), std::convert::Infallible>(())
         };
-        let Ok(()) = cluster.farm(proteins, |codes: Vec<u8>| self.encoder.summary(&codes), keep);
+        let Ok(()) = cluster.farm(proteins, |codes: Vec<u8>| self.summary(&codes, is_deep), keep);
     }
 }
 
-/// The mean and the standard deviation of each number of the embeddings.
+/// The mean and the standard deviation of each of the first numbers of the embeddings.
 pub(super) struct Standard(pub Vec<[f32; 2]>);
 
 impl Standard {
@@ -86,9 +89,8 @@ impl Standard {
     }
 
     pub fn z_scores(&self, instance: &Instance) -> impl Iterator<Item = f32> {
-        assert_eq!(
-            instance.embedding.len(),
-            self.0.len(),
+        assert!(
+            instance.embedding.len() >= self.0.len(),
             "the instance lacks this model's embedding"
         );
         instance

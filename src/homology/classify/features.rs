@@ -4,6 +4,8 @@
 //! at a time so that the table stays in cache. Sums are made in one order, on any machine.
 //! An embedding counts as one more pattern, which is not smoothed and weighs as much as the rest.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, SimdBase, dispatch, f32x16};
 use rayon::prelude::*;
 
@@ -11,7 +13,7 @@ use super::embedding::Standard;
 use super::smoothing::{LANES, Lanes, Smoothing};
 use crate::error::{Error, require};
 use crate::homology::kernel::{Kernel, Pattern, Tally};
-use crate::nn::Matrix;
+use crate::nn::{Matrix, add_scaled};
 use crate::protein::Sequence;
 use crate::runtime::Vectors;
 
@@ -25,6 +27,13 @@ pub struct Instance {
     pub parts: Vec<Vec<u8>>,
     /// A language model's summary of it, if there is one.
     pub embedding: Vec<f32>,
+}
+
+impl Instance {
+    /// The codes of the protein itself.
+    pub fn codes(&self) -> &[u8] {
+        self.parts.first().map_or(&[], Vec::as_slice)
+    }
 }
 
 impl From<&Sequence> for Instance {
@@ -42,7 +51,7 @@ impl From<Vec<u8>> for Instance {
 /// Words with their amounts.
 type Sparse = Vec<(u32, f32)>;
 
-/// The weights of sixteen machines: by pattern, then by word.
+/// The weights of sixteen machines: by pattern, then by word. An empty table stands for zeros.
 pub(super) type WeightGroup = Vec<Vec<Lanes>>;
 
 /// A kernel's patterns, with the smoothing of their letters.
@@ -86,13 +95,28 @@ impl FeatureSpace {
             .chain(self.standard.as_ref().map(|standard| standard.0.len()))
     }
 
+    /// The number of its patterns, without the embedding.
+    pub(super) fn patterns(&self) -> usize {
+        self.patterns.len()
+    }
+
+    pub(super) fn weight_bytes(&self, machines: usize) -> usize {
+        machines.next_multiple_of(LANES) * self.sizes().sum::<usize>() * size_of::<f32>()
+    }
+
+    /// The tables are empty until something is added to them.
+    pub(super) fn zero_weights(&self, machines: usize) -> Vec<WeightGroup> {
+        vec![vec![Vec::new(); self.sizes().count()]; machines.div_ceil(LANES)]
+    }
+
     /// The normalised kernel of every pair, on the current rayon pool.
     #[cfg(test)]
     pub fn gram(&self, instances: &[&Instance]) -> Matrix {
         self.prepare(instances).gram().0
     }
 
-    pub(super) fn prepare<'a>(&'a self, instances: &[&'a Instance]) -> Prepared<'a> {
+    /// Without their embeddings.
+    pub(super) fn prepare_words<'a>(&'a self, instances: &[&'a Instance]) -> Prepared<'a> {
         let weigh = |tally: &mut Tally<f32>, &instance: &&'a Instance| {
             let mut weight = |codes: &[u8]| {
                 let squares = self
@@ -108,7 +132,11 @@ impl FeatureSpace {
             }
         };
         let instances = instances.par_iter().map_init(Tally::default, weigh).collect();
-        let mut prepared = Prepared { space: self, instances, embeddings: Vec::new() };
+        Prepared { space: self, instances, embeddings: Vec::new() }
+    }
+
+    pub(super) fn prepare<'a>(&'a self, instances: &[&'a Instance]) -> Prepared<'a> {
+        let mut prepared = self.prepare_words(instances);
         if let Some(standard) = &self.standard {
             let embedding = |((instance, _), scale): (&(&Instance, _), f32)| {
                 let scores = || standard.z_scores(instance);
@@ -256,7 +284,8 @@ impl Prepared<'_> {
         let mut products = vec![vec![0.0; weights.len() * LANES]; self.instances.len()];
         for index in 0..self.space.sizes().count() {
             let vectors = self.vectors(index);
-            for (group, weights) in weights.iter().enumerate() {
+            let groups = weights.iter().enumerate();
+            for (group, weights) in groups.filter(|(_, weights)| !weights[index].is_empty()) {
                 products.par_iter_mut().zip(&vectors).zip(scales).for_each(
                     |((products, vector), scale)| {
                         let parts = self.space.dot(vector, &weights[index]);
@@ -271,12 +300,37 @@ impl Prepared<'_> {
         products
     }
 
-    /// Adds each instance to each machine's weights, times `amounts[machine][instance]`.
-    pub fn add_to(&self, weights: &mut [WeightGroup], scales: &[f32], amounts: &[Vec<f32>]) {
-        for index in 0..self.space.sizes().count() {
+    /// For each sixteen instances, the products of their words with those of each of some others.
+    pub fn products_with(&self, others: &Self) -> Vec<Vec<Lanes>> {
+        let (space, tiles) = (self.space, self.instances.len().div_ceil(LANES));
+        let mut products = vec![vec![[0.0; LANES]; others.instances.len()]; tiles];
+        for pattern in space.sizes().enumerate().take(space.patterns()) {
+            let (own, others) = (self.vectors(pattern.0), others.vectors(pattern.0));
+            let tiles = products.par_iter_mut().zip(own.par_chunks(LANES));
+            tiles.for_each_init(Vec::new, |table, (products, tile)| {
+                space.with_table(table, pattern, tile, |table| {
+                    for (products, other) in products.iter_mut().zip(&others) {
+                        add_scaled(products, 1.0, &space.dot(other, table));
+                    }
+                });
+            });
+        }
+        products
+    }
+
+    /// Adds each instance to each machine's weights for some patterns, times `amounts[machine][instance]`.
+    pub fn add_to(
+        &self,
+        weights: &mut [WeightGroup],
+        scales: &[f32],
+        amounts: &[Vec<f32>],
+        patterns: Range<usize>,
+    ) {
+        for (index, size) in self.space.sizes().enumerate().take(patterns.end).skip(patterns.start)
+        {
             let vectors = self.vectors(index);
             weights.par_iter_mut().zip(amounts.par_chunks(LANES)).for_each(|(weights, amounts)| {
-                let mut table = vec![[0.0; LANES]; weights[index].len()];
+                let mut table = vec![[0.0; LANES]; size];
                 for (instance, (vector, scale)) in vectors.iter().zip(scales).enumerate() {
                     let amounts: Lanes = std::array::from_fn(|lane| {
                         amounts.get(lane).map_or(0.0, |amounts| amounts[instance] * scale)
@@ -292,11 +346,8 @@ impl Prepared<'_> {
                     }
                 }
                 self.space.smooth(index, &mut table);
-                weights[index]
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(table.as_flattened())
-                    .for_each(|(weight, added)| *weight += added);
+                weights[index].resize(size, [0.0; LANES]);
+                add_scaled(weights[index].as_flattened_mut(), 1.0, table.as_flattened());
             });
         }
     }

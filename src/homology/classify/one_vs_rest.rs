@@ -1,25 +1,23 @@
 //! One support vector machine for each class against all other sequences.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::fit_curves;
-use super::decoys::decoys;
+use super::classification::{Choice, Verdict};
 use super::features::WeightGroup;
 use super::fit::Training;
-use super::smoothing::LANES;
-use super::svm::Machine;
+use super::support::{Support, dense};
 use super::{ClassifierSettings, FeatureSpace, Instance};
-use crate::error::Error;
+use crate::error::{Error, OutOfMemory};
 use crate::nn::logistic::Curve;
-use crate::numbers;
 use crate::runtime::Resources;
 
 const FOLDS: usize = 4;
-/// Embedding all decoys would take longer than embedding a small training set.
-const ONE_EMBEDDED_DECOY_IN: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Class {
@@ -29,36 +27,14 @@ pub(super) struct Class {
     curve: Curve,
 }
 
-/// Weights over words, for each class.
+/// The machines of some classes.
 pub struct OneVsRest {
     pub settings: ClassifierSettings,
     pub(super) space: FeatureSpace,
     pub(super) classes: Vec<Class>,
     pub(super) weights: Vec<WeightGroup>,
-}
-
-/// How well a sequence fits one class.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ClassScore {
-    /// The class.
-    pub class: String,
-    /// The machine's score; the margins are at 1 and -1.
-    pub score: f64,
-    /// The chance that the sequence belongs to it, among sequences like those of the training.
-    pub probability: f64,
-}
-
-/// The classes of one sequence.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Classification {
-    /// The likeliest class, unless none of them is likelier.
-    pub class: Option<String>,
-    /// The chance that it belongs to no class.
-    pub none_probability: f64,
-    /// The likeliest classes, in order.
-    pub ranking: Vec<ClassScore>,
+    /// Files up to version 3 have only weights.
+    pub(super) support: Option<Support>,
 }
 
 impl OneVsRest {
@@ -82,81 +58,101 @@ impl OneVsRest {
     }
 
     /// Trains on the current rayon pool. Each class lists its members, as indices of instances.
-    /// `embed` must do to made-up negatives what was done to `instances`.
-    pub fn train(
-        instances: &[Instance],
-        classes: &IndexMap<String, Vec<usize>>,
+    /// It also returns, by class, the score of each instance when it was held out.
+    pub(super) fn train(
+        instances: &[&Instance],
+        classes: &[(&String, &Vec<usize>)],
         settings: ClassifierSettings,
+        rng: &mut Rng,
         resources: Resources,
-        embed: impl FnOnce(&mut [Instance]),
-    ) -> Result<Self, Error> {
-        let mut rng = Rng::with_seed(settings.seed);
-        let step = settings.language.map_or(1, |_| ONE_EMBEDDED_DECOY_IN);
-        let mut decoys = Vec::from_iter(decoys(instances, &mut rng).into_iter().step_by(step));
-        embed(&mut decoys);
-        let instances = &Vec::from_iter(instances.iter().chain(&decoys));
-        let space = settings.space(instances.iter().copied(), resources)?;
-        let mut labels = vec![vec![-1.0; instances.len()]; classes.len()];
-        for (labels, members) in labels.iter_mut().zip(classes.values()) {
-            for &member in members {
-                labels[member] = 1.0;
-            }
-        }
-        let mut order: Vec<usize> = (0..instances.len()).collect();
+    ) -> Result<(Self, Vec<Vec<f32>>), Error> {
+        let (count, space) =
+            (instances.len(), settings.space(instances.iter().copied(), resources)?);
+        let mut order: Vec<usize> = (0..count).collect();
         rng.shuffle(&mut order);
-        let held_out: Vec<Vec<f32>> =
-            labels.iter().flat_map(|labels| folds(labels, &order)).collect();
-        labels.extend(held_out);
-        let (machines, mut weights) = Training { space: &space, instances, settings, resources }
-            .run(labels, classes.len())?;
-        weights.truncate(classes.len().div_ceil(LANES));
-
-        let (whole, folds) = machines.split_at(classes.len());
-        let held_out_scores = |(whole, folds): (&Machine, &[Machine])| {
-            let mut scores = Vec::new();
-            for fold in folds.iter().filter(|fold| fold.labels.contains(&1.0)) {
-                let (bias, held_out) = (
-                    fold.bias(settings.cost),
-                    (0..instances.len()).filter(|&at| fold.labels[at] == 0.0),
-                );
-                scores.extend(held_out.map(|at| (fold.sums[at] + bias, whole.labels[at] > 0.0)));
-            }
-            scores
+        // Each class has a machine for each fold that is held out, and last one for none.
+        let labels = |class: usize, fold: usize| labels(classes[class].1, &order, fold);
+        let (solutions, scales) = match classes.len() * (FOLDS + 1) {
+            0 => Default::default(),
+            machines => Training { space: &space, instances, settings, resources }
+                .run(machines, |machine| labels(machine / (FOLDS + 1), machine % (FOLDS + 1)))?,
         };
-        let curves =
-            fit_curves(&Vec::from_iter(whole.iter().zip(folds.chunks(FOLDS)).map(held_out_scores)));
-        let classes =
-            itertools::izip!(classes.keys(), whole, curves).map(|(name, whole, curve)| {
-                let members = whole.labels.iter().filter(|&&label| label > 0.0).count();
-                Class { name: name.clone(), members, bias: whole.bias(settings.cost), curve }
-            });
-        Ok(Self { settings, classes: classes.collect(), space, weights })
+        let (mut held_out, mut outcomes) = (Vec::new(), Vec::new());
+        for (class, folds) in solutions.chunks(FOLDS + 1).enumerate() {
+            let scores = Vec::from_iter(folds.iter().flat_map(|fold| fold.held_out.clone()));
+            held_out.push(dense(&scores, count));
+            let (whole, taught) = (
+                labels(class, FOLDS),
+                (0..FOLDS).filter(|&fold| labels(class, fold).contains(&1.0)),
+            );
+            let scores = taught.flat_map(|fold| &folds[fold].held_out);
+            outcomes.push(scores.map(|&(at, score)| (score, whole[at as usize] > 0.0)).collect());
+        }
+        let whole = Vec::from_iter(solutions.iter().skip(FOLDS).step_by(FOLDS + 1));
+        let multipliers = Vec::from_iter(whole.iter().map(|machine| &machine.multipliers[..]));
+        let mut weights = space.zero_weights(classes.len());
+        if space.standard.is_some() && !classes.is_empty() {
+            let amounts = Vec::from_iter(multipliers.iter().map(|all| dense(all, count)));
+            let embedding = space.patterns()..space.sizes().count();
+            space.prepare(instances).add_to(&mut weights, &scales, &amounts, embedding);
+        }
+        let support = Some(Support::new(instances, &scales, &multipliers));
+        let classes = itertools::izip!(classes, whole, fit_curves(&outcomes)).map(
+            |(&(name, members), whole, curve)| {
+                let members = FxHashSet::from_iter(members).len();
+                Class { name: name.clone(), members, bias: whole.bias, curve }
+            },
+        );
+        Ok((Self { settings, classes: classes.collect(), space, weights, support }, held_out))
     }
 
-    /// Ranks up to `most_ranked` classes for each instance. One without a sample fits no class.
-    pub fn predict(&self, instances: &[Instance], most_ranked: usize) -> Vec<Classification> {
+    /// Readies it to score, once it has been trained or read.
+    pub(super) fn expand(&mut self, memory: u64) -> Result<(), OutOfMemory> {
+        if let Some(support) = self.support.as_ref().filter(|all| all.is_expanded(&self.space)) {
+            self.check_memory_for_weights(memory)?;
+            support.expand(&self.space, &mut self.weights);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_memory_for_weights(&self, limit: u64) -> Result<(), OutOfMemory> {
+        let (count, needed) =
+            (self.classes.len(), self.space.weight_bytes(self.classes.len()) as u64);
+        match needed > limit {
+            true => Err(OutOfMemory::of("a classifier", count, "machines", needed, limit)),
+            false => Ok(()),
+        }
+    }
+
+    /// Each machine's score for each instance. One without a sample has none.
+    pub(super) fn scores(&self, instances: &[Instance]) -> Vec<Vec<f32>> {
+        if self.classes.is_empty() {
+            return vec![Vec::new(); instances.len()];
+        }
         let prepared = self.space.prepare(&Vec::from_iter(instances));
         let scales = prepared.scales();
-        let prediction = |(sums, &scale): (Vec<f32>, &f32)| {
+        let mut products = prepared.products(&self.weights, &scales);
+        if let Some(support) = self.support.as_ref().filter(|all| !all.is_expanded(&self.space)) {
+            support.add_products(&self.space, (&prepared, &scales), &mut products);
+        }
+        let scores = |(sums, scale): (Vec<f32>, f32)| {
             let sums = self.classes.iter().zip(sums).filter(|_| scale > 0.0);
-            let scored = sums.map(|(class, sum)| (class, sum + class.bias));
-            let mut ranking: Vec<_> = scored
-                .map(|(class, score)| (class, score, class.curve.probability(score)))
-                .collect();
-            ranking.sort_by(|one, other| other.2.total_cmp(&one.2));
-            let none: f64 = ranking.iter().map(|(_, _, probability)| 1.0 - probability).product();
-            let shown = |&(class, score, probability): &(&Class, f32, f64)| ClassScore {
-                class: class.name.clone(),
-                score: numbers::decimals(score.into(), 4),
-                probability: numbers::decimals(probability, 4),
-            };
-            Classification {
-                class: ranking.first().filter(|best| best.2 > none).map(|best| best.0.name.clone()),
-                none_probability: numbers::decimals(none, 4),
-                ranking: ranking.iter().take(most_ranked).map(shown).collect(),
-            }
+            sums.map(|(class, sum)| sum + class.bias).collect()
         };
-        prepared.products(&self.weights, &scales).into_iter().zip(&scales).map(prediction).collect()
+        products.into_iter().zip(scales).map(scores).collect()
+    }
+
+    /// What the machines alone say of a sequence. Each judges by itself.
+    pub(super) fn verdict(&self, scores: &[f32], range: Range<usize>) -> Verdict<'_> {
+        let choices =
+            Vec::from_iter(self.classes.iter().zip(scores).map(|(class, &score)| Choice {
+                class: &class.name,
+                score: score.into(),
+                probability: class.curve.probability(score),
+                nearest: None,
+            }));
+        let none_probability = choices.iter().map(|choice| 1.0 - choice.probability).product();
+        Verdict { range, choices, none_probability, least_probability: none_probability }
     }
 }
 
@@ -175,13 +171,19 @@ pub(super) fn check_both_kinds(
     }
 }
 
-/// The labels with each fold in turn held out. Positives and negatives are dealt apart.
-fn folds(labels: &[f32], order: &[usize]) -> Vec<Vec<f32>> {
-    let (mut folds, mut dealt) = (vec![labels.to_vec(); FOLDS], [0, 0]);
+/// The labels of a class with one fold held out, or none if `fold` is past the last. Positives and
+/// negatives are dealt apart.
+fn labels(members: &[usize], order: &[usize], fold: usize) -> Vec<f32> {
+    let (mut labels, mut dealt) = (vec![-1.0; order.len()], [0, 0]);
+    for &member in members {
+        labels[member] = 1.0;
+    }
     for &instance in order {
         let dealt = &mut dealt[usize::from(labels[instance] > 0.0)];
-        folds[*dealt % FOLDS][instance] = 0.0;
+        if *dealt % FOLDS == fold {
+            labels[instance] = 0.0;
+        }
         *dealt += 1;
     }
-    folds
+    labels
 }

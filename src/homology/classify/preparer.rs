@@ -6,10 +6,12 @@ use super::{
     neighbours,
 };
 use crate::error::{Error, require};
+use crate::esm::Size;
 use crate::protein::Sequence;
 use crate::runtime::Cluster;
 
-/// Works on rank 0. Any other ranks must be in [`Embedder::serve`].
+/// Works on rank 0. While it embeds, any other ranks must be in [`Embedder::serve`].
+#[derive(Default)]
 pub struct Preparer {
     files: ClassifierFiles,
     pub(super) embedder: Option<Embedder>,
@@ -32,29 +34,34 @@ impl Preparer {
         cluster: &Cluster,
     ) -> Result<(Self, ClassifierSettings), Error> {
         let preparer = Self::open(options.files.clone(), cluster)?;
-        let language = preparer.embedder.as_ref().map(Embedder::size);
+        let language = preparer.language();
         Ok((preparer, ClassifierSettings::new(options, language, cluster.resources())?))
     }
 
+    pub(super) fn language(&self) -> Option<Size> {
+        self.embedder.as_ref().map(Embedder::size)
+    }
+
+    /// With their neighbours, and without embeddings.
     pub fn instances(
         &self,
         sequences: &[Sequence],
         settings: &ClassifierSettings,
-        cluster: &Cluster,
     ) -> Result<Vec<Instance>, Error> {
-        let mut instances = match self.files.unlabelled.as_ref().zip(settings.neighbours) {
-            Some((unlabelled, settings)) => {
-                self.with_neighbours(sequences, unlabelled, settings)?
-            }
-            None => sequences.iter().map(Instance::from).collect(),
-        };
-        self.embed(&mut instances, cluster);
-        Ok(instances)
+        match self.files.unlabelled.as_ref().zip(settings.neighbours) {
+            Some((unlabelled, settings)) => self.with_neighbours(sequences, unlabelled, settings),
+            None => Ok(sequences.iter().map(Instance::from).collect()),
+        }
     }
 
-    pub(super) fn embed(&self, instances: &mut [Instance], cluster: &Cluster) {
+    pub fn embed(
+        &self,
+        instances: &mut [Instance],
+        settings: &ClassifierSettings,
+        cluster: &Cluster,
+    ) {
         if let Some(embedder) = &self.embedder {
-            embedder.embed(instances, cluster);
+            embedder.embed(instances, settings.searches(), cluster);
         }
     }
 

@@ -11,6 +11,9 @@ use crate::esm::Size;
 use crate::homology::kernel::Kernel;
 use crate::runtime::Resources;
 
+/// Machines of small classes add little to the search, and each takes time and memory.
+pub const MAX_MACHINES: usize = 64;
+
 /// What a classifier reads besides the sequences, in training and again in use.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -27,12 +30,14 @@ pub struct ClassifierFiles {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ClassifierOptions {
-    /// One of the paper's kernels, which is then not smoothed.
+    /// One of the paper's kernels. It is then not smoothed, and its machines judge without a search.
     pub kernel: Option<Kernel>,
     /// Lets letters match by 2^(smoothing · BLOSUM62); from 0 to 10.
     pub smoothing: Option<f64>,
     /// The cost of a margin error, LIBSVM's C; from a millionth to a million.
     pub cost: Option<f64>,
+    /// Without a named kernel, only so many of the largest classes get a machine; 64 if not set.
+    pub max_machines: Option<usize>,
     /// A language model and unlabelled sequences.
     pub files: ClassifierFiles,
     /// Which hits among those are neighbours.
@@ -54,6 +59,9 @@ pub struct ClassifierSettings {
     /// The language model that embedded the instances, if one did. It must embed new ones too.
     #[serde(default)]
     pub language: Option<Size>,
+    /// If the training sequences are searched, the most classes that get a machine besides.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_machines: Option<usize>,
     /// Seeds the made-up negatives, and the folds that calibrate probabilities.
     pub seed: u64,
 }
@@ -66,6 +74,7 @@ impl Default for ClassifierSettings {
             cost: 3.0,
             neighbours: None,
             language: None,
+            max_machines: None,
             seed: 1,
         }
     }
@@ -94,6 +103,10 @@ impl ClassifierSettings {
         require!((0.0..=10.0).contains(&smoothing), "smoothing must be from 0 to 10");
         require!((1e-6..=1e6).contains(&cost), "the cost must be from a millionth to a million");
         require!(options.neighbours.max_e_value >= 0.0, "an E-value is 0 or more");
+        require!(
+            options.kernel.is_none() || options.max_machines.is_none(),
+            "with a named kernel every class gets a machine"
+        );
         // Refuse now, and not after a long search for neighbours.
         FeatureSpace::new(kernel, smoothing, resources.vectors)?;
         Ok(Self {
@@ -102,8 +115,17 @@ impl ClassifierSettings {
             cost: cost as f32,
             neighbours,
             language,
+            max_machines: options
+                .kernel
+                .is_none()
+                .then(|| options.max_machines.unwrap_or(MAX_MACHINES)),
             seed: options.seed.unwrap_or(tuned.seed),
         })
+    }
+
+    /// Whether the training sequences are kept, and each query is compared with them.
+    pub fn searches(&self) -> bool {
+        self.max_machines.is_some()
     }
 
     /// Embeddings are standardised over `instances`.
@@ -113,7 +135,8 @@ impl ClassifierSettings {
         resources: Resources,
     ) -> Result<FeatureSpace, Error> {
         let mut space = FeatureSpace::new(self.kernel, self.smoothing, resources.vectors)?;
-        space.standard = self.language.map(|size| Standard::of(instances, size.summary_width()));
+        space.standard =
+            self.language.map(|size| Standard::of(instances, size.summary_width(false)));
         Ok(space)
     }
 }

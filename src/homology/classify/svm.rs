@@ -57,6 +57,11 @@ impl Machine {
         highest - lowest
     }
 
+    /// Sums are rounded once more than the residuals were, so it allows twice the tolerance.
+    pub fn is_solved(&self, cost: f32) -> bool {
+        self.violation(cost) <= 2.0 * TOLERANCE
+    }
+
     /// What is added to `sums` to give scores.
     pub fn bias(&self, cost: f32) -> f32 {
         let free = (0..self.labels.len()).filter(|&at| self.freedom(at, cost) == [true; 2]);
@@ -70,6 +75,7 @@ impl Machine {
     }
 
     /// Optimises from the present state. `cost` is LIBSVM's C. Zeros pad each row of `gram` to whole vectors.
+    /// It gives up after many steps, and [`Self::is_solved`] then tells.
     pub fn solve(&mut self, gram: &Matrix, cost: f32, vectors: Vectors) {
         dispatch!(vectors.level, simd => self.solve_with(simd, gram, cost));
     }
