@@ -24,6 +24,9 @@ from sklearn.svm import SVC
 
 KERNELS = {"doubles": (2, 5), "triples": (3, 3)}
 
+# The tuned kernel by name, so that there is no search.
+MACHINES_ALONE: list[Argument] = ["-t", 3, "-d", 5, "--smoothing", 0.7, "-C", 3]
+
 
 def timed(*command: Argument, replacing: Path | None = None) -> float:
     if replacing:
@@ -135,7 +138,14 @@ def large(report: Report, data: Path, folder: Path, _: str) -> None:
     )
     jobs: dict[str, list[Argument]] = {
         "kernel": [sequences, "--format", "npy", "-o", os.devnull],
-        "classify train": [sequences, "--labels", labels, "-o", folder / "large.sgc"],
+        "classify train": [
+            sequences,
+            "--labels",
+            labels,
+            *MACHINES_ALONE,
+            "-o",
+            folder / "large.sgc",
+        ],
         "classify predict": [sequences, "--classifier", folder / "large.sgc", "-o", os.devnull],
     }
     rows = []

@@ -115,7 +115,7 @@ def main() -> None:
 
     embedded = (
         [model, "{mean_roc:.3f} / {mean_roc50:.3f}".format(**benchmark(scop, "--model", model))]
-        for model in ["esm2-8m", "esm2-35m"]
+        for model in ["esm2-8m", "esm2-35m", "esm2-150m"]
     )
     report.table("With embeddings on SCOP 1.59", ["model", "mean ROC / ROC50"], embedded)
 
