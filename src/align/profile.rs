@@ -210,12 +210,15 @@ impl ProfileQuery {
         self.filter.bits(codes, vectors) >= self.threshold
     }
 
-    /// The P-value of a whole target, unless it fails the filter. It takes no alignment, and no
+    /// The score of a whole target, unless it fails the filter. It takes no alignment, and no
     /// domain of the target does better.
-    pub fn p_value(&self, codes: &[u8], vectors: Vectors) -> Option<f64> {
-        let bits =
-            || Target { profile: &self.profile, codes, vectors }.bits(0..codes.len(), vectors);
-        self.passes(codes, vectors).then(|| self.tail.p_value(bits()))
+    pub fn bits(&self, codes: &[u8], vectors: Vectors) -> Option<f64> {
+        let target = Target { profile: &self.profile, codes, vectors };
+        self.passes(codes, vectors).then(|| target.bits(0..codes.len(), vectors))
+    }
+
+    pub fn tail(&self) -> Tail {
+        self.tail
     }
 
     /// The domains of a target that have at most some P-value.

@@ -88,7 +88,9 @@ impl Predict {
                 }
                 rendered.iter().try_for_each(|(id, is_ranked, text)| {
                     if !is_ranked {
-                        log::warn!("{id}: it is too short to have a sample, so it fits no class");
+                        log::warn!(
+                            "{id}: it has too few standard residues of its own to fit a class"
+                        );
                     }
                     writer.write(text)
                 })

@@ -12,6 +12,7 @@ mod pairwise;
 mod sequence;
 mod sheet;
 mod state;
+mod tags;
 mod unit_cell;
 mod weights;
 
@@ -24,5 +25,6 @@ pub use pairing::{Bridge, Orientation, Pairing, StrandPair};
 pub use sequence::Sequence;
 pub use sheet::{PlacedStrand, Sheet, SheetShape};
 pub use state::State;
+pub use tags::untagged;
 pub use unit_cell::UnitCell;
 pub use weights::position_based_weights;

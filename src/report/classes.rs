@@ -38,8 +38,7 @@ fn prediction_text(sequence: &Sequence, prediction: &Classification) -> String {
         let nearest = nearest.map(|id| format!(" (nearest: {id})")).unwrap_or_default();
         format!("{class} {probability:.3}{nearest}")
     };
-    let nearest =
-        [nearest.as_ref().filter(|_| class.is_some())].into_iter().chain(std::iter::repeat(None));
+    let nearest = [nearest.as_ref()].into_iter().chain(std::iter::repeat(None));
     let ranked = ranking.iter().zip(nearest);
     let mut choices =
         Vec::from_iter(ranked.map(|(one, nearest)| choice(&one.class, one.probability, nearest)));

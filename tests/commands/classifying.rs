@@ -45,6 +45,11 @@ fn the_built_in_classifier_places_each_domain() {
     let copies = Vec::from_iter((0..20).map(|copy| [76 * copy + 1, 76 * copy + 76]));
     assert_eq!(classes_at(&records[4], &copies), ["d.15.1"; 20]);
 
+    let (start, end) = myoglobin.split_at(80);
+    scratch.write("inserted.fasta", format!(">inserted\n{start}{ubiquitin}{end}\n"));
+    let inserted = predicted(&scratch, "inserted.fasta").remove(0);
+    assert_eq!(classes_at(&inserted, &[[1, 229], [81, 156]]), ["a.1.1", "d.15.1"]);
+
     let text = scratch.run("classify predict made.fasta").ok();
     assert!(text.lines().nth(2).unwrap().starts_with("  9") && text.contains(": a.1.1 "), "{text}");
     let table = scratch.run("classify predict made.fasta --top 1 --format tsv").ok();
@@ -67,14 +72,50 @@ fn single_members_and_overlapping_classes_are_chosen() {
     let likely = |record: &Value| {
         let ranking = record["ranking"].as_array().unwrap().iter();
         let likely = ranking.filter(|one| one["probability"].as_f64() > Some(0.9));
-        json!([Vec::from_iter(likely.map(|one| &one["class"])), record["domains"][0]["nearest"]])
+        json!([
+            Vec::from_iter(likely.map(|one| &one["class"])),
+            record["domains"][0]["nearest"],
+            record["domains"].as_array().unwrap().len()
+        ])
     };
     assert_eq!(
         json!(Vec::from_iter(
             predicted(&scratch, "new.fasta --classifier own.sgc").iter().map(likely)
         )),
-        json!([[["alone"], "p0"], [["kinase"], "p1"], [["kinase", "receptor"], "p2"], [[], null]])
+        json!([
+            [["alone"], "p0", 1],
+            [["kinase"], "p1", 1],
+            [["kinase", "receptor"], "p2", 2],
+            [[], null, 0]
+        ])
     );
+}
+
+#[test]
+fn one_family_is_enough_and_its_tag_tells_nothing() {
+    let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(5));
+    let (tag, ancestor) = ("MSYYHHHHHHDYDIPTTENLYFQGA", random_sequence(100, &mut rng));
+    let mut member =
+        |id: usize| format!(">p{id} a.1.1\n{tag}{}\n", mutated(&ancestor, 0.3, &mut rng));
+    scratch.write("known.fasta", String::from_iter((0..8).map(&mut member)));
+    scratch.write(
+        "new.fasta",
+        member(8) + &format!(">other\n{tag}{}\n", random_sequence(100, &mut rng)),
+    );
+    scratch.run("classify train known.fasta -o own.sgc").ok();
+    let records = predicted(&scratch, "new.fasta --classifier own.sgc");
+    assert!(records[0]["class"] == "a.1.1" && records[1]["class"].is_null(), "{records:?}");
+}
+
+#[test]
+fn the_nearest_of_long_close_relatives_is_found() {
+    let (scratch, mut rng) = (Scratch::new(), Rng::with_seed(6));
+    let ancestor = random_sequence(800, &mut rng);
+    let member = |id: usize| format!(">p{id} a.1.1\n{}\n", mutated(&ancestor, 0.05, &mut rng));
+    scratch.write("known.fasta", String::from_iter((0..4).map(member)));
+    scratch.run("classify train known.fasta --max-machines 0 -o own.sgc").ok();
+    let records = predicted(&scratch, "known.fasta --classifier own.sgc");
+    assert!(records.iter().all(|record| record["nearest"] == record["id"]), "{records:?}");
 }
 
 /// No member resembles another, so only the machine can tell.

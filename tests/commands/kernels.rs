@@ -199,7 +199,7 @@ fn each_fault_is_named() {
         ("kernel known.fasta -t 9 -d 9", "at most 10000"),
         ("kernel known.fasta --max-memory 100K", "such sequences would fit"),
         ("classify train known.fasta --class b.1.1", "class \"b.1.1\" has no positives"),
-        ("classify train known.fasta --level fold", "class \"a.1\" has no negatives"),
+        ("classify train known.fasta --level fold -t 3", "class \"a.1\" has no negatives"),
         (
             "classify train known.fasta --labels stray.tsv",
             "stray.tsv: line 2: no sequence has the id d9_9",

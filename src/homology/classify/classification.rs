@@ -26,7 +26,7 @@ pub struct ClassScore {
 pub struct ClassDomain {
     /// Its first and last residue, counted from 1.
     pub range: [usize; 2],
-    /// Its likeliest class.
+    /// Its class. Where classes overlap, a domain is listed once for each.
     pub class: String,
     /// The chance that it belongs to that class.
     pub probability: f64,
@@ -69,6 +69,8 @@ pub(super) struct Verdict<'a> {
     pub none_probability: f64,
     /// What a class must pass to be chosen.
     pub least_probability: f64,
+    /// How many classes may be chosen.
+    pub most_chosen: usize,
 }
 
 impl Classification {
@@ -77,9 +79,14 @@ impl Classification {
         let (mut all, mut domains, mut none) = (Vec::new(), Vec::new(), 1.0_f64);
         let by_probability =
             |one: &Choice, other: &Choice| other.probability.total_cmp(&one.probability);
-        for Verdict { range, mut choices, none_probability, least_probability } in verdicts {
+        for Verdict { range, mut choices, none_probability, least_probability, most_chosen } in
+            verdicts
+        {
             choices.sort_by(by_probability);
-            let best = choices.first().filter(|best| best.probability > least_probability);
+            let best = choices
+                .iter()
+                .take(most_chosen)
+                .take_while(|best| best.probability > least_probability);
             domains.extend(best.map(|best| ClassDomain {
                 range: [range.start + 1, range.end],
                 class: best.class.into(),

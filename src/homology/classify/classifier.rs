@@ -15,8 +15,8 @@ use crate::error::{Error, require};
 use crate::esm::Size;
 use crate::formats::input;
 use crate::formats::output::Output;
-use crate::protein::Sequence;
 use crate::protein::amino_acid::UNKNOWN;
+use crate::protein::{Sequence, untagged};
 use crate::runtime::{Cluster, Vectors};
 
 /// A sequence with fewer standard residues has no sample of the default kernel.
@@ -123,7 +123,7 @@ impl Classifier {
         Ok(Output::create(Some(path.as_ref()))?.finish_with(self.encode())?)
     }
 
-    /// Ranks all classes for one sequence, and finds its domains. One that is too short to have a sample fits none.
+    /// Ranks all classes for one sequence, and finds its domains. One of very few residues fits none.
     pub fn classify(&self, sequence: &Sequence) -> Result<Classification, Error> {
         Ok(self.classify_many(std::slice::from_ref(sequence))?.remove(0))
     }
@@ -172,16 +172,19 @@ impl Classifier {
     /// The regions of a protein that are judged apart, each as an instance with its embedding.
     fn regions(&self, instance: &Instance) -> Vec<(Region, Instance)> {
         let (codes, settings) = (instance.codes(), self.settings());
-        let whole = |hits| vec![Region { range: 0..codes.len(), hits }];
-        let is_too_short = codes.iter().filter(|&&code| code != UNKNOWN).count() < SHORTEST;
+        let protein = untagged(codes);
+        let residues = codes[protein.clone()].iter().filter(|&&code| code != UNKNOWN).count();
         let regions = match &self.members {
-            None => whole(Vec::new()),
-            Some(_) if is_too_short => Vec::new(),
+            None => vec![Region { range: 0..codes.len(), hits: Vec::new() }],
+            Some(_) if residues < SHORTEST => Vec::new(),
             // Neighbours are those of the whole protein.
             Some(members) if settings.neighbours.is_some() => {
-                whole(members.hits(codes, 0..codes.len(), self.vectors))
+                vec![Region {
+                    hits: members.hits(codes, protein.clone(), self.vectors),
+                    range: protein,
+                }]
             }
-            Some(members) => members.regions(codes, self.vectors),
+            Some(members) => members.regions(codes, protein, self.vectors),
         };
         let with_instance = |region: Region| {
             let own = &codes[region.range.clone()];

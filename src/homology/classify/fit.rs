@@ -102,8 +102,13 @@ impl Training<'_> {
         let shares = (1..=100).map(|percent| f64::from(percent) / 100.0);
         let fitting = shares.take_while(|&share| needed(share) as u64 <= limit).last();
         let percent = 100.0 * fitting.unwrap_or(0.0);
-        let advice = format!("about {percent:.0}% of them would fit, or more with fewer classes");
-        OutOfMemory::check(&format!("training on {count} sequences"), needed(1.0), limit, &advice)
+        let advice = format!("about {percent:.0}% of them would fit");
+        OutOfMemory::check(
+            &format!("training on {count} sequences, with the added negatives,"),
+            needed(1.0),
+            limit,
+            &advice,
+        )
     }
 
     fn prepare(&self, members: &[usize]) -> Prepared<'_> {

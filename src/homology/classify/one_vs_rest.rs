@@ -152,7 +152,13 @@ impl OneVsRest {
                 nearest: None,
             }));
         let none_probability = choices.iter().map(|choice| 1.0 - choice.probability).product();
-        Verdict { range, choices, none_probability, least_probability: none_probability }
+        Verdict {
+            range,
+            choices,
+            none_probability,
+            least_probability: none_probability,
+            most_chosen: 1,
+        }
     }
 }
 

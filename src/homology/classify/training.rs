@@ -10,7 +10,8 @@ use super::decoys::decoys;
 use super::members::{Catalogue, Comparison, MemberHit, Members, Similarity, Trial, evenly};
 use super::{Classifier, ClassifierSettings, Instance, OneVsRest, Preparer, stored};
 use crate::error::{Error, OutOfMemory, require};
-use crate::protein::Sequence;
+use crate::protein::amino_acid::UNKNOWN;
+use crate::protein::{Sequence, untagged};
 use crate::runtime::{self, Cluster, Vectors};
 
 /// Embedding or searching all decoys would take longer than a small training set does.
@@ -38,7 +39,8 @@ impl Classifier {
         cluster: &Cluster,
     ) -> Result<Self, Error> {
         require!(!classes.is_empty(), "no sequence has a class");
-        OneVsRest::check_classes(sequences.len(), classes)?;
+        // The strangers that the search brings are negatives too.
+        OneVsRest::check_classes(sequences.len() + usize::from(settings.searches()), classes)?;
         let (resources, mut rng) = (cluster.resources_alone(), Rng::with_seed(settings.seed));
         if let Some(size) = settings.language.filter(|_| settings.searches()) {
             let needed = Similarity::fitting_bytes(sequences.len(), size.summary_width(true));
@@ -50,13 +52,17 @@ impl Classifier {
             )?;
         }
         let mut instances = preparer.instances(sequences, &settings)?;
+        if settings.searches() {
+            instances.iter_mut().for_each(remove_tags);
+        }
         log::info!("training for {} classes on {} sequences", classes.len(), instances.len());
         let step = settings.language.map_or(1, |_| ONE_DEAR_DECOY_IN);
         instances.extend(decoys(&instances, &mut rng).into_iter().step_by(step));
         let (mut classes, mut members) = (Vec::from_iter(classes), None);
         if let Some(most) = settings.max_machines {
             classes.sort_by_key(|(_, members)| Reverse(members.len()));
-            let codes = sequences.iter().map(Sequence::codes).collect();
+            let codes =
+                instances[..sequences.len()].iter().map(|one| one.codes().to_vec()).collect();
             let all = Members::new(Catalogue::new(sequences, &classes), codes)
                 .expect("they fit together");
             let decoys = (sequences.len()..instances.len()).step_by(ONE_DEAR_DECOY_IN / step);
@@ -72,6 +78,12 @@ impl Classifier {
         });
         Ok(Self { machines, members, preparer, vectors: resources.vectors })
     }
+}
+
+/// A sequence that is nothing but a tag keeps one unknown residue.
+fn remove_tags(instance: &mut Instance) {
+    let protein = &instance.codes()[untagged(instance.codes())];
+    instance.parts[0] = if protein.is_empty() { vec![UNKNOWN] } else { protein.to_vec() };
 }
 
 /// Searches with some members and decoys, and with strangers, which it adds to the instances.

@@ -123,6 +123,7 @@ impl Members {
             choices: choices.collect(),
             none_probability,
             least_probability: 0.5,
+            most_chosen: usize::MAX,
         }
     }
 

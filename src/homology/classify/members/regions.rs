@@ -1,7 +1,7 @@
 //! Cuts a query into the regions that are judged apart.
 //!
 //! Clear hits that hardly overlap each mark a domain. What they leave is searched again, which finds
-//! further copies of a repeat. A stretch without any clear hit is a region too.
+//! further copies of a repeat, and domains that are inserted into others. A stretch without any clear hit is a region too.
 
 use std::ops::Range;
 
@@ -21,8 +21,8 @@ fn overlap(one: &Range<usize>, other: &Range<usize>) -> usize {
     (one.start.max(other.start)..one.end.min(other.end)).len()
 }
 
-/// The ranges that the clear hits mark within a stretch, along the chain.
-fn domains(hits: &[MemberHit], stretch: &Range<usize>) -> Vec<Range<usize>> {
+/// The clear hits that hardly overlap a better one, along the chain.
+fn anchors(hits: &[MemberHit]) -> Vec<&MemberHit> {
     let mut anchors: Vec<&MemberHit> = Vec::new();
     for hit in hits.iter().filter(|hit| hit.is_clear) {
         let is_apart = |better: &&MemberHit| {
@@ -33,6 +33,11 @@ fn domains(hits: &[MemberHit], stretch: &Range<usize>) -> Vec<Range<usize>> {
         }
     }
     anchors.sort_by_key(|hit| hit.range.start);
+    anchors
+}
+
+/// The ranges that those mark within a stretch.
+fn domains(anchors: &[&MemberHit], stretch: &Range<usize>) -> Vec<Range<usize>> {
     let mut ranges = Vec::from_iter(anchors.iter().map(|MemberHit { envelope, .. }| {
         envelope.start.max(stretch.start)..envelope.end.min(stretch.end)
     }));
@@ -51,12 +56,13 @@ fn domains(hits: &[MemberHit], stretch: &Range<usize>) -> Vec<Range<usize>> {
 }
 
 impl Members {
-    /// Along the chain.
-    pub fn regions(&self, codes: &[u8], vectors: Vectors) -> Vec<Region> {
-        let (mut regions, mut stretches) = (Vec::new(), Vec::from_iter(Some(0..codes.len())));
+    /// Those of a stretch, along the chain.
+    pub fn regions(&self, codes: &[u8], whole: Range<usize>, vectors: Vectors) -> Vec<Region> {
+        let (mut regions, mut stretches) = (Vec::new(), vec![whole]);
         while let Some(stretch) = stretches.pop() {
             let hits = self.hits(codes, stretch.clone(), vectors);
-            let domains = domains(&hits, &stretch);
+            let anchors = anchors(&hits);
+            let domains = domains(&anchors, &stretch);
             if domains.is_empty() {
                 regions.push(Region { range: stretch, hits });
                 continue;
@@ -65,9 +71,14 @@ impl Members {
             let starts = domains.iter().map(|range| range.start).chain([stretch.end]);
             let rests = ends.zip(starts).map(|(end, start)| end..start);
             stretches.extend(rests.filter(|rest| rest.len() >= SHORTEST_REST));
-            for range in domains {
-                let is_within =
-                    |hit: &&MemberHit| 2 * overlap(&hit.range, &range) > hit.range.len();
+            for (range, MemberHit { insertions, .. }) in domains.into_iter().zip(anchors) {
+                stretches.extend(insertions.iter().cloned());
+                let is_within = |hit: &&MemberHit| {
+                    let inserted: usize =
+                        insertions.iter().map(|gap| overlap(&hit.range, gap)).sum();
+                    let is_elsewhere = 4 * inserted > 3 * hit.range.len();
+                    2 * overlap(&hit.range, &range) > hit.range.len() && !is_elsewhere
+                };
                 regions
                     .push(Region { hits: hits.iter().filter(is_within).cloned().collect(), range });
             }
