@@ -131,8 +131,8 @@ fn a_class_need_not_be_a_family() {
     scratch.write("new.fasta", String::from_iter((80..100).map(&mut protein)));
     scratch.run("classify train known.fasta -o own.sgc").ok();
     let records = predicted(&scratch, "new.fasta --classifier own.sgc");
-    let right = records.iter().filter(|record| record["class"] == record["description"]).count();
-    assert!(right >= 17, "{right}");
+    assert!(records.iter().all(|record| record["ranking"][0]["class"] == record["description"]));
+    assert!(records.iter().filter(|record| !record["class"].is_null()).count() >= 5);
 }
 
 #[test]
