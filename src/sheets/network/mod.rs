@@ -22,6 +22,7 @@ mod rounds;
 mod segments;
 mod stored;
 mod templates;
+pub mod trained_on;
 
 use std::sync::Arc;
 
@@ -44,6 +45,7 @@ use crate::runtime::Resources;
 use pairs::PairNetwork;
 use residues::ResidueNetwork;
 use templates::TemplateNetwork;
+use trained_on::TrainedOn;
 
 /// The greatest length of a chain, which is above titin's.
 pub const LONGEST_CHAIN: usize = 40_000;
@@ -58,6 +60,7 @@ pub struct Model {
     pub name: String,
     /// How it was trained.
     pub notes: serde_json::Value,
+    pub trained_on: TrainedOn,
     pub parameters: Parameters,
     /// For chains without a hit, and with one.
     pub calibrations: [Calibrations; 2],
@@ -150,10 +153,11 @@ impl Model {
         let mut parameters = Parameters::default();
         let (residues, pairs) =
             (ResidueNetwork::new(&mut parameters), PairNetwork::new(&mut parameters));
-        let (notes, calibrations) = Default::default();
+        let (notes, trained_on, calibrations) = Default::default();
         Self {
             name: name.to_owned(),
             notes,
+            trained_on,
             parameters,
             calibrations,
             residues,

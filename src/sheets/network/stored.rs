@@ -17,6 +17,8 @@ use crate::runtime::Cluster;
 const FORMAT: StoredFormat =
     StoredFormat { name: "sheetgram-model", version: 3, first_wholly_checked: 2 };
 
+const TRAINED_ON: &str = "trained_on";
+
 #[derive(Serialize, Deserialize)]
 struct Header {
     name: String,
@@ -38,6 +40,13 @@ impl Model {
             width: layer.outputs,
             bytes: bytemuck::cast_slice(&halves[layer.range()]),
         });
+        let trained_on = bytemuck::cast_slice(&self.trained_on.0);
+        let tensors = tensors.chain([Tensor {
+            name: TRAINED_ON,
+            dtype: Dtype::U32,
+            width: 1,
+            bytes: trained_on,
+        }]);
         let Self { name, notes, calibrations: [calibrations, with_hits], .. } = self.clone();
         let (calibrations_with_hits, language) =
             (self.reads_templates().then_some(with_hits), self.language());
@@ -91,6 +100,8 @@ impl Model {
             }
             halves.convert_to_f32_slice(&mut model.parameters.values[layer.range()]);
         }
+        model.trained_on.0 =
+            bytemuck::pod_collect_to_vec(container.tensor(TRAINED_ON).unwrap_or_default());
         let Header { name, notes, calibrations, calibrations_with_hits, .. } = container.header;
         let calibrations = [calibrations.clone(), calibrations_with_hits.unwrap_or(calibrations)];
         Ok(Self { name, notes, calibrations, ..model })

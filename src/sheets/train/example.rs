@@ -5,12 +5,15 @@ use crate::error::Error;
 use crate::formats::tables::states::Labelled;
 use crate::protein::{Chain, Homolog, Pairing, State};
 use crate::sheets::features::{EsmFeatures, Features, Profile};
+use crate::sheets::network::trained_on::marks;
 use crate::sheets::templates::TemplateHit;
 
 /// A sequence with its secondary structure, and perhaps its bridges and homologs.
 #[derive(Clone, Debug, Default)]
 pub struct Example {
     pub(super) codes: Vec<u8>,
+    /// What the model will know it by.
+    pub(super) marks: Vec<u32>,
     /// `None` where a residue is disordered, and throughout a decoy.
     pub(super) states: Vec<Option<State>>,
     pub(super) pairing: Option<Pairing>,
@@ -25,6 +28,7 @@ impl Example {
     pub fn of_chain(chain: Chain, homologs: Vec<Homolog>) -> Self {
         Self {
             codes: chain.sequence.codes(),
+            marks: marks(&chain.sequence),
             states: chain.states().into_iter().map(Some).collect(),
             pairing: Some(chain.pairing),
             homologs,
@@ -35,7 +39,7 @@ impl Example {
 
     /// A sequence whose bridges are not known.
     pub fn of_labelled(Labelled { sequence, states }: Labelled) -> Self {
-        Self { codes: sequence.codes(), states, ..Self::default() }
+        Self { codes: sequence.codes(), marks: marks(&sequence), states, ..Self::default() }
     }
 
     /// A sequence that does not fold.

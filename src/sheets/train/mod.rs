@@ -78,6 +78,7 @@ pub fn fit(
     let mut rng = Rng::with_seed(schedule.seed);
     model.add_template_layers();
     model.parameters.randomise(&mut rng);
+    model.trained_on.add(examples.iter().flat_map(|example| example.marks.iter().copied()));
     let (paired, unpaired): (Vec<usize>, Vec<usize>) =
         (0..examples.len()).partition(|&index| examples[index].pairing.is_some());
     let drawn = unpaired.len().min((UNPAIRED_PER_PAIRED * paired.len() as f32) as usize);
