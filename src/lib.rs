@@ -86,7 +86,7 @@
 //! | Folder | Job |
 //! |---|---|
 //! | `protein` | Residues, sequences, alignments, sheets |
-//! | `runtime` | MPI ranks, threads, vector instructions, memory |
+//! | `runtime` | MPI ranks, threads, vector instructions, memory, and the journal of finished work |
 //! | `formats` | Outside file formats |
 //! | `nn` | Neural layers, dropout, gradients, the optimiser |
 //! | `esm` | The ESM-2 language model: its weights, and its forward pass in int8 |
@@ -96,7 +96,7 @@
 //! | **`homology`** | The spatial sample kernel, classifiers on it, and the search of a database |
 //! | **`sheets`** | Whole proteins: features, the network, the ladder grammar, assembly, training |
 //! | `searcher` | The queries of a search, which may need all three |
-//! | `batch` | Cross-validation in shards that resume |
+//! | `batch` | Sweeps: models and libraries measured over a list of chains |
 //! | `report` | Text, tables, pictures and the page |
 //! | `cli` | The commands |
 

@@ -1,126 +1,148 @@
-//! Puts a sweep's parts together, if all are there.
+//! Puts a sweep's results together, if all are there.
 
 use std::fs;
 use std::io;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
+use serde::de::DeserializeOwned;
 
-use super::plan::Member;
-use super::{Gap, Stage, Sweep};
-use crate::error::Error;
+use super::work::{Fragments, Prediction};
+use super::{Method, Phase, Setting, Sweep};
+use crate::error::{Error, require};
 use crate::evaluate::{Counts, Measures, evaluate};
 use crate::formats::output::Output;
-use crate::formats::record::Record;
+use crate::formats::record::{self, Record};
 use crate::formats::tables::table;
+use crate::grammar::library::Archive;
+use crate::runtime::{Journal, Raw, Role};
+use crate::wording::{counted, some_of};
 
-/// The pooled measures of one setting, over one fold or all.
+const NOT_WHOLE: &str = "the sweep is not whole, so nothing was merged; run it again to resume";
+
+/// The pooled measures of one setting, over some of the chains.
 pub struct SummaryRow {
     pub setting: String,
-    /// The fold, from 1.
-    pub fold: Option<usize>,
+    /// `all`; for a library also a fold from 1; for a model also `unseen` or `trained`.
+    pub part: String,
+    /// Whether it is one of those that sum the setting up.
+    pub is_headline: bool,
     pub chains: usize,
     /// The fragments that were trained on them.
     pub fragments: usize,
     pub measures: Measures,
 }
 
-/// For each setting, a row for all folds and then one for each.
-pub type Summary = Vec<SummaryRow>;
-
-fn incomplete(gaps: Vec<Gap>) -> Error {
-    for gap in gaps {
-        log::error!("{gap}");
-    }
-    Error::invalid("the sweep is not whole, so nothing was merged; run it again to resume")
-}
-
 impl Sweep {
     /// Writes each setting's library, predictions and evaluation, and last of all the summary.
-    pub fn merge(&self) -> Result<Summary, Error> {
-        let gaps = self.gaps();
-        if !gaps.is_empty() {
-            return Err(incomplete(gaps));
+    pub fn merge(&self) -> Result<Vec<SummaryRow>, Error> {
+        let (journal, mut is_whole) = (self.journal(Role::Merge)?, true);
+        for (index, setting) in self.plan.settings.iter().enumerate() {
+            if matches!(setting.method, Method::Library { .. }) {
+                is_whole &= self.outcomes::<Fragments>(&journal, Phase::Train, index).is_ok();
+            }
+            is_whole &= self.outcomes::<Prediction>(&journal, Phase::Predict, index).is_ok();
         }
-        let listed = Vec::from_iter(self.plan.members.iter().sorted_by_key(|member| member.place));
-        let truths = Vec::from_iter(listed.iter().map(|member| member.truth.clone()));
+        require!(is_whole, "{NOT_WHOLE}");
+        let truths = Vec::from_iter(self.plan.members.iter().map(|member| member.truth.clone()));
         let mut summary = Vec::new();
         for setting in 0..self.plan.settings.len() {
-            summary.extend(self.merge_setting(setting, &listed, &truths)?);
+            summary.extend(self.merge_setting(&journal, setting, &truths)?);
         }
-        self.write("truth.jsonl", lines(&truths))?;
+        self.write(
+            "truth.jsonl",
+            String::from_iter(truths.iter().map(|record| record.to_json() + "\n")),
+        )?;
         self.write("chains.tsv", self.chain_table())?;
         self.write("summary.tsv", self.summary_table(&summary))?;
         Ok(summary)
     }
 
-    fn gaps(&self) -> Vec<Gap> {
-        let shards = [Stage::Train, Stage::Predict].map(|stage| self.plan.shards(stage)).concat();
-        let all = (0..self.plan.settings.len()).cartesian_product(&shards);
-        let mut gaps: Vec<Gap> = Vec::new();
-        for (setting, shard) in all.filter(|&(setting, shard)| !self.is_done(setting, shard)) {
-            let gap = self.gap(setting, shard);
-            match gaps.last_mut() {
-                Some(last)
-                    if (&last.setting, last.stage, &last.failure, last.shards[1] + 1)
-                        == (&gap.setting, gap.stage, &gap.failure, shard.number) =>
-                {
-                    last.shards[1] = shard.number;
-                    last.chains.extend(gap.chains);
+    /// Every chain's. If some have none, it names them.
+    fn outcomes<T: DeserializeOwned>(
+        &self,
+        journal: &Journal,
+        phase: Phase,
+        setting: usize,
+    ) -> Result<Vec<T>, Error> {
+        let (mut found, mut gaps) = (Vec::new(), IndexMap::<String, Vec<&str>>::new());
+        for (index, member) in self.plan.members.iter().enumerate() {
+            match phase.stage(journal, setting).outcome(index) {
+                Some(Ok(outcome)) => found.push(outcome),
+                lack => {
+                    let reason =
+                        lack.and_then(Result::err).map(|reason| format!("failed: {reason}"));
+                    gaps.entry(reason.unwrap_or("missing".into())).or_default().push(&member.id.id);
                 }
-                _ => gaps.push(gap),
             }
         }
-        gaps
+        for (reason, ids) in &gaps {
+            let (name, chains) = (&self.plan.settings[setting].name, counted(ids.len(), "chain"));
+            log::error!("{name}: {} {chains} ({}): {reason}", phase.name(), some_of(ids));
+        }
+        require!(gaps.is_empty(), "{NOT_WHOLE}");
+        Ok(found)
     }
 
     fn merge_setting(
         &self,
-        setting: usize,
-        listed: &[&Member],
+        journal: &Journal,
+        index: usize,
         truths: &[Record],
     ) -> Result<Vec<SummaryRow>, Error> {
-        let (name, recipe) =
-            (&self.plan.settings[setting].name, &self.plan.settings[setting].recipe);
-        let lost = |shard| incomplete(vec![self.gap(setting, shard)]);
-        let [training, predicting] =
-            [Stage::Train, Stage::Predict].map(|stage| self.plan.shards(stage));
-        let (mut fragments, mut chains, mut by_fold) = (Vec::new(), 0, vec![0; self.plan.folds]);
-        for shard in &training {
-            let part = self.fragments(setting, shard).ok_or_else(|| lost(shard))?;
-            chains += part.notes["chains"].as_u64().unwrap_or(0) as usize;
-            by_fold[shard.fold] += part.size();
-            fragments.extend(part.into_packed());
-        }
-        let mut placed = Vec::new();
-        for shard in &predicting {
-            let part = self.predictions(setting, shard).ok_or_else(|| lost(shard))?;
-            placed.extend(self.members(shard).iter().map(|member| member.place).zip(part));
-        }
-        let found =
-            Vec::from_iter(placed.into_iter().sorted_by_key(|entry| entry.0).map(|entry| entry.1));
-        let evaluation = evaluate(&found, truths, self.plan.seed)?;
-
+        let (Setting { name, method }, members) = (&self.plan.settings[index], &self.plan.members);
+        let predictions = self.outcomes::<Prediction>(journal, Phase::Predict, index)?;
+        let lines = String::from_iter(predictions.iter().map(|one| format!("{}\n", one.json)));
+        let found = record::read(lines.as_bytes()).map_err(Error::invalid)?;
         let folder = self.folder.join(name);
         fs::create_dir_all(&folder).map_err(|error| Error::file(&folder, error))?;
-        self.write(&format!("{name}/library.sgl"), recipe.library(&fragments, chains))?;
-        self.write(&format!("{name}/predictions.jsonl"), lines(&found))?;
-        self.write(&format!("{name}/evaluation.json"), evaluation.to_json())?;
+        self.write(&format!("{name}/predictions.jsonl"), lines)?;
+        self.write(
+            &format!("{name}/evaluation.json"),
+            evaluate(&found, truths, self.plan.seed)?.to_json(),
+        )?;
 
-        let row = |fold: Option<usize>| {
-            let members = listed
-                .iter()
-                .zip(&found)
-                .filter(|(member, _)| fold.is_none_or(|fold| member.fold == fold));
-            let counts = members.clone().map(|(member, found)| Counts::new(found, &member.truth));
-            SummaryRow {
-                setting: name.clone(),
-                fold: fold.map(|fold| fold + 1),
-                chains: members.count(),
-                fragments: fold.map_or(fragments.len(), |fold| by_fold[fold]),
-                measures: Measures::new(&counts.sum()),
-            }
+        let (mut fragments, mut parts) = (vec![0; members.len()], Vec::new());
+        let chosen = |is_in: &dyn Fn(usize) -> bool| {
+            Vec::from_iter((0..members.len()).filter(|&at| is_in(at)))
         };
-        Ok(std::iter::once(None).chain((0..self.plan.folds).map(Some)).map(row).collect())
+        if let Method::Library { recipe, .. } = method {
+            let mut all = Vec::new();
+            for (Raw(bytes), count) in self
+                .outcomes::<Fragments>(journal, Phase::Train, index)?
+                .into_iter()
+                .zip(&mut fragments)
+            {
+                let archive = Archive::decode(bytes)?;
+                *count = archive.size();
+                all.extend(archive.into_packed());
+            }
+            let chains = fragments.iter().filter(|&&count| count > 0).count();
+            self.write(&format!("{name}/library.sgl"), recipe.library(&all, chains))?;
+            let of_fold = |fold: usize| {
+                ((fold + 1).to_string(), false, chosen(&|at| members[at].fold == fold))
+            };
+            parts.extend((0..self.plan.folds).map(of_fold));
+        } else {
+            let [unseen, trained] =
+                [false, true].map(|kind| chosen(&|at| predictions[at].is_trained_on == Some(kind)));
+            let ids = trained.iter().map(|&at| format!("{}\n", members[at].id.id));
+            self.write(&format!("{name}/trained.txt"), String::from_iter(ids))?;
+            parts.extend([("unseen".into(), true, unseen), ("trained".into(), true, trained)]);
+            parts.retain(|(_, _, chains)| !chains.is_empty());
+        }
+        parts.insert(0, ("all".into(), !parts.iter().any(|part| part.1), chosen(&|_| true)));
+        let row = |(part, is_headline, chains): (String, bool, Vec<usize>)| SummaryRow {
+            setting: name.clone(),
+            part,
+            is_headline,
+            chains: chains.len(),
+            fragments: chains.iter().map(|&at| fragments[at]).sum(),
+            measures: Measures::new(
+                &chains.iter().map(|&at| Counts::new(&found[at], &truths[at])).sum(),
+            ),
+        };
+        Ok(parts.into_iter().map(row).collect())
     }
 
     fn chain_table(&self) -> String {
@@ -147,8 +169,7 @@ impl Sweep {
         let names = summary.iter().take(1).flat_map(|row| row.measures.0.keys().copied());
         let header = ["setting", "fold", "listed", "no_file", "unusable", "chains", "fragments"];
         let line = |row: &SummaryRow| {
-            let labels =
-                [row.setting.clone(), row.fold.map_or("all".into(), |fold| fold.to_string())];
+            let labels = [row.setting.clone(), row.part.clone()];
             let listed = self.plan.chains() + left_out;
             let counts = [listed, left_out - unusable, unusable, row.chains, row.fragments];
             let numbers = counts
@@ -165,8 +186,4 @@ impl Sweep {
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> io::Result<()> {
         Output::create(Some(&self.folder.join(name)))?.finish_with(content)
     }
-}
-
-fn lines(records: &[Record]) -> String {
-    records.iter().map(|record| record.to_json() + "\n").collect()
 }

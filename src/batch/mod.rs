@@ -1,18 +1,18 @@
-//! Cross-validation of fragment libraries over a list of chains and a grid of settings.
+//! Sweeps: a list of chains is predicted and measured under each of a grid of settings. A setting
+//! is a model of whole proteins, or a library of fragments that is cross-validated.
 //!
-//! A [`Plan`] fixes the inputs by their checksums and cuts the work into shards. Each shard's
-//! result is one file, which appears whole or not at all and has the same bytes whoever computes
-//! it. So workers need no locks: any number may run, die and run again, and the merge reads what
-//! is there.
+//! A [`Plan`] fixes the inputs by their checksums. Each chain's result goes to a
+//! [journal](crate::runtime::Journal) and is the same whoever computes it. So any number of workers
+//! may run, die and run again, and the merge reads what is there.
 
 mod merge;
-mod parts;
+mod pinned;
 mod plan;
-mod shards;
+mod setting;
+mod sweep;
 mod work;
 
 pub use merge::SummaryRow;
-pub use parts::{Gap, Sweep};
-pub use plan::{GridPoint, Inputs, Plan};
-pub use shards::{Share, Stage};
-pub use work::Event;
+pub use plan::{Inputs, Plan};
+pub use setting::{Evidence, Method, ModelSetting, Setting};
+pub use sweep::{Phase, Sweep};

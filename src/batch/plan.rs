@@ -1,7 +1,6 @@
 //! What a sweep will do, and to exactly which inputs.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fastrand::Rng;
 use itertools::Itertools;
@@ -10,59 +9,23 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::pinned::Pinned;
+use super::{Method, Setting};
 use crate::error::Error;
-use crate::formats::checksum;
 use crate::formats::folder::{self, Folder};
 use crate::formats::record::Record;
 use crate::formats::sequences::alignment;
+use crate::formats::structures;
 use crate::formats::tables::chain_list::ChainId;
 use crate::grammar::parse::{LONGEST_SEQUENCE, ParseError};
-use crate::grammar::train::Recipe;
+use crate::protein::{Chain, Sequence};
 use crate::wording::some_of;
-
-/// One point of the grid.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GridPoint {
-    /// Names its row of the summary and its folder, so it must be fit for a file's name.
-    pub name: String,
-    pub recipe: Recipe,
-    /// A hit with a higher E-value gives an empty record.
-    pub most_e_value: Option<f64>,
-}
 
 /// The chains of a sweep, and where their files are.
 pub struct Inputs<'a> {
     pub ids: &'a [ChainId],
     pub structures: &'a Folder,
     pub alignments: Option<&'a Folder>,
-}
-
-/// A file as it was when the sweep was planned.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Pinned {
-    path: PathBuf,
-    sha256: String,
-}
-
-impl Pinned {
-    fn new(path: &Path) -> Result<Self, Error> {
-        let pin = || -> std::io::Result<Self> {
-            Ok(Self {
-                path: std::path::absolute(path)?,
-                sha256: checksum::sha256(File::open(path)?)?,
-            })
-        };
-        let pinned = pin().map_err(|error| Error::file(path, error))?;
-        pinned.path.to_str().ok_or_else(|| Error::file(path, "its path is not UTF-8"))?;
-        Ok(pinned)
-    }
-
-    pub fn unchanged(&self) -> Result<&Path, Error> {
-        match Self::new(&self.path)?.sha256 == self.sha256 {
-            true => Ok(&self.path),
-            false => Err(Error::file(&self.path, "it has changed since the sweep was planned")),
-        }
-    }
 }
 
 /// A chain that is trained on and predicted.
@@ -93,10 +56,10 @@ pub struct Plan {
     pub(super) sheetgram: String,
     pub(super) seed: u64,
     pub folds: usize,
-    pub settings: Vec<GridPoint>,
+    pub settings: Vec<Setting>,
     /// In the order of the list.
     pub left_out: Vec<SkippedChain>,
-    /// By fold, and then in the order of the list.
+    /// In the order of the list.
     pub(super) members: Vec<Member>,
 }
 
@@ -104,7 +67,7 @@ impl Plan {
     /// Reads every input on the current rayon pool. The chains of one entry share a fold.
     pub fn new(
         inputs: &Inputs,
-        settings: Vec<GridPoint>,
+        settings: Vec<Setting>,
         folds: usize,
         seed: u64,
     ) -> Result<Self, Error> {
@@ -122,20 +85,26 @@ impl Plan {
         Rng::with_seed(seed).shuffle(&mut entries);
         let fold_of: FxHashMap<String, usize> =
             entries.into_iter().zip((0..folds).cycle()).collect();
-        if fold_of.len() < folds.max(1) {
+        let has_library =
+            settings.iter().any(|setting| matches!(setting.method, Method::Library { .. }));
+        if fold_of.len() < if has_library { folds } else { 1 } {
             let reason = |chain: &SkippedChain| {
                 chain.fault.clone().unwrap_or_else(|| format!("{} has no file", chain.id))
             };
             let reasons = some_of(&Vec::from_iter(left_out.iter().map(reason)));
+            let need = if has_library {
+                format!("{folds} folds need as many entries, but ")
+            } else {
+                String::new()
+            };
             return Err(Error::Invalid(format!(
-                "{folds} folds need as many entries, but only {} of those listed have a usable structure. {reasons}",
+                "{need}only {} of those listed have a usable structure. {reasons}",
                 fold_of.len()
             )));
         }
         for member in &mut members {
             member.fold = fold_of[&member.id.entry];
         }
-        members.sort_by_key(|member| member.fold);
         Ok(Self { sheetgram: crate::VERSION.into(), seed, folds, settings, left_out, members })
     }
 
@@ -148,7 +117,7 @@ impl Plan {
         self.members.iter().filter(|member| member.homologs > 0).count()
     }
 
-    /// All that bears on the results, by what users would call it. Where the files lie does not.
+    /// All that bears on the results, by what users would call it. Where the chains' files lie does not.
     pub(super) fn essentials(&self) -> [(&'static str, Value); 6] {
         let each = |part: fn(&Member) -> Value| Value::from_iter(self.members.iter().map(part));
         let left_out = self.left_out.iter().map(|chain| json!([chain.id, chain.fault.is_some()]));
@@ -166,13 +135,23 @@ impl Plan {
 }
 
 impl Member {
+    /// Reads it again, with the file of its alignment. Planning has told what was left out of it.
+    pub fn chain(&self) -> Result<(Chain, Option<&Path>), Error> {
+        let chain = folder::listed_chain(self.structure.unchanged()?, &self.id, &mut |_, _| ())?;
+        Ok((chain, self.alignment.as_ref().map(Pinned::unchanged).transpose()?))
+    }
+
+    pub fn sequence(&self) -> Sequence {
+        Sequence::unchecked(self.id.id.clone(), self.truth.sequence.clone())
+    }
+
     fn new(
         id: &ChainId,
         place: usize,
         structure: &Path,
         alignments: Option<&Folder>,
     ) -> Result<Self, Error> {
-        let chain = folder::listed_chain(structure, id)?;
+        let chain = folder::listed_chain(structure, id, &mut structures::log_note)?;
         let alignment = alignments.and_then(|folder| folder.alignment_of(&chain.sequence));
         if chain.sequence.residues.len() > LONGEST_SEQUENCE {
             return Err(Error::file(structure, ParseError::TooLong(chain.sequence.residues.len())));
@@ -190,7 +169,7 @@ impl Member {
             structure: Pinned::new(structure)?,
             alignment: alignment.map(Pinned::new).transpose()?,
             homologs: alignment::homologs(&chain, alignment)?.len(),
-            truth: Record::new(&chain.sequence, &chain.pairing),
+            truth: Record::of_chain(&chain),
         })
     }
 }

@@ -1,153 +1,176 @@
-//! Does the shards of a share that have no result yet.
+//! Does the chains of a share that have no result yet.
 
-use std::io;
-
-use itertools::Itertools;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::plan::Member;
-use super::shards::Shard;
-use super::{Gap, GridPoint, Share, Stage, Sweep};
+use super::{Method, ModelSetting, Phase, Sweep};
 use crate::error::Error;
-use crate::formats::folder;
-use crate::grammar::library::{Library, LibraryBuilder};
+use crate::formats::record::Record;
+use crate::formats::sequences::alignment;
+use crate::grammar::library::{Archive, Library, LibraryBuilder};
+use crate::grammar::train::Recipe;
 use crate::grammar::{GrammarPredictor, Split, predict_all};
-use crate::protein::Sequence;
-use crate::runtime::Cluster;
+use crate::runtime::{self, Advance, Cluster, Raw, Role, SharedMemory, Stage};
+use crate::sheets::Query;
 
-/// How the work is going.
-pub enum Event {
-    /// So many chains are to be done under a setting.
-    Starting(usize),
-    /// So many more are done.
-    Done(usize),
-    /// A shard has failed, and the rest go on.
-    Failed(Gap),
-    /// The setting of this name is passed over, since its training is not finished.
-    Untrained(String),
+/// What training keeps of a chain: the file of a library with its fragments.
+pub(super) type Fragments = Raw<u8>;
+
+/// What predicting keeps of a chain.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Prediction {
+    pub json: String,
+    /// Whether the model was trained on it, if the model tells.
+    pub is_trained_on: Option<bool>,
 }
 
-type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+/// Takes a failure after which the rest goes on.
+type Report<'a> = &'a (dyn Fn(String) + Sync);
+
+/// The chains that are left in one phase of one setting.
+struct Work<'a> {
+    name: &'a str,
+    members: &'a [Member],
+    /// Their indices among the members.
+    left: Vec<usize>,
+    stage: Stage<'a>,
+    progress: Advance,
+    report: Report<'a>,
+}
 
 impl Sweep {
-    /// Does a share of a stage under every setting. Rank 0 trains, on the current rayon pool, and
-    /// all ranks predict. Collective; after an error the caller must abort the other ranks.
+    /// Does a phase, or a share of it, under every setting. Rank 0 trains, on the current rayon pool,
+    /// and all ranks predict. Collective; after an error the caller must abort the other ranks.
     pub fn work(
         &self,
-        stage: Stage,
-        share: Share,
+        phase: Phase,
+        role: Role,
         cluster: &Cluster,
-        see: Observer,
+        report: Report,
     ) -> Result<(), Error> {
-        let shards = self.plan.shards_of(stage, share);
-        for setting in 0..self.plan.settings.len() {
-            let is_left = |shard| cluster.is_root() && !self.is_done(setting, shard);
-            let are_left = cluster.broadcast(Vec::from_iter(shards.iter().map(is_left)));
+        let (journal, members) = (self.journal(role)?, &self.plan.members);
+        for (index, setting) in self.plan.settings.iter().enumerate() {
+            let stage = phase.stage(&journal, index);
+            let is_left = |&member: &usize| match (phase, &setting.method) {
+                (Phase::Train, Method::Model(_)) => false,
+                (Phase::Train, _) => stage.is_left::<Fragments>(member),
+                (Phase::Predict, _) => stage.is_left::<Prediction>(member),
+            };
             let left = Vec::from_iter(
-                shards.iter().zip(are_left).filter_map(|(shard, is)| is.then_some(shard)),
+                (0..members.len()).filter(|member| cluster.is_root() && is_left(member)),
             );
-            see(Event::Starting(left.iter().map(|shard| shard.members.len()).sum()));
-            match stage {
-                Stage::Train if cluster.is_root() => left.par_iter().try_for_each(|shard| {
-                    let trained = self.train(setting, shard).map_err(|error| error.to_string());
-                    self.finish(setting, shard, trained, see)
-                })?,
-                Stage::Train => {}
-                Stage::Predict => self.predict(setting, &left, cluster, see)?,
+            let left = cluster.wait_for_root(left);
+            if left.is_empty() {
+                continue;
             }
-            // No rank may go on to read what rank 0 is still writing.
-            cluster.wait_for_root(true);
+            log::info!("{}: {} chains to {}", setting.name, left.len(), phase.name());
+            let progress = runtime::progress("chains", Some(left.len()));
+            let work = Work { name: &setting.name, members, left, stage, progress, report };
+            match (phase, &setting.method) {
+                (Phase::Train, Method::Library { recipe, .. }) if cluster.is_root() => {
+                    work.train(recipe)
+                }
+                (Phase::Train, _) => {}
+                (Phase::Predict, Method::Model(model)) => work.predict_whole(model, cluster)?,
+                (Phase::Predict, &Method::Library { most_e_value, .. }) => {
+                    work.predict_folds(Phase::Train.stage(&journal, index), most_e_value, cluster)?;
+                }
+            }
+            journal.check()?;
         }
+        // No rank may go on to read what rank 0 is still writing.
+        journal.close();
+        cluster.wait_for_root(true);
         Ok(())
     }
+}
 
-    fn finish(
-        &self,
-        setting: usize,
-        shard: &Shard,
-        outcome: Result<Vec<u8>, String>,
-        see: Observer,
-    ) -> io::Result<()> {
-        self.keep(setting, shard, &outcome)?;
-        see(outcome.map_or_else(
-            |reason| Event::Failed(Gap { failure: Some(reason), ..self.gap(setting, shard) }),
-            |_| Event::Done(shard.members.len()),
-        ));
-        Ok(())
+impl Work<'_> {
+    fn count<T>(&self, id: &str, outcome: &Result<T, String>) {
+        (self.progress)(1);
+        if let Err(reason) = outcome {
+            (self.report)(format!("{}: {id}: {reason}", self.name));
+        }
     }
 
-    fn train(&self, setting: usize, shard: &Shard) -> Result<Vec<u8>, Error> {
-        let recipe = &self.plan.settings[setting].recipe;
-        let of_chain = |Member { id, structure, alignment, .. }: &Member| {
-            let alignment = alignment.as_ref().map(|file| file.unchanged()).transpose()?;
-            recipe.fragments(&folder::listed_chain(structure.unchanged()?, id)?, alignment)
+    fn train(&self, recipe: &Recipe) {
+        let fragments = |member: &Member| {
+            let (chain, alignment) = member.chain()?;
+            Ok::<Fragments, Error>(Raw(recipe.library(&recipe.fragments(&chain, alignment)?, 1)))
         };
-        let mut by_chain =
-            self.members(shard).iter().map(of_chain).collect::<Result<Vec<_>, _>>()?;
-        by_chain.retain(|fragments| !fragments.is_empty());
-        let chains = by_chain.len();
-        Ok(recipe.library(&Vec::from_iter(by_chain.into_iter().flatten()), chains))
+        self.left.par_iter().with_max_len(1).for_each(|&index| {
+            let outcome = fragments(&self.members[index]).map_err(|error| error.to_string());
+            self.stage.keep(index, &outcome);
+            self.count(&self.members[index].id.id, &outcome);
+        });
+    }
+
+    fn predict_whole(&self, model: &ModelSetting, cluster: &Cluster) -> Result<(), Error> {
+        let (predictor, memory) =
+            (model.predictor(cluster)?, SharedMemory::new(cluster.resources()));
+        let predict = |member: &Member| {
+            let mut query = Query::from(member.sequence());
+            if model.evidence.alignments {
+                let (chain, alignment) = member.chain()?;
+                query = query.with_homologs(&alignment::homologs(&chain, alignment)?);
+            }
+            if model.evidence.strands {
+                query = query.with_strands(&member.truth.strands)?;
+            }
+            let predictor = predictor.clone().without_entry(&member.id.entry);
+            let record = memory.run(|share| predictor.predict_within(&query, share))?;
+            let is_trained_on = predictor.is_trained_on(&member.sequence());
+            Ok::<_, Error>(Prediction { json: record.to_json(), is_trained_on })
+        };
+        let jobs = self.left.iter().map(|&index| (index, (index, index)));
+        let members = self.members;
+        let work = |index: usize| predict(&members[index]).map_err(|error| error.to_string());
+        self.stage.farm(cluster, jobs, work, |index, outcome| {
+            self.count(&members[index].id.id, &outcome);
+            Ok(())
+        })
     }
 
     /// The fragments of all other folds, or `None` if some are lacking.
-    fn library_for(&self, setting: usize, fold: usize) -> Option<Library> {
+    fn library_for(&self, fold: usize, trained: Stage) -> Option<Library> {
         let mut builder = LibraryBuilder::default();
-        for shard in self.plan.shards(Stage::Train).iter().filter(|shard| shard.fold != fold) {
-            builder.add_archive(self.fragments(setting, shard)?).ok()?;
+        for index in (0..self.members.len()).filter(|&index| self.members[index].fold != fold) {
+            let Raw(bytes): Fragments = trained.outcome(index)?.ok()?;
+            builder.add_archive(Archive::decode(bytes).ok()?).ok()?;
         }
         Some(builder.build())
     }
 
-    fn predict(
+    fn predict_folds(
         &self,
-        setting: usize,
-        shards: &[&Shard],
+        trained: Stage,
+        most_e_value: Option<f64>,
         cluster: &Cluster,
-        see: Observer,
     ) -> Result<(), Error> {
-        let GridPoint { name, most_e_value, .. } = self.plan.settings[setting].clone();
-        for shards in shards.chunk_by(|one, other| one.fold == other.fold) {
-            let library = self.library_for(setting, shards[0].fold);
+        let fold_of = |&index: &usize| self.members[index].fold;
+        let mut left = self.left.clone();
+        left.sort_by_key(fold_of);
+        for fold in left.chunk_by(|one, other| fold_of(one) == fold_of(other)) {
+            let library = self.library_for(fold_of(&fold[0]), trained);
             let is_everywhere = cluster.least(library.is_some().into()) == 1;
             let Some(library) = library.filter(|_| is_everywhere) else {
-                see(Event::Untrained(name));
+                let problem = "its training is not finished; `sweep merge` names what is missing";
+                cluster.is_root().then(|| (self.report)(format!("{}: {problem}", self.name)));
                 break;
             };
-            let max = GrammarPredictor::of_library(library).with_max_e_value(most_e_value)?;
-            self.predict_fold(setting, shards, max, cluster, see)?;
+            predict_all(
+                GrammarPredictor::of_library(library).with_max_e_value(most_e_value)?,
+                Split::Auto,
+                (cluster, self.stage),
+                fold.iter().map(|&index| (index, self.members[index].sequence())),
+                |record: Record| Prediction { json: record.to_json(), is_trained_on: None },
+                |sequence, outcome| {
+                    self.count(&sequence.id, &outcome);
+                    Ok::<_, Error>(())
+                },
+            )?;
         }
         Ok(())
-    }
-
-    /// The shards go through as one stream, so that no worker idles between them.
-    fn predict_fold(
-        &self,
-        setting: usize,
-        mut shards: &[&Shard],
-        max: GrammarPredictor,
-        cluster: &Cluster,
-        see: Observer,
-    ) -> io::Result<()> {
-        let sequences = shards
-            .iter()
-            .flat_map(|shard| self.members(shard))
-            .map(|member| Sequence::unchecked(member.id.id.clone(), member.truth.sequence.clone()));
-        let mut lines = Vec::new();
-        predict_all(
-            max,
-            Split::Auto,
-            cluster,
-            sequences,
-            |record| record.to_json() + "\n",
-            |sequence, line| {
-                lines.push(line.map_err(|reason| format!("{}: {reason}", sequence.id)));
-                if lines.len() == shards[0].members.len() {
-                    let text: Result<String, String> = lines.drain(..).try_collect();
-                    self.finish(setting, shards[0], text.map(String::into_bytes), see)?;
-                    shards = &shards[1..];
-                }
-                Ok(())
-            },
-        )
     }
 }

@@ -1,22 +1,28 @@
 //! `sheetgram annotate`
 
+use std::ffi::OsString;
+use std::hash::BuildHasher;
+use std::io::{BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use anyhow::bail;
+use crossbeam_channel::Sender;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::Context;
+use super::resume::Parts;
 use crate::error::Error;
-use crate::formats::folder::{Folder, Kind};
+use crate::formats::folder::{self, Folder, Kind};
 use crate::formats::input;
 use crate::formats::record::Record;
-use crate::formats::structures::{self, Entry};
-use crate::formats::tables::chain_list;
+use crate::formats::structures::{self, archive};
+use crate::formats::tables::chain_list::{self, ChainId};
 use crate::report::RecordFormat;
+use crate::runtime::{self, Raw, Total};
 
-/// Files are read side by side, and this many wait to be written in order.
-const FILES_PER_BATCH: usize = 256;
+/// So many jobs are read ahead.
+const READ_AHEAD: usize = 16;
 
 /// Write the true sheets of known structures as records.
 #[derive(clap::Args)]
@@ -24,7 +30,8 @@ const FILES_PER_BATCH: usize = 256;
     after_help = "Example:\n  sheetgram annotate pdb/ --list valid.txt --format jsonl -o truth.jsonl"
 )]
 pub struct Annotate {
-    /// PDB, mmCIF, DSSP, HSSP or BetaSheet files or records, gzipped or not, or folders of them
+    /// PDB, mmCIF, DSSP, HSSP or BetaSheet files or records, gzipped or not, or folders or tar
+    /// archives of them
     #[arg(required = true)]
     structures: Vec<PathBuf>,
     /// Only this chain of each file
@@ -36,54 +43,176 @@ pub struct Annotate {
     /// How to write the records [default: by the ending of -o, or else text]
     #[arg(long, value_enum)]
     format: Option<RecordFormat>,
+    #[command(flatten)]
+    parts: Parts,
+}
+
+/// One file to read. Paths travel as they are, since they need not be text.
+#[derive(Serialize, Deserialize)]
+enum Job {
+    File(OsString),
+    Listed(OsString, ChainId),
+    /// A member of an archive, or a stream. Only rank 0 can read those.
+    Bytes(OsString, Raw<u8>),
+    Fault(String),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Annotated {
+    file: String,
+    /// The id of each chain, and what is written for it.
+    records: Vec<(String, String)>,
+    /// What was left out, and whether that is a loss.
+    notes: Vec<(String, bool)>,
+    faults: Vec<String>,
+}
+
+/// Sends the jobs of some files, until nobody listens. `total` gets an estimate of their number.
+fn send_jobs(files: &[PathBuf], total: &dyn Fn(usize), jobs: &Sender<Job>) {
+    let mut sent = 0;
+    for (index, file) in files.iter().enumerate() {
+        let is_stream = input::is_standard_input(file) || (file.exists() && !file.is_file());
+        let (before, files_left) = (sent, files.len() - index);
+        let mut send = |job: Job, in_file: Option<usize>| {
+            sent += 1;
+            total(before + in_file.unwrap_or(sent - before) * files_left);
+            jobs.send(job).is_ok()
+        };
+        let mut read = || -> std::io::Result<bool> {
+            let (mut bytes, meter) = input::binary(file)?;
+            let (mut count, mut is_wanted) = (0, true);
+            if archive::is_archive(file) || archive::is_start(bytes.fill_buf()?) {
+                archive::read(bytes, |name, bytes| {
+                    count += 1;
+                    is_wanted = send(
+                        Job::Bytes(file.join(name).into(), Raw(bytes)),
+                        meter.extrapolated(count),
+                    );
+                    is_wanted
+                })?;
+                return Ok(is_wanted);
+            }
+            let mut whole = Vec::new();
+            input::limited(bytes).read_to_end(&mut whole)?;
+            Ok(send(Job::Bytes(file.into(), Raw(whole)), None))
+        };
+        let is_wanted = match is_stream || archive::is_archive(file) {
+            true => read().unwrap_or_else(|error| {
+                send(Job::Fault(Error::file(file, error).to_string()), None)
+            }),
+            false => send(Job::File(file.into()), None),
+        };
+        if !is_wanted {
+            return;
+        }
+    }
 }
 
 impl Annotate {
-    pub fn run(self, Context { common, failures, .. }: &Context) -> anyhow::Result<()> {
-        let format = common.format(self.format).unwrap_or_default();
-        let mut writer = format.writer(common.output()?);
-        let mut written = FxHashSet::default();
-        let mut write = |file: &Path, entry: Result<Entry, Error>| {
-            let entry = entry.map_err(|error| failures.report(error)).unwrap_or_default();
-            entry.usable_chains(file, |error| failures.report(error)).iter().try_for_each(|chain| {
-                if !written.insert(chain.sequence.id.clone()) {
-                    let repeated = format!(
-                        "{}: {}: an earlier chain has the same id",
-                        file.display(),
-                        chain.sequence.id
-                    );
+    pub fn run(
+        self,
+        context @ Context { cluster, common, failures, .. }: &Context,
+    ) -> anyhow::Result<()> {
+        let Some(run) = self.parts.start(context)? else { return Ok(()) };
+        let (format, started) = (common.format(self.format).unwrap_or_default(), cluster.clock());
+        let (listed, files) = if cluster.is_root() { self.inputs()? } else { Default::default() };
+        let (stage, total) = (run.journal.stage(0), Total::default());
+        total.set(Some(stage.part_of(listed.len())));
+        let progress =
+            common.output_path().map(|_| runtime::progress_toward("files", total.clone()));
+        let (mut writer, mut ids) = (format.writer(run.output()?), FxHashSet::default());
+        let write = |(), annotated: Result<Annotated, String>| {
+            let Annotated { file, records, notes, faults } =
+                annotated.map_err(|fault| failures.report(fault)).unwrap_or_default();
+            for (note, is_loss) in notes {
+                structures::log_note(note, is_loss);
+            }
+            for fault in faults {
+                failures.report(fault);
+            }
+            progress.as_ref().inspect(|progress| progress(1));
+            records.into_iter().try_for_each(|(id, text)| {
+                if !ids.insert(FxBuildHasher.hash_one(&id)) {
+                    let repeated = format!("{file}: {id}: an earlier chain has the same id");
                     if format == RecordFormat::Gff3 {
                         failures.report(repeated);
                         return Ok(());
                     }
                     log::warn!("{repeated}");
                 }
-                writer.write(&format.render(&Record::of_chain(chain)))
+                writer.write(&text)
             })
         };
-        if let Some(list) = &self.list {
-            let [path] = &self.structures[..] else {
-                bail!("with --list, name one folder of structures")
-            };
-            let folder = Folder::open(path, Kind::Structures)?;
-            for ids in input::read(list, chain_list::read)?.chunks(FILES_PER_BATCH) {
-                let chains: Vec<_> = ids.par_iter().map(|id| folder.structure_of(id)).collect();
-                chains
-                    .into_iter()
-                    .try_for_each(|chain| write(path, chain.map(|chain| vec![chain].into())))?;
-            }
-        } else {
+        std::thread::scope(|scope| {
+            let (sender, of_files) = crossbeam_channel::bounded(READ_AHEAD);
+            let (files, total) = (&files, &total);
+            scope.spawn(move || {
+                send_jobs(files, &|all| total.set(Some(stage.part_of(all))), &sender)
+            });
+            let jobs = listed.into_iter().chain(of_files).map(|job| ((), job)).enumerate();
+            stage.farm(
+                cluster,
+                jobs,
+                |job| self.annotate(job, format).map_err(|error| error.to_string()),
+                write,
+            )
+        })?;
+        run.finish(writer.is_empty().then_some("no chain could be read"), || {
+            writer.finish()?.finish()
+        })?;
+        // The benchmarks read this line.
+        log::debug!("seconds={:.6}", cluster.clock().saturating_sub(started).as_secs_f64());
+        Ok(())
+    }
+
+    /// The jobs of the list, or else the files.
+    fn inputs(&self) -> anyhow::Result<(Vec<Job>, Vec<PathBuf>)> {
+        let Some(list) = &self.list else {
             let files = self.structures.iter().map(|path| input::files_at(path));
-            let files = files.collect::<Result<Vec<_>, _>>()?.concat();
-            for files in files.chunks(FILES_PER_BATCH) {
-                let entries: Vec<_> = files
-                    .par_iter()
-                    .map(|file| structures::read_file(file, self.chain.as_deref()))
-                    .collect();
-                files.iter().zip(entries).try_for_each(|(file, entry)| write(file, entry))?;
+            return Ok((Vec::new(), files.collect::<Result<Vec<_>, _>>()?.concat()));
+        };
+        let [path] = &self.structures[..] else {
+            bail!("with --list, name one folder of structures")
+        };
+        let folder = Folder::open(path, Kind::Structures)?;
+        let job = |id: ChainId| match folder.needed_file_of(&id) {
+            Ok(file) => Job::Listed(file.into(), id),
+            Err(error) => Job::Fault(error.to_string()),
+        };
+        Ok((input::read(list, chain_list::read)?.into_iter().map(job).collect(), Vec::new()))
+    }
+
+    fn annotate(&self, job: Job, format: RecordFormat) -> Result<Annotated, Error> {
+        let (mut notes, chain) = (Vec::new(), self.chain.as_deref());
+        let note = &mut |note, is_loss| notes.push((note, is_loss));
+        let (entry, file) = match job {
+            Job::Fault(fault) => return Err(Error::Invalid(fault)),
+            Job::File(file) => (structures::read_noting(file.as_ref(), chain, note)?, file),
+            Job::Listed(file, id) => {
+                (vec![folder::listed_chain(file.as_ref(), &id, note)?].into(), file)
             }
-        }
-        ensure!(!written.is_empty(), "no chain could be read");
-        Ok(writer.finish()?.finish()?)
+            Job::Bytes(file, Raw(bytes)) => {
+                let bytes = input::without_gzip(Box::new(Cursor::new(bytes)));
+                let text = input::as_text(input::limited(
+                    bytes.map_err(|error| Error::file(file.as_ref(), error))?,
+                ));
+                (structures::read_from_noting(file.as_ref(), text, chain, note)?, file)
+            }
+        };
+        let file = Path::new(&file);
+        Ok(Annotated {
+            file: file.display().to_string(),
+            records: entry
+                .chains
+                .iter()
+                .map(|chain| (chain.sequence.id.clone(), format.render(&Record::of_chain(chain))))
+                .collect(),
+            notes,
+            faults: entry
+                .left_out
+                .into_iter()
+                .map(|omission| Error::file(file, omission).to_string())
+                .collect(),
+        })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
 use itertools::Itertools;
 
 use super::Context;
 use super::kernel_options::Unlabelled;
+use super::resume::Parts;
 use super::sequences::{Repeats, Sequences};
 use crate::error::Error;
 use crate::grammar::rules::Alphabet;
@@ -42,6 +42,8 @@ pub struct Predict {
     format: Option<TableFormat>,
     #[command(flatten)]
     unlabelled: Unlabelled,
+    #[command(flatten)]
+    parts: Parts,
 }
 
 /// A sequence's id, whether it could be ranked, and what is written for it.
@@ -49,6 +51,7 @@ type Rendered = (String, bool, String);
 
 impl Predict {
     pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
+        let Some(run) = self.parts.start(context)? else { return Ok(()) };
         let files = self.unlabelled.files(self.model);
         let has_neighbours = files.unlabelled.is_some();
         let classifier = cluster.root_first(|| match &self.classifier {
@@ -59,45 +62,61 @@ impl Predict {
             None => Classifier::scop_on(files.model.as_deref(), cluster),
         })?;
         let (format, pool) = (common.format(self.format).unwrap_or_default(), cluster.pool()?);
-        let work = |job: Vec<(Sequence, Instance)>| -> Vec<Rendered> {
+        let work = |job: Vec<(Sequence, Instance)>| -> Result<Vec<Rendered>, String> {
             let (sequences, instances): (Vec<_>, Vec<_>) = job.into_iter().unzip();
             let judged = pool.install(|| classifier.judge(&instances, self.top as usize));
             let render = |(sequence, found): (Sequence, Classification)| {
                 let text = classes::prediction(format, &sequence, &found, classifier.settings());
                 (sequence.id, !found.ranking.is_empty(), text)
             };
-            sequences.into_iter().zip(judged).map(render).collect()
+            Ok(sequences.into_iter().zip(judged).map(render).collect())
         };
-        if !cluster.is_root() {
-            return cluster.farm_stream(std::iter::empty(), work, |_, _| Ok(()));
-        }
+        let (stage, per_job) = (run.journal.stage(0), classifier.sequences_per_job());
         let repeats = if has_neighbours { Repeats::Numbered } else { Repeats::Allowed };
-        let (alphabet, per_job) = (Alphabet::protein(), classifier.sequences_per_job());
-        let mut sequences = Sequences::new(context, &self.sequences, &alphabet, repeats)?;
-        let mut writer = format.writer(common.output()?, classes::PREDICTION_HEADER);
-        let progress =
-            common.output_path().map(|_| runtime::progress("sequences", sequences.count_ahead()));
-        let per_batch = if has_neighbours { SEQUENCES_PER_SEARCH } else { per_job };
-        let batches = runtime::chunks(&mut sequences, per_batch).map(|batch| {
-            classifier.instances(&batch).map(|instances| batch.into_iter().zip(instances))
-        });
-        batches.process_results(|batches| {
-            cluster.farm_stream(runtime::chunks(batches.flatten(), per_job), work, |_, rendered| {
-                if let Some(progress) = &progress {
-                    progress(rendered.len());
-                }
-                rendered.iter().try_for_each(|(id, is_ranked, text)| {
+        let (alphabet, paths) =
+            (Alphabet::protein(), if cluster.is_root() { &self.sequences[..] } else { &[] });
+        let mut sequences = Sequences::new(context, paths, &alphabet, repeats)?;
+        let mut writer = format.writer(run.output()?, classes::PREDICTION_HEADER);
+        let progress = sequences.progress(stage);
+        // Neighbours are sought only for the jobs that this run has to do.
+        let with_instances = |jobs: Vec<(usize, Vec<Sequence>)>| {
+            let are_left = Vec::from_iter(
+                jobs.iter().map(|&(index, _)| stage.is_left::<Vec<Rendered>>(index)),
+            );
+            let left = jobs.iter().zip(&are_left).filter(|(_, is_left)| **is_left);
+            let left = Vec::from_iter(left.flat_map(|((_, job), _)| job.iter().cloned()));
+            let instances =
+                if left.is_empty() { Vec::new() } else { classifier.instances(&left)? };
+            let mut left = left.into_iter().zip(instances);
+            let job = |((index, job), is_left): ((usize, Vec<_>), bool)| {
+                (
+                    index,
+                    ((), Vec::from_iter(left.by_ref().take(if is_left { job.len() } else { 0 }))),
+                )
+            };
+            Ok::<_, Error>(Vec::from_iter(jobs.into_iter().zip(are_left).map(job)))
+        };
+        let jobs = runtime::chunks(&mut sequences, per_job)
+            .enumerate()
+            .filter(|&(index, _)| stage.includes(index));
+        let per_search = if has_neighbours { SEQUENCES_PER_SEARCH / per_job } else { 1 };
+        runtime::chunks(jobs, per_search).map(with_instances).process_results(|jobs| {
+            stage.farm(cluster, jobs.flatten(), work, |(), rendered| {
+                for (id, is_ranked, text) in rendered.map_err(Error::Invalid)? {
                     if !is_ranked {
                         log::warn!(
                             "{id}: it has too few standard residues of its own to fit a class"
                         );
                     }
-                    writer.write(text)
-                })
+                    progress(1);
+                    writer.write(&text)?;
+                }
+                Ok::<_, Error>(())
             })
         })??;
         sequences.finish()?;
-        ensure!(!writer.is_empty(), "no sequence could be classified");
-        Ok(writer.finish()?.finish()?)
+        run.finish(writer.is_empty().then_some("no sequence could be classified"), || {
+            writer.finish()?.finish()
+        })
     }
 }

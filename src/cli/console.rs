@@ -1,18 +1,16 @@
-//! What a command runs in, and what goes to standard error: messages and progress.
+//! What a command runs in, and what goes to standard error: messages.
 
 use std::fmt::Display;
-use std::io::Write;
-use std::sync::LazyLock;
+use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter};
 
+use super::files::Files;
 use super::options::Common;
+use super::progress::{self, BARS};
 use crate::report::printable;
-use crate::runtime::{Advance, Cluster, SHOW_PROGRESS};
-
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+use crate::runtime::{Cluster, SHOW_PROGRESS};
 
 /// Lifts any progress bar out of the way of a message.
 struct AboveBars;
@@ -35,7 +33,9 @@ pub fn start_logging(common: &Common, is_root: bool) {
         _ => LevelFilter::Trace,
     };
     if level > LevelFilter::Error {
-        SHOW_PROGRESS.get_or_init(|| bar);
+        SHOW_PROGRESS.get_or_init(|| {
+            if std::io::stderr().is_terminal() { progress::bar } else { progress::lines }
+        });
     }
     let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
         let prefix = match record.level() {
@@ -52,20 +52,6 @@ pub fn start_logging(common: &Common, is_root: bool) {
         .target(env_logger::Target::Pipe(Box::new(AboveBars)));
     // A program that embeds this one may have a logger already.
     let _ = logger.try_init();
-}
-
-/// A bar, or a counter if the total is unknown. It shows only on a terminal.
-fn bar(things: &'static str, total: Option<usize>) -> Advance {
-    let (bar, template) = match total {
-        Some(total) => {
-            (ProgressBar::new(total as u64), "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left")
-        }
-        None => (ProgressBar::no_length(), "{spinner} {human_pos} {msg} in {elapsed}"),
-    };
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
-    let bar =
-        BARS.add(bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear));
-    Box::new(move |done| bar.inc(done as u64))
 }
 
 /// Records that failed while the rest went on.
@@ -94,4 +80,5 @@ pub struct Context {
     pub cluster: Cluster,
     pub common: Common,
     pub failures: Failures,
+    pub files: Files,
 }

@@ -21,7 +21,7 @@ pub struct Embed {
 impl Embed {
     pub fn run(
         self,
-        context @ Context { cluster, common, failures }: &Context,
+        context @ Context { cluster, common, failures, .. }: &Context,
     ) -> anyhow::Result<()> {
         sequences::check_readable(context, &self.database)?;
         let mut output =

@@ -1,5 +1,6 @@
 //! The files that a command line names, checked before any work so that no output costs the user one.
 
+use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use crate::formats::folder::{Folder, Kind};
 use crate::formats::output::{Output, real_path};
 use crate::formats::sequences::fasta;
 use crate::formats::{input, structures};
+use crate::sheets::templates;
 
 /// The arguments that name a file to write. Every other path is an input, so a new flag is safe
 /// before anyone thinks of this list.
@@ -19,11 +21,14 @@ const OUTPUTS: [&str; 4] = ["output", "html", "scores", "plot"];
 const NEW_FOLDERS: [&str; 3] = ["svg", "folder", "cache"];
 
 /// Every path of a command line, with the id of its argument.
+#[derive(Clone)]
 pub struct Files {
     command: String,
     outputs: Vec<(String, PathBuf)>,
     inputs: Vec<(String, PathBuf)>,
     asks_for_fasta: bool,
+    /// The command, and every argument that is no path, each with its values.
+    settings: Vec<(String, Vec<OsString>)>,
 }
 
 /// What is the same for a file under all its names. Devices and pipes hold nothing to lose.
@@ -34,9 +39,10 @@ fn identity(path: &Path) -> Option<[u64; 2]> {
 
 impl Files {
     pub fn new(mut matches: &ArgMatches) -> Self {
-        let mut command = "";
+        let (mut command, mut settings) = ("", Vec::new());
         while let Some(inner) = matches.subcommand() {
             (command, matches) = inner;
+            settings.push((command.to_owned(), Vec::new()));
         }
         let paths = matches.ids().flat_map(|id| {
             let paths = matches.try_get_many::<PathBuf>(id.as_str()).ok().flatten();
@@ -45,6 +51,15 @@ impl Files {
         let (mut outputs, inputs): (Vec<_>, _) =
             paths.partition(|(id, _)| OUTPUTS.contains(&&**id));
         outputs.sort();
+        // A group of arguments has the ids of those that are present for its values.
+        let is_setting = |id: &&str| {
+            matches.try_get_many::<PathBuf>(id).is_err()
+                && matches.try_get_many::<clap::Id>(id).is_err()
+        };
+        for id in matches.ids().map(clap::Id::as_str).filter(is_setting).sorted() {
+            let values = matches.get_raw(id).into_iter().flatten();
+            settings.push((id.to_owned(), values.map(Into::into).collect()));
+        }
         if command == "kernel" {
             let matrix =
                 outputs.first().map(|(_, path)| path).filter(|path| !Output::is_stream(path));
@@ -53,11 +68,29 @@ impl Files {
         }
         let format = matches.try_get_raw("format").ok().flatten();
         let asks_for_fasta = format.is_some_and(|mut values| values.any(|value| value == "fasta"));
-        Self { command: command.to_owned(), outputs, inputs, asks_for_fasta }
+        Self { command: command.to_owned(), outputs, inputs, asks_for_fasta, settings }
     }
 
     fn has(&self, argument: &str) -> bool {
         self.inputs.iter().any(|(id, _)| id == argument)
+    }
+
+    pub fn settings(&self) -> &[(String, Vec<OsString>)] {
+        &self.settings
+    }
+
+    /// The ids of the arguments that name something to write.
+    pub fn written(&self) -> impl Iterator<Item = &str> {
+        let folders = self.inputs.iter().filter(|(id, _)| NEW_FOLDERS.contains(&&**id));
+        self.outputs.iter().chain(folders).map(|(id, _)| id.as_str()).sorted()
+    }
+
+    /// Each path that is read, with the id of its argument.
+    pub fn read(&self) -> impl Iterator<Item = &(String, PathBuf)> {
+        self.inputs
+            .iter()
+            .filter(|(id, _)| !NEW_FOLDERS.contains(&&**id))
+            .sorted_by_key(|(id, _)| id)
     }
 
     /// The paths that only rank 0 opens. Ranks that differ in them were meant to be separate jobs.
@@ -132,7 +165,7 @@ impl Files {
     }
 
     /// The files that the command may read through one argument.
-    fn files_read(&self, id: &str, path: &Path) -> Vec<PathBuf> {
+    pub fn files_read(&self, id: &str, path: &Path) -> Vec<PathBuf> {
         let of_kind = |kind| Folder::open(path, kind).map(|folder| folder.files().to_vec());
         let ending_in = |endings: &[&str]| {
             let has_ending = |file: &PathBuf| endings.contains(&&*input::name_and_ending(file).1);
@@ -146,6 +179,7 @@ impl Files {
                 of_kind(Kind::Structures)
             }
             "alignments" => of_kind(Kind::Alignments),
+            "templates" => templates::files_at(path),
             "strands" => of_kind(Kind::Strands),
             "contacts" => of_kind(Kind::Contacts),
             "grammar" | "folder" => ending_in(&["json", "sgl"]),

@@ -21,7 +21,9 @@ mod pictures;
 mod predict;
 mod predict_max;
 mod predict_whole;
+mod progress;
 mod record_stream;
+mod resume;
 mod search;
 mod sequences;
 mod sweep;
@@ -90,7 +92,7 @@ enum Command {
         after_help = "Examples:\n  sheetgram classify predict proteins.fasta\n  sheetgram classify train domains.fasta --labels labels.tsv -o families.sgc"
     )]
     Classify(Classify),
-    /// Cross-validate libraries over a list of chains and a grid of settings, here or under SLURM.
+    /// Measure models or libraries over a list of chains and a grid of settings, here or under SLURM.
     #[command(
         subcommand,
         after_help = "Example:\n  sheetgram sweep run results/ --list chains.txt --structures pdb/"
@@ -157,8 +159,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     console::start_logging(&common, cluster.is_root());
-    let context = Context { cluster, common, failures: console::Failures::default() };
-    let Err(error) = check(&files, &context.cluster).and_then(|()| dispatch(command, &context))
+    let context = Context { cluster, common, failures: console::Failures::default(), files };
+    let Err(error) =
+        check(&context.files, &context.cluster).and_then(|()| dispatch(command, &context))
     else {
         // Open MPI's launcher can crash if rank 0 aborts while the others are already finalising.
         context.cluster.wait_for_root(true);
@@ -195,6 +198,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
         Command::Predict(_)
             | Command::Kernel(_)
             | Command::Search(_)
+            | Command::Annotate(_)
             | Command::Embed(_)
             | Command::Classify(Classify::Predict(_))
     );
@@ -209,6 +213,7 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
     match command {
         Command::Predict(command) => command.run(context),
         Command::Search(command) => command.run(context),
+        Command::Annotate(command) => command.run(context),
         Command::Embed(command) => command.run(context),
         Command::Kernel(command) => command.run(context),
         Command::Sweep(command) => command.run(context),
@@ -220,7 +225,6 @@ fn dispatch(command: Command, context: &Context) -> anyhow::Result<()> {
             Embedder::serve(&context.cluster, || command.run(context))
         }
         _ if !context.cluster.is_root() => Ok(()),
-        Command::Annotate(command) => command.run(context),
         Command::Download(command) => command.run(),
         Command::Draw(command) => command.run(context),
         Command::Completions(command) => command.run(Cli::command(), context),

@@ -18,7 +18,7 @@ use crate::wording::some_of;
 
 const LONGEST_ID_IN_A_NAME: usize = 60;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Pictures")]
 #[command(group(clap::ArgGroup::new("pictures").multiple(true).args(["html", "svg"])))]
 pub struct PictureOptions {

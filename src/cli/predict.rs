@@ -10,6 +10,7 @@ use super::pictures::PictureOptions;
 use super::predict_max::MaxOptions;
 use super::predict_whole::WholeOptions;
 use super::record_stream::RecordStream;
+use super::resume::Parts;
 use crate::report::RecordFormat;
 use crate::runtime::{self, Cluster};
 
@@ -31,11 +32,15 @@ pub struct Predict {
     max: MaxOptions,
     #[command(flatten)]
     pictures: PictureOptions,
+    #[command(flatten)]
+    parts: Parts,
 }
 
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let Some(run) = self.parts.start(context)? else { return Ok(()) };
         let stream = RecordStream {
+            run: &run,
             sequences: &self.sequences,
             format: self.format,
             pictures: &self.pictures,

@@ -49,15 +49,23 @@ impl MaxOptions {
                     && record.strand_probabilities.is_none();
                 (render(&record), lacks_probabilities)
             };
-            predict_all(max, self.split, &context.cluster, sequences, finish, |sequence, result| {
-                if matches!(result, Ok((_, true))) {
-                    log::warn!(
-                        "{}: no probabilities, since the winning grammar is above rank 1",
-                        sequence.id
-                    );
-                }
-                take(sequence, result.map(|(rendered, _)| rendered))
-            })
+            let place = (&context.cluster, stream.run.journal.stage(0));
+            predict_all(
+                max,
+                self.split,
+                place,
+                sequences.enumerate(),
+                finish,
+                |sequence, result| {
+                    if matches!(result, Ok((_, true))) {
+                        log::warn!(
+                            "{}: no probabilities, since the winning grammar is above rank 1",
+                            sequence.id
+                        );
+                    }
+                    take(sequence, result.map(|(rendered, _)| rendered))
+                },
+            )
         })
     }
 }

@@ -110,8 +110,13 @@ impl WholeOptions {
                 first.len() < 2 || self.contacts.as_ref().is_none_or(|path| path.is_dir()),
                 "one contact map cannot serve several sequences; put a map for each in a folder"
             );
-            cluster.farm_stream(
-                first.into_iter().chain(sequences),
+            stream.run.journal.stage(0).farm(
+                cluster,
+                first
+                    .into_iter()
+                    .chain(sequences)
+                    .map(|sequence| (sequence.clone(), sequence))
+                    .enumerate(),
                 |sequence| work(&sources, &sequence, render),
                 |sequence, result: Result<_, String>| {
                     for source in result.iter().flat_map(|(_, sources)| sources) {
@@ -120,7 +125,7 @@ impl WholeOptions {
                             .or_insert_with(|| (0, sequence.id.clone()))
                             .0 += 1;
                     }
-                    take(sequence, result.map(|(rendered, _)| rendered))
+                    take(&sequence, result.map(|(rendered, _)| rendered))
                 },
             )
         })?;

@@ -1,25 +1,24 @@
 //! From the sequences of `predict` to its records and pictures, whatever predicts them.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::ensure;
-
 use super::Context;
 use super::pictures::{Drawn, PictureOptions};
+use super::resume::Run;
 use super::sequences::{self, Repeats, Sequences};
 use crate::formats::output::Output;
 use crate::formats::record::Record;
 use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
 use crate::report::RecordFormat;
-use crate::runtime;
 
 pub struct RecordStream<'a> {
     pub sequences: &'a [PathBuf],
     pub format: Option<RecordFormat>,
     pub pictures: &'a PictureOptions,
+    pub run: &'a Run<'a>,
 }
 
 /// A record as it will be written, and its pictures.
@@ -68,12 +67,11 @@ impl RecordStream<'_> {
         let repeats =
             if format == RecordFormat::Gff3 { Repeats::Numbered } else { Repeats::Allowed };
         let mut sequences = Sequences::new(context, self.sequences, alphabet, repeats)?;
-        let mut gallery = self.pictures.gallery(common.output_path().is_none(), failures)?;
-        let mut writer = format.writer(common.output()?);
-        // Records on the same terminal would tear the bar.
-        let has_bar = io::stderr().is_terminal()
-            && (common.output_path().is_some() || !io::stdout().is_terminal());
-        let progress = has_bar.then(|| runtime::progress("sequences", sequences.count_ahead()));
+        let no_pictures = PictureOptions::default();
+        let pictures = if self.run.is_share() { &no_pictures } else { self.pictures };
+        let mut gallery = pictures.gallery(common.output_path().is_none(), failures)?;
+        let mut writer = format.writer(self.run.output()?);
+        let progress = sequences.progress(self.run.journal.stage(0));
         // A reader such as `head` that has seen enough must not cost the user the pictures.
         let forgiven = |written: io::Result<()>| match written {
             Err(error)
@@ -84,9 +82,7 @@ impl RecordStream<'_> {
             written => written,
         };
         predict(&mut sequences, &mut |Sequence { id, description, .. }, result| {
-            if let Some(progress) = &progress {
-                progress(1);
-            }
+            progress(1);
             match result {
                 Ok((text, drawn)) => {
                     forgiven(writer.write(&text))?;
@@ -100,9 +96,10 @@ impl RecordStream<'_> {
             Ok(())
         })?;
         sequences.finish()?;
-        ensure!(!writer.is_empty(), "no sequence could be predicted");
-        let written = forgiven(writer.finish().and_then(Output::finish));
-        gallery.finish();
-        Ok(written?)
+        self.run.finish(writer.is_empty().then_some("no sequence could be predicted"), || {
+            let written = forgiven(writer.finish().and_then(Output::finish));
+            gallery.finish();
+            written
+        })
     }
 }

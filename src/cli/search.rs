@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::resume::Parts;
 use super::{Context, options, sequences};
 use crate::homology::search::{Database, Prepared};
 use crate::report::{RecordFormat, hits};
@@ -33,14 +34,17 @@ pub struct Search {
     /// text, tsv, jsonl, json, gff3, or fasta of the hits alone [default: by the ending of -o, or else text]
     #[arg(long, value_enum, hide_possible_values = true)]
     format: Option<RecordFormat>,
+    #[command(flatten)]
+    parts: Parts,
 }
 
 impl Search {
     pub fn run(
         self,
-        context @ Context { cluster, common, failures }: &Context,
+        context @ Context { cluster, common, failures, .. }: &Context,
     ) -> anyhow::Result<()> {
-        let Self { queries, database, chain, alignments, model, max_e_value, format } = self;
+        let Self { queries, database, chain, alignments, model, max_e_value, format, parts } = self;
+        let Some(run) = parts.start(context)? else { return Ok(()) };
         anyhow::ensure!(
             queries != database || queries.is_file(),
             "the queries and the database need a file each"
@@ -57,17 +61,16 @@ impl Search {
         let searcher = Searcher::prepare(
             given,
             &SearchOptions { alignments, model, max_e_value },
-            cluster,
+            (cluster, &run.journal),
             skip,
         )?;
         let started = cluster.clock();
-        let found = searcher.search_on(database, cluster, skip)?;
-        if is_root {
-            let results =
-                searcher.queries.iter().map(Prepared::id).zip(found.iter().map(Vec::as_slice));
-            hits::write(common.output()?, common.format(format).unwrap_or_default(), results)?
-                .finish()?;
-        }
+        let found = searcher.search_on(database, (cluster, &run.journal), skip)?;
+        let results =
+            searcher.queries.iter().map(Prepared::id).zip(found.iter().map(Vec::as_slice));
+        run.finish(None, || {
+            hits::write(run.output()?, common.format(format).unwrap_or_default(), results)?.finish()
+        })?;
         // The benchmarks read this line.
         log::debug!("seconds={:.6}", cluster.clock().saturating_sub(started).as_secs_f64());
         Ok(())

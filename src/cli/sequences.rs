@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -14,6 +15,7 @@ use crate::formats::sequences::fasta;
 use crate::formats::tables::labels::Ids;
 use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
+use crate::runtime::{self, Advance, SHOW_PROGRESS, Stage};
 
 /// What becomes of a sequence that has the id of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,8 +73,18 @@ impl<'a> Sequences<'a> {
         })
     }
 
+    /// Counts the sequences that are done in a stage.
+    pub fn progress(&self, stage: Stage) -> Advance {
+        // Records on the same terminal would tear the bar.
+        let is_torn = self.context.common.output_path().is_none() && io::stdout().is_terminal();
+        if is_torn || SHOW_PROGRESS.get().is_none() {
+            return Box::new(|_| ());
+        }
+        runtime::progress("sequences", self.count_ahead().map(|all| stage.part_of(all)))
+    }
+
     /// The number of records, if the files can be read twice.
-    pub fn count_ahead(&self) -> Option<usize> {
+    fn count_ahead(&self) -> Option<usize> {
         let of_file = |(path, _): &(PathBuf, bool)| {
             Some(fasta::Reader::new(input::open(path.is_file().then_some(path)?).ok()?).count())
         };

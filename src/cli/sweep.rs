@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
-
 use super::sweep_grid::Grid;
 use super::training::Listed;
 use super::{Context, console};
-use crate::batch::{Event, Inputs, Plan, Share, Stage, Sweep};
+use crate::batch::{Inputs, Method, Phase, Plan, Setting, Sweep};
+use crate::report;
+use crate::runtime::{Role, Share};
 use crate::wording::some_of;
-use crate::{report, runtime};
 
 #[derive(clap::Subcommand)]
 pub enum SweepCommand {
     /// Do all four steps here. Running it again resumes.
     #[command(
-        after_help = "Example:\n  sheetgram sweep run results/ --list pdb_select25.txt --structures pdb/ --grid copies=1,2"
+        after_help = "Examples:\n  sheetgram sweep run results/ --list pdb_select25.txt --structures pdb/ --grid model=builtin,esm2-35m\n  \
+sheetgram sweep run results/ --list pdb_select25.txt --structures pdb/ --grid copies=1,2"
     )]
     Run(Design),
     /// Step 1: read and pin the inputs, and deal the chains into folds.
@@ -23,10 +23,10 @@ pub enum SweepCommand {
         after_help = "Example:\n  sheetgram sweep plan results/ --list pdb_select25.txt --structures pdb/"
     )]
     Plan(Design),
-    /// Step 2: train the fragments of each chain.
+    /// Step 2: train the fragments of each chain, for the settings that are libraries.
     #[command(after_help = "Example:\n  sheetgram sweep train results/ --share 3/8")]
     Train(Work),
-    /// Step 3: predict each chain with the fragments of the other folds.
+    /// Step 3: predict each chain, with a model or with the fragments of the other folds.
     #[command(after_help = "Example:\n  sheetgram sweep predict results/ --share 3/8")]
     Predict(Work),
     /// Step 4: write the libraries, predictions and measures, or name what is missing.
@@ -43,7 +43,7 @@ pub struct Design {
     folder: PathBuf,
     #[command(flatten)]
     listed: Listed,
-    /// Folds for cross-validation
+    /// Folds for the cross-validation of libraries
     #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u16).range(2..=1000))]
     folds: u16,
     #[command(flatten)]
@@ -54,7 +54,7 @@ pub struct Design {
 pub struct Work {
     /// The sweep's folder
     folder: PathBuf,
-    /// Do only the I-th of N shares of equal cost
+    /// Do only the I-th of N shares
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     share: Share,
 }
@@ -66,10 +66,10 @@ impl SweepCommand {
             Self::Plan(_) | Self::Merge { .. } if !is_root => Ok(()),
             Self::Plan(design) => design.start(context).map(|sweep| name_left_out(&sweep, None)),
             Self::Train(Work { folder, share }) => {
-                work(&Sweep::open(&folder)?, Stage::Train, share, context)
+                work(&Sweep::open(&folder)?, Phase::Train, Role::Share(share), context)
             }
             Self::Predict(Work { folder, share }) => {
-                work(&Sweep::open(&folder)?, Stage::Predict, share, context)
+                work(&Sweep::open(&folder)?, Phase::Predict, Role::Share(share), context)
             }
             Self::Merge { folder } => merge(&Sweep::open(&folder)?, &folder, context),
             Self::Run(design) => {
@@ -77,8 +77,8 @@ impl SweepCommand {
                     true => design.start(context),
                     false => Ok(Sweep::open(&design.folder)?),
                 })?;
-                work(&sweep, Stage::Train, Share::ALL, context)?;
-                work(&sweep, Stage::Predict, Share::ALL, context)?;
+                work(&sweep, Phase::Train, Role::Whole, context)?;
+                work(&sweep, Phase::Predict, Role::Whole, context)?;
                 if is_root { merge(&sweep, &design.folder, context) } else { Ok(()) }
             }
         }
@@ -87,16 +87,20 @@ impl SweepCommand {
 
 impl Design {
     fn start(&self, Context { common, .. }: &Context) -> anyhow::Result<Sweep> {
-        let settings = self.grid.settings(common.seed)?;
         let (ids, structures, alignments) = self.listed.open()?;
+        let settings = self.grid.settings(common.seed, alignments.is_some())?;
         let inputs = Inputs { ids: &ids, structures: &structures, alignments: alignments.as_ref() };
         let plan = Plan::new(&inputs, settings, self.folds.into(), common.seed)?;
+        let takes_homologs = |setting: &Setting| matches!(&setting.method, Method::Model(model) if model.evidence.alignments);
+        anyhow::ensure!(
+            plan.chains_with_homologs() > 0 || !plan.settings.iter().any(takes_homologs),
+            "the evidence of alignments needs --alignments, with homologs of some chain"
+        );
         log::info!(
-            "{} of {} listed chains, {} with homologs, in {} folds; settings: {}",
+            "{} of {} listed chains, {} with homologs; settings: {}",
             plan.chains(),
             ids.len(),
             plan.chains_with_homologs(),
-            plan.folds,
             plan.settings.len()
         );
         Ok(Sweep::start(&self.folder, plan)?)
@@ -124,22 +128,9 @@ fn name_left_out(sweep: &Sweep, failures: Option<&console::Failures>) {
     }
 }
 
-fn work(sweep: &Sweep, stage: Stage, share: Share, context: &Context) -> anyhow::Result<()> {
-    let Context { cluster, failures, .. } = context;
-    let (is_root, progress) = (cluster.is_root(), Mutex::new(None));
-    let see = |event| match event {
-        Event::Starting(chains) => {
-            log::info!("{chains} chains to {}", stage.name());
-            *progress.lock() = Some(runtime::progress("chains", Some(chains)));
-        }
-        Event::Done(chains) => progress.lock().iter().for_each(|progress| progress(chains)),
-        Event::Failed(gap) => failures.report(gap),
-        Event::Untrained(setting) if is_root => failures.report(format_args!(
-            "{setting}: its training is not finished; `sweep merge` names what is missing"
-        )),
-        Event::Untrained(_) => {}
-    };
-    Ok(sweep.work(stage, share, cluster, &see)?)
+fn work(sweep: &Sweep, phase: Phase, role: Role, context: &Context) -> anyhow::Result<()> {
+    let failures = &context.failures;
+    Ok(sweep.work(phase, role, &context.cluster, &|failure| failures.report(failure))?)
 }
 
 fn merge(

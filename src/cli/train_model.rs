@@ -77,7 +77,7 @@ pub struct TrainModel {
 }
 
 impl TrainModel {
-    pub fn run(self, Context { cluster, common, failures }: &Context) -> anyhow::Result<()> {
+    pub fn run(self, Context { cluster, common, failures, .. }: &Context) -> anyhow::Result<()> {
         let output = common.binary_output("a model")?;
         let mut model = match &self.start {
             Some(start) => Model::named(start, Precision::Int8, cluster)?,

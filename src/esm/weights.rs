@@ -21,7 +21,7 @@ pub(super) const LAST_NORM: &str = "encoder.emb_layer_norm_after";
 const TOKENS: usize = 33;
 
 /// How a language model holds and multiplies its large matrices.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Precision {
     /// Whole numbers of 7 and 8 bits, with a scale for each block of 64.

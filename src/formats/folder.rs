@@ -210,16 +210,25 @@ impl Folder {
         self.matches(&id.id, "").next().map(|found| found.path)
     }
 
+    /// The same, where it must have one.
+    pub fn needed_file_of(&self, id: &ChainId) -> Result<&Path, Error> {
+        self.file_of(id)
+            .ok_or_else(|| Error::file(&self.path, format!("no structure of {}", id.id)))
+    }
+
     /// Reads a chain's structure and gives it the list's id.
     pub fn structure_of(&self, id: &ChainId) -> Result<Chain, Error> {
-        let missing = || Error::file(&self.path, format!("no structure of {}", id.id));
-        listed_chain(self.file_of(id).ok_or_else(missing)?, id)
+        listed_chain(self.needed_file_of(id)?, id, &mut structures::log_note)
     }
 }
 
 /// Reads a chain from its file and gives it the list's id.
-pub fn listed_chain(file: &Path, id: &ChainId) -> Result<Chain, Error> {
-    let mut entry = structures::read_file(file, id.chain.as_deref())?;
+pub fn listed_chain(
+    file: &Path,
+    id: &ChainId,
+    note: &mut structures::Note,
+) -> Result<Chain, Error> {
+    let mut entry = structures::read_noting(file, id.chain.as_deref(), note)?;
     if let Some(unusable) = entry.left_out.first() {
         return Err(Error::file(
             file,

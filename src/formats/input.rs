@@ -1,7 +1,7 @@
 //! Opens files, packed with gzip or not. The path `-` is standard input.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
@@ -22,12 +22,26 @@ pub fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Tells how much of an open file has been read.
+pub struct Meter(Option<File>);
+
+impl Meter {
+    /// How many things the file holds, if the rest is like the `count` that have been read.
+    pub fn extrapolated(&self, count: usize) -> Option<usize> {
+        let mut file: &File = self.0.as_ref()?;
+        let (read, size) = (file.stream_position().ok()?, file.metadata().ok()?.len());
+        (read > 0).then(|| (count as f64 * size as f64 / read as f64).round() as usize)
+    }
+}
+
 fn unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
-    let mut bytes: Reader = if is_standard_input(path) {
-        Box::new(io::stdin().lock())
-    } else {
-        Box::new(BufReader::new(File::open(path)?))
-    };
+    match is_standard_input(path) {
+        true => without_gzip(Box::new(io::stdin().lock())),
+        false => without_gzip(Box::new(BufReader::new(File::open(path)?))),
+    }
+}
+
+pub fn without_gzip(mut bytes: Reader) -> io::Result<Box<dyn Read>> {
     let is_gzip = bytes.fill_buf()?.starts_with(&GZIP_MAGIC);
     Ok(if is_gzip { Box::new(MultiGzDecoder::new(bytes)) } else { bytes })
 }
@@ -38,22 +52,32 @@ pub fn as_text(bytes: impl Read + 'static) -> Reader {
 }
 
 /// Fails where [`Read::take`] would end.
-struct Limited {
-    bytes: io::Take<Box<dyn Read>>,
+struct Limited<Bytes = Box<dyn Read>> {
+    bytes: io::Take<Bytes>,
     limit: u64,
 }
 
+/// Fails if some bytes are more than a file that is read whole may have.
+pub fn limited(bytes: impl Read) -> impl Read {
+    let limit = Limited::usual_limit();
+    Limited { bytes: bytes.take(limit), limit }
+}
+
 impl Limited {
-    /// The limit is at least `allowed`. What is read grows in memory, so it is well under any cap.
+    /// What is read grows in memory, so it is well under any cap.
+    fn usual_limit() -> u64 {
+        memory_cap().map_or(LARGEST_WHOLE, |cap| LARGEST_WHOLE.min(cap / 5))
+    }
+
+    /// The limit is at least `allowed`.
     fn open(path: &Path, allowed: u64) -> io::Result<Self> {
-        let limit =
-            memory_cap().map_or(LARGEST_WHOLE, |cap| LARGEST_WHOLE.min(cap / 5)).max(allowed);
+        let limit = Self::usual_limit().max(allowed);
         let is_larger = path.metadata().is_ok_and(|file| file.len() >= limit);
         Ok(Self { bytes: unpacked(path)?.take(if is_larger { 0 } else { limit }), limit })
     }
 }
 
-impl Read for Limited {
+impl<Bytes: Read> Read for Limited<Bytes> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.bytes.limit() {
             0 => Err(io::Error::other(format!(
@@ -66,8 +90,14 @@ impl Read for Limited {
 }
 
 /// Opens a file of any size that need not be text.
-pub fn binary(path: &Path) -> io::Result<Reader> {
-    Ok(Box::new(BufReader::new(unpacked(path)?)))
+pub fn binary(path: &Path) -> io::Result<(Reader, Meter)> {
+    let file = (!is_standard_input(path)).then(|| File::open(path)).transpose()?;
+    let bytes = match &file {
+        // The two share their position.
+        Some(file) => without_gzip(Box::new(BufReader::new(file.try_clone()?)))?,
+        None => unpacked(path)?,
+    };
+    Ok((Box::new(BufReader::new(bytes)), Meter(file)))
 }
 
 /// Opens a file of any size as text, without any byte-order mark.

@@ -8,7 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::pending::Pending;
-pub use super::pending::real_path;
+pub use super::pending::{real_path, remove_abandoned};
 
 enum Sink {
     Plain(Box<dyn Write>),

@@ -63,14 +63,30 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// How the hidden names of a file start.
+fn prefix(target: &Path) -> String {
+    let name = target.file_name().unwrap_or_default().as_encoded_bytes();
+    format!("{PREFIX}{:08x}-", super::checksum::crc([name]))
+}
+
+/// Deletes what killed runs have left of a file, on a disk that allows no file without a name.
+pub fn remove_abandoned(target: &Path) {
+    let (start, entries) = (prefix(target), fs::read_dir(folder_of(target)));
+    for entry in entries.into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 impl Pending {
     pub fn create(path: &Path) -> io::Result<Self> {
         let target = real_path(path)?;
         let (file, hidden_name) = match unnamed_in(folder_of(&target)) {
             Some(file) => (file, None),
             None => {
-                let mut hidden = tempfile::Builder::new();
-                hidden.prefix(PREFIX).permissions(Permissions::from_mode(0o666));
+                let (start, mut hidden) = (prefix(&target), tempfile::Builder::new());
+                hidden.prefix(&start).permissions(Permissions::from_mode(0o666));
                 let (file, name) = hidden.tempfile_in(folder_of(&target))?.into_parts();
                 (file, Some(name))
             }

@@ -4,16 +4,18 @@
 //! farmed out. One that turns out to need a large table comes back, and all ranks then parse it
 //! together. Results keep the order of the input.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::GrammarPredictor;
 use super::parse::Engine;
 use crate::error::Error;
 use crate::formats::record::Record;
 use crate::protein::Sequence;
-use crate::runtime::Cluster;
+use crate::runtime::{Cluster, Stage, Step};
 
+/// Workers idle at the end of a batch for about one sequence in this many.
+const SEQUENCES_PER_WORKER: usize = 512;
 /// A longer table takes over a second and 200 MB, and is shared with little loss.
 const LONGEST_UNSHARED: usize = 350;
 /// When there are too few sequences to go round, only tables as quick as this stay whole.
@@ -29,13 +31,11 @@ pub enum Split {
     Always,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Outcome<T> {
-    Done(Result<T, String>),
-    NeedsAll,
-}
+/// What comes of a sequence on one thread; `None` if it needs all ranks.
+type Outcome<T> = Option<Result<T, String>>;
 
-/// Predicts every sequence by MAX. Collective; only rank 0's `sequences` and `take` are used.
+/// Predicts the sequences of a stage by MAX. Each comes with its index there. Collective; only rank
+/// 0's `sequences` and `take` are used.
 ///
 /// `finish` runs where the record was made, and `take` gets each sequence with what `finish` gave
 /// or with the reason why it failed. After an error from `take`, the caller must
@@ -43,8 +43,8 @@ enum Outcome<T> {
 pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
     mut max: GrammarPredictor,
     split: Split,
-    cluster: &Cluster,
-    mut sequences: impl Iterator<Item = Sequence>,
+    (cluster, stage): (&Cluster, Stage),
+    sequences: impl Iterator<Item = (usize, Sequence)>,
     finish: impl Fn(Record) -> T + Sync,
     mut take: impl FnMut(&Sequence, Result<T, String>) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -52,55 +52,59 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
         max.settings.engine = Engine::WavefrontFirst;
     }
     let workers = cluster.workers();
-    while let Some((batch, count)) = cluster.next_batch(&mut sequences) {
-        // What has to wait behind a sequence that needs all ranks.
-        let mut held: Vec<(&Sequence, Outcome<T>)> = Vec::new();
-        if split == Split::Always || workers == 1 {
-            held.extend(batch.iter().map(|sequence| (sequence, Outcome::NeedsAll)));
-        } else {
-            let mut alone = max.clone();
-            alone.settings.largest_table = Some(if count < 4 * workers {
-                LONGEST_NOT_WORTH_SHARING
-            } else {
-                LONGEST_UNSHARED
-            });
-            let resources = cluster.resources().for_one_thread();
-            let work = |sequence: Sequence| match alone
-                .predict_on(&sequence, &Cluster::alone(resources))
-            {
-                Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => Outcome::NeedsAll,
-                result => Outcome::Done(result.map(&finish).map_err(|error| error.to_string())),
-            };
-            let mut in_order = batch.iter();
-            cluster.farm(batch.iter().cloned(), work, |outcome| {
-                match (in_order.next(), outcome) {
-                    (Some(sequence), Outcome::Done(result)) if held.is_empty() => {
-                        take(sequence, result)
-                    }
-                    (sequence, outcome) => {
-                        held.extend(sequence.map(|sequence| (sequence, outcome)));
-                        Ok(())
-                    }
-                }
-            })?;
+    let mut steps = sequences.filter(|_| cluster.is_root()).filter_map(|(index, sequence)| {
+        let step = match stage.step(index, sequence.clone())? {
+            Step::Done(result) => Step::Done(Some(result)),
+            Step::Do(_) if split == Split::Always || workers == 1 => Step::Done(None),
+            Step::Do(sequence) => Step::Do(sequence),
+        };
+        Some(((index, sequence), step))
+    });
+    loop {
+        let batch = Vec::from_iter(steps.by_ref().take(SEQUENCES_PER_WORKER * workers));
+        let (count, mut alone) = (cluster.broadcast(batch.len()), max.clone());
+        if count == 0 {
+            return Ok(());
         }
+        alone.settings.largest_table =
+            Some(if count < 4 * workers { LONGEST_NOT_WORTH_SHARING } else { LONGEST_UNSHARED });
+        let resources = cluster.resources().for_one_thread();
+        let work =
+            |sequence: Sequence| match alone.predict_on(&sequence, &Cluster::alone(resources)) {
+                Err(Error::TooLarge(_) | Error::OutOfMemory(_)) => None,
+                result => Some(result.map(&finish).map_err(|error| error.to_string())),
+            };
+        let keep = |&(index, _): &(usize, Sequence), outcome: &Outcome<T>| {
+            if let Some(result) = outcome {
+                stage.keep(index, result);
+            }
+        };
+        // What has to wait behind a sequence that needs all ranks.
+        let mut held = Vec::new();
+        cluster.farm_steps(batch.into_iter(), work, keep, |(index, sequence), outcome| {
+            match outcome {
+                Some(result) if held.is_empty() => take(&sequence, result),
+                _ => {
+                    held.push((index, sequence, outcome));
+                    Ok(())
+                }
+            }
+        })?;
         let together = |sequence: &Sequence| {
             max.predict_on(sequence, cluster).map(&finish).map_err(|error| error.to_string())
         };
-        for (sequence, outcome) in held {
-            let result = match outcome {
-                Outcome::Done(result) => result,
-                Outcome::NeedsAll => {
-                    cluster.broadcast(Some(sequence.clone()));
-                    together(sequence)
-                }
-            };
-            take(sequence, result)?;
+        for (index, sequence, outcome) in held {
+            let result = outcome.unwrap_or_else(|| {
+                cluster.broadcast(Some(sequence.clone()));
+                let result = together(&sequence);
+                stage.keep(index, &result);
+                result
+            });
+            take(&sequence, result)?;
         }
         // Rank 0 ends the batch here, and the others help until it does.
         while let Some(sequence) = cluster.broadcast(None::<Sequence>) {
             drop(together(&sequence));
         }
     }
-    Ok(())
 }

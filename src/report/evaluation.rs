@@ -58,16 +58,26 @@ pub fn table(evaluation: &Evaluation) -> String {
         .collect()
 }
 
-/// The main measures of each setting of a sweep, over all folds.
+/// The main measures of each setting of a sweep. A model's are apart for the chains that it was trained on.
 pub fn sweep_text(summary: &[SummaryRow]) -> String {
-    const SHOWN: [&str; 5] =
-        ["located_fraction", "paired_fraction", "strand_mcc", "bridge_f1", "strand_pair_f1"];
-    let width = summary.iter().map(|row| row.setting.len()).fold(7, usize::max);
+    const SHOWN: [&str; 7] = [
+        "located_fraction",
+        "paired_fraction",
+        "strand_mcc",
+        "bridge_f1",
+        "strand_pair_f1",
+        "bridge_precision",
+        "whole_topologies",
+    ];
+    let rows = summary.iter().filter(|row| row.is_headline);
+    let label = |row: &SummaryRow| match &*row.part {
+        "all" => row.setting.clone(),
+        part => format!("{} ({part})", row.setting),
+    };
+    let width = rows.clone().map(|row| label(row).len()).fold(7, usize::max);
     let mut text = format!("{:width$}  chains  fragments  {}\n", "setting", SHOWN.join("  "));
-    for SummaryRow { setting, chains, fragments, measures, .. } in
-        summary.iter().filter(|row| row.fold.is_none())
-    {
-        text += &format!("{setting:width$}  {chains:6}  {fragments:9}");
+    for row @ SummaryRow { chains, fragments, measures, .. } in rows {
+        text += &format!("{:width$}  {chains:6}  {fragments:9}", label(row));
         text.extend(SHOWN.map(|name| format!("  {:1$.4}", measures.0[name], name.len())));
         text.push('\n');
     }

@@ -1,9 +1,9 @@
 //! MPI ranks, threads, vector instructions and memory. Only this folder names MPI.
 
-mod batches;
 mod cluster;
 mod collective;
 mod farm;
+mod journal;
 mod launcher;
 mod memory;
 mod progress;
@@ -13,11 +13,12 @@ pub mod vectors;
 #[cfg_attr(not(feature = "mpi"), path = "no_world.rs")]
 mod world;
 
-pub use batches::chunks;
 pub use cluster::{Cluster, Limits, Neighbour};
+pub use farm::{Step, chunks};
+pub use journal::{Journal, Role, Share, Stage};
 pub use launcher::Launch;
 pub use memory::{SharedMemory, memory_cap};
-pub use progress::{Advance, SHOW_PROGRESS, progress};
+pub use progress::{Advance, SHOW_PROGRESS, Total, progress, progress_toward};
 pub use raw::Raw;
 pub use resources::{Resources, cores, peak_memory};
 pub use vectors::Vectors;

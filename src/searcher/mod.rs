@@ -18,7 +18,7 @@ use crate::homology::search::{
     self, Chunk, Database, DomainQuery, Hit, Prepared, ResidueEmbedder, Scan,
 };
 use crate::protein::{Pairing, Sequence};
-use crate::runtime::Cluster;
+use crate::runtime::{self, Cluster, Journal, Total};
 use crate::sheets::features::Sources;
 use crate::sheets::network::Model;
 use crate::sheets::{Predictor, Query};
@@ -53,7 +53,7 @@ impl Searcher {
     /// For records with true or predicted sheets.
     pub fn new(queries: &[Record], options: &SearchOptions) -> Result<Self, Error> {
         let given = queries.iter().map(Given::of_record).collect::<Result<_, _>>()?;
-        Self::prepare(given, options, &Cluster::within_pool(), Err)
+        Self::prepare(given, options, (&Cluster::within_pool(), &Journal::default()), Err)
     }
 
     /// For a file or a folder of structures, records, FASTA, grammars or libraries.
@@ -61,7 +61,7 @@ impl Searcher {
         Self::prepare(
             Given::read(queries.as_ref(), None, &mut Err)?,
             options,
-            &Cluster::within_pool(),
+            (&Cluster::within_pool(), &Journal::default()),
             Err,
         )
     }
@@ -70,7 +70,7 @@ impl Searcher {
     pub(crate) fn prepare(
         given: Vec<Given>,
         options: &SearchOptions,
-        cluster: &Cluster,
+        (cluster, journal): (&Cluster, &Journal),
         mut skip: impl FnMut(Error) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         let SearchOptions { alignments, model, max_e_value } = options;
@@ -113,7 +113,10 @@ impl Searcher {
             Given::Grammars(_) => Ok(None),
         };
         let (mut domains, mut alone) = (Vec::new(), Vec::new());
-        cluster.farm(0..given.len(), work, |outcome| {
+        let progress = runtime::progress("queries", Some(given.len()));
+        let jobs = (0..given.len()).map(|index| (index, ((), index)));
+        journal.common_stage(0).farm(cluster, jobs, work, |(), outcome| {
+            progress(1);
             let prepared =
                 outcome.or_else(|problem| skip(Error::Invalid(problem)).map(|()| None))?;
             alone.extend(
@@ -145,19 +148,27 @@ impl Searcher {
     /// For each query, its hits among some sequences, the best first.
     pub fn search(&self, targets: &[Sequence]) -> Result<Vec<Vec<Hit>>, Error> {
         let chunks = Chunk::all(targets, self.embedder.is_some()).map(Ok);
-        self.scan().run((Path::new("the targets"), chunks), &self.local(), Err)
+        self.scan(&Journal::default(), Total::default()).run(
+            (Path::new("the targets"), chunks),
+            &self.local(),
+            Err,
+        )
     }
 
     /// The same in a FASTA file of any size, or in a file from [`Self::embed`].
     pub fn search_file(&self, database: impl AsRef<Path>) -> Result<Vec<Vec<Hit>>, Error> {
-        self.search_on(Some(Database::open(database.as_ref())?), &self.local(), Err)
+        self.search_on(
+            Some(Database::open(database.as_ref())?),
+            (&self.local(), &Journal::default()),
+            Err,
+        )
     }
 
     /// Only rank 0 has the database. Collective.
     pub(crate) fn search_on(
         &self,
         database: Option<Database>,
-        cluster: &Cluster,
+        (cluster, journal): (&Cluster, &Journal),
         skip: impl FnMut(Error) -> Result<(), Error>,
     ) -> Result<Vec<Vec<Hit>>, Error> {
         let (name, stored) = database
@@ -173,9 +184,10 @@ impl Searcher {
                 size.name()
             );
         }
+        let (has_model, total) = (self.embedder.is_some(), Total::default());
         let chunks =
-            database.into_iter().flat_map(|database| database.chunks(self.embedder.is_some()));
-        self.scan().run((&name, chunks), cluster, skip)
+            database.into_iter().flat_map(|database| database.chunks(has_model, total.clone()));
+        self.scan(journal, total.clone()).run((&name, chunks), cluster, skip)
     }
 
     /// Stores the embeddings of a FASTA file, so that searches with that model need not make them again.
@@ -197,8 +209,10 @@ impl Searcher {
         Ok(output.finish()?)
     }
 
-    fn scan(&self) -> Scan<'_> {
+    fn scan<'a>(&'a self, journal: &'a Journal, total: Total) -> Scan<'a> {
         Scan {
+            stage: journal.stage(1),
+            total,
             queries: &self.queries,
             embedder: self.embedder.as_ref(),
             max_e_value: self.max_e_value,

@@ -97,6 +97,19 @@ impl Predictor {
         Ok(self)
     }
 
+    /// Leaves out the templates from one entry of the PDB, which is named in lower case.
+    pub(crate) fn without_entry(mut self, entry: &str) -> Self {
+        if let Some(search) = &mut self.search {
+            search.left_out_entry = Some(entry.into());
+        }
+        self
+    }
+
+    /// Whether its model has learned from a chain, if the model tells.
+    pub(crate) fn is_trained_on(&self, sequence: &Sequence) -> Option<bool> {
+        self.model.trained_on.has(sequence)
+    }
+
     /// The record of some letters, a [`Sequence`] or a [`Query`].
     pub fn predict<Q: TryInto<Query, Error: Into<Error>>>(
         &self,

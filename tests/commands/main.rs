@@ -19,6 +19,7 @@ mod predicting;
 mod proteins;
 #[cfg(feature = "mpi")]
 mod ranks;
+mod resuming;
 mod saved_files;
 mod searching;
 mod stored;

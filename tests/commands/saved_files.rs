@@ -72,7 +72,7 @@ fn what_is_too_large_is_refused_under_a_memory_cap() {
     scratch.write("table.fasta", format!(">a\n{}", "MKV".repeat(500)));
     for (arguments, message) in [
         ("predict line.gz", "line 2: a line may have up to 64 MiB"),
-        ("annotate /dev/zero", "line 1: a line may have up to 64 MiB"),
+        ("annotate /dev/zero", "must unpack to under 195"),
         ("predict record.gz", "line 1: a record may have up to 64 MiB"),
         ("predict known.fasta --alignments rows.gz", "up to 1000000 rows"),
         ("predict known.fasta --alignments wide.gz", "must unpack to under 195"),

@@ -50,7 +50,7 @@ fn a_sweep_is_the_single_commands_run_for_each_fold() {
     let row =
         summary.lines().find(|row| row.starts_with("sizes=4\tall\t61\t1\t0\t60\t60\t")).unwrap();
     assert!(row.contains(&f1.to_string()), "{row}");
-    scratch.write("all", ["1", "2", "3"].map(fold).concat());
+    scratch.write("all", fold(""));
     scratch
         .run("train library --list all --structures dssp --alignments a3m --sizes 4 -o all.sgl")
         .ok();
@@ -68,23 +68,23 @@ fn shares_ranks_and_resuming_end_in_the_same_bytes() {
     );
     let run = scratch.run("sweep merge parts");
     for message in
-        ["sizes=2: train shards 4-6 (1A", "more): missing", "sizes=4: predict shards 1-6 ("]
+        ["sizes=2: train 30 chains (1A01A, 1A03A", "more): missing", "sizes=4: predict 60 chains ("]
     {
         assert!(run.status == 1 && run.stderr.contains(message), "{}", run.stderr);
     }
     assert!(run.stdout.is_empty() && !scratch.path("parts/summary.tsv").exists());
 
-    let parts = scratch.list("parts/parts").remove(0);
-    std::fs::write(parts.join("train-1-1.sgl"), "damaged").unwrap();
-    let age = || parts.join("train-2-1.sgl").metadata().unwrap().modified().unwrap();
-    let before = age();
-    scratch.run("sweep train parts").ok();
-    assert_eq!(age(), before);
+    scratch.shell("truncate --size=-1 parts/parts/*/*.log").ok();
+    let said = scratch.run("sweep train parts").stderr;
+    assert!(
+        said.contains("sizes=2: 30 chains to train") && said.contains("sizes=4: 31 chains"),
+        "{said}"
+    );
     scratch.run("sweep predict parts --share 1/3 --threads 3").ok();
     #[cfg(feature = "mpi")]
     scratch.run_on(3, &format!("sweep run parts {DESIGN}")).ok();
     scratch.run(&format!("sweep run parts {DESIGN}")).ok();
-    scratch.shell("diff -r whole parts").ok();
+    scratch.shell("diff -r --exclude=parts whole parts").ok();
 }
 
 #[test]
@@ -108,11 +108,85 @@ fn other_inputs_and_settings_are_never_mixed_in() {
     scratch.write("dssp/1a07.dssp", "damaged");
     refusal(&format!("sweep run new {DESIGN}"), "1A07A is left out: dssp/1a07.dssp: it is no PDB");
     assert!(scratch.read("new/summary.tsv").contains("all\t61\t1\t1\t59\t"));
-    for grid in ["copies=0", "colour=false", "loops=../x", "copies"] {
-        assert_eq!(
-            scratch.run(&format!("sweep plan x {DESIGN} --grid {grid}")).status,
-            2,
-            "{grid}"
-        );
+    for (grid, message) in [
+        ("copies=0", "copies=0: 0 is not in"),
+        ("Back_Ground=false", "Back_Ground is no flag of a grid"),
+        ("loops=../x", "loops=../x: expected one of"),
+        ("meander=yes", "meander=yes: expected true or false"),
+        ("evidence=luck", "evidence=luck: expected sequence"),
+        ("copies", "expected a flag and its values"),
+    ] {
+        let run = scratch.run(&format!("sweep plan x {DESIGN} --grid {grid}"));
+        assert!(run.status == 2 && run.stderr.contains(message), "{}", run.stderr);
+    }
+    refusal(
+        &format!("sweep plan x {DESIGN} --grid model=builtin"),
+        "model is for models and sizes for",
+    );
+}
+
+#[test]
+fn a_model_never_has_a_chain_for_its_own_template_and_its_training_chains_stand_apart() {
+    let scratch = Scratch::with_examples();
+    // Protein G is among the templates, and the other chain is made up.
+    let protein_g = "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE";
+    scratch.write("dssp/1igd.dssp", dssp(protein_g, MEANDER));
+    scratch.write("dssp/9zzz.dssp", dssp(&sequence(1), MEANDER));
+    scratch.write("a3m/9zzzA.a3m", a3m(&sequence(1)));
+    scratch.write("list", "1igdA\n9zzzA\n");
+    let chains = "--list list --structures dssp --alignments a3m";
+    scratch.run(&format!("train model {chains} --start builtin --epochs 0 -o own.sgm")).ok();
+    let grid =
+        "--grid model=builtin,./own.sgm --grid evidence=sequence,templates+alignments+strands";
+    let text = scratch
+        .run(&format!("sweep run out {chains} {grid} --grid max-template-identity=100"))
+        .ok();
+    let records = |setting: &str| {
+        crate::support::records(
+            &scratch.read(&format!("out/{setting},max-template-identity=100/predictions.jsonl")),
+        )
+    };
+    let with_all = records("model=builtin,evidence=templates+alignments+strands");
+    let templates =
+        Vec::from_iter(with_all[0].templates.iter().flatten().map(|template| &template.id));
+    assert!(
+        templates.iter().any(|id| *id == "1pgxA00")
+            && !templates.iter().any(|id| id.starts_with("1igd"))
+    );
+    assert!(
+        with_all[1]
+            .evidence
+            .as_ref()
+            .unwrap()
+            .starts_with(&["sequence", "alignment", "known-strands"].map(String::from))
+    );
+    scratch.run("annotate dssp --list list --format fasta -o all.fasta").ok();
+    let alone = scratch.run("predict all.fasta --templates none --format jsonl").records();
+    assert_eq!(records("model=builtin,evidence=sequence"), alone);
+    assert!(
+        text.contains("model=builtin,evidence=sequence,max-template-identity=100 (unseen)"),
+        "{text}"
+    );
+    assert!(
+        scratch
+            .read("out/model=._own.sgm,evidence=sequence,max-template-identity=100/trained.txt")
+            .contains("9zzzA")
+    );
+    assert!(
+        !scratch
+            .read("out/model=builtin,evidence=sequence,max-template-identity=100/trained.txt")
+            .contains("9zzzA")
+    );
+
+    scratch.run(&format!("sweep run usual {chains} --grid model=builtin")).ok();
+    assert!(
+        scratch
+            .read("usual/model=builtin/predictions.jsonl")
+            .contains(r#""max_template_identity":90"#)
+    );
+    #[cfg(feature = "mpi")]
+    {
+        scratch.run_on(2, &format!("sweep run ranks {chains} --grid model=builtin")).ok();
+        scratch.shell("diff -r --exclude=parts usual ranks").ok();
     }
 }

@@ -1,6 +1,7 @@
 //! Known structures in PDB, mmCIF, DSSP, HSSP or BetaSheet files or in records, told apart by their
 //! content.
 
+pub mod archive;
 mod atom_group;
 mod atoms;
 mod betasheet;
@@ -123,15 +124,47 @@ fn entry_name(path: &Path) -> String {
 /// Reads the chains of a file, or only those named `chain`. There is at least one. Proteins without
 /// a backbone stay in [`Entry::left_out`], and whatever else was left out is logged.
 pub fn read_file(path: &Path, chain: Option<&str>) -> Result<Entry, Error> {
-    chosen(path, input::read(path, |reader| read(reader, &entry_name(path)))?, chain)
+    read_noting(path, chain, &mut log_note)
 }
 
 /// The same for a file that has been opened.
 pub fn read_from(path: &Path, text: impl BufRead, chain: Option<&str>) -> Result<Entry, Error> {
-    chosen(path, read(text, &entry_name(path)).map_err(|error| Error::file(path, error))?, chain)
+    read_from_noting(path, text, chain, &mut log_note)
 }
 
-fn chosen(path: &Path, mut entry: Entry, chain: Option<&str>) -> Result<Entry, Error> {
+/// Takes what was left out of a file, and whether that is a loss.
+pub type Note<'a> = dyn FnMut(String, bool) + 'a;
+
+pub fn log_note(note: String, is_loss: bool) {
+    log::log!(if is_loss { Level::Warn } else { Level::Info }, "{note}");
+}
+
+/// As [`read_file`], for a rank whose log nobody sees.
+pub fn read_noting(path: &Path, chain: Option<&str>, note: &mut Note) -> Result<Entry, Error> {
+    chosen(path, input::read(path, |reader| read(reader, &entry_name(path)))?, chain, note)
+}
+
+/// As [`read_from`], for such a rank.
+pub fn read_from_noting(
+    path: &Path,
+    text: impl BufRead,
+    chain: Option<&str>,
+    note: &mut Note,
+) -> Result<Entry, Error> {
+    chosen(
+        path,
+        read(text, &entry_name(path)).map_err(|error| Error::file(path, error))?,
+        chain,
+        note,
+    )
+}
+
+fn chosen(
+    path: &Path,
+    mut entry: Entry,
+    chain: Option<&str>,
+    note: &mut Note,
+) -> Result<Entry, Error> {
     let name = entry_name(path);
     // A file such as 1fasA.pdb names its chain already.
     let named = pdb_id(&name).map(|(_, chain)| chain);
@@ -159,7 +192,7 @@ fn chosen(path: &Path, mut entry: Entry, chain: Option<&str>) -> Result<Entry, E
     }
     for part in entry.left_out.extract_if(.., |part| !matches!(part, Omission::NoBackbone { .. })) {
         let is_loss = matches!(part, Omission::Residues { .. } | Omission::Models);
-        log::log!(if is_loss { Level::Warn } else { Level::Info }, "{}: {part}", path.display());
+        note(format!("{}: {part}", path.display()), is_loss);
     }
     Ok(entry)
 }

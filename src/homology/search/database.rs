@@ -16,7 +16,7 @@ use crate::formats::container::{StoredFormat, Tensor};
 use crate::formats::input;
 use crate::formats::sequences::fasta::{self, FastaRecord};
 use crate::protein::Sequence;
-use crate::runtime::{self, Cluster, Raw};
+use crate::runtime::{self, Cluster, Raw, Total};
 
 const FORMAT: StoredFormat =
     StoredFormat { name: "sheetgram-embeddings", version: 1, first_wholly_checked: 1 };
@@ -127,12 +127,13 @@ pub struct Database {
     /// The model whose embeddings it holds.
     pub model: Option<Size>,
     source: Source,
+    meter: input::Meter,
 }
 
 impl Database {
     pub fn open(path: &Path) -> Result<Self, Error> {
+        let (mut bytes, meter) = input::binary(path).map_err(|error| Error::file(path, error))?;
         let open = || -> io::Result<_> {
-            let mut bytes = input::binary(path)?;
             if bytes.fill_buf()?.first() != SIGNATURE.first() {
                 return Ok((None, Source::Fasta(fasta::Reader::new(input::as_text(bytes)).into())));
             }
@@ -147,12 +148,16 @@ impl Database {
             ))
         };
         let (model, source) = open().map_err(|error| Error::file(path, error))?;
-        Ok(Self { path: path.to_owned(), model, source })
+        Ok(Self { path: path.to_owned(), model, source, meter })
     }
 
-    /// An error ends them.
-    pub fn chunks(mut self, has_model: bool) -> impl Iterator<Item = Result<Chunk, Error>> {
-        let mut is_first = true;
+    /// An error ends them. `total` gets an estimate of all records.
+    pub fn chunks(
+        mut self,
+        has_model: bool,
+        total: Total,
+    ) -> impl Iterator<Item = Result<Chunk, Error>> {
+        let (mut is_first, mut records) = (true, 0);
         std::iter::from_fn(move || {
             let chunk = match &mut self.source {
                 Source::Stored(bytes) => {
@@ -162,6 +167,8 @@ impl Database {
                     .map(|records| (!records.is_empty()).then_some(Chunk::Records(records)))
                     .map_err(|error| Error::file(&self.path, error)),
             };
+            records += chunk.iter().flatten().map(Chunk::size).sum::<usize>();
+            total.set(self.meter.extrapolated(records));
             match (chunk, std::mem::take(&mut is_first)) {
                 (Ok(None), true) => Some(Err(Error::file(&self.path, "it has no sequences"))),
                 (chunk, _) => chunk.transpose(),
@@ -213,8 +220,9 @@ pub fn store(
         path.display()
     );
     out.write_all(&[SIGNATURE, embedder.size().name().as_bytes(), b"\n"].concat())?;
-    let (mut fault, mut stored, progress) = (None, 0, runtime::progress("sequences", None));
-    let chunks = database.into_iter().flat_map(|database| database.chunks(true));
+    let (mut fault, mut stored, total) = (None, 0, Total::default());
+    let progress = runtime::progress_toward("sequences", total.clone());
+    let chunks = database.into_iter().flat_map(|database| database.chunks(true, total.clone()));
     let embed = |chunk: Chunk| {
         let mut skipped = Vec::new();
         let targets = chunk.targets(Some(embedder), &mut skipped).unwrap_or_default();

@@ -13,7 +13,7 @@ use super::query::Match;
 use super::{Chunk, Hit, Prepared, ResidueEmbedder};
 use crate::error::{Error, require};
 use crate::protein::Sequence;
-use crate::runtime::{self, Cluster, Resources};
+use crate::runtime::{self, Cluster, Resources, Stage, Total};
 
 /// Many queries are dealt out in groups, so that even one chunk keeps all threads busy.
 const QUERIES_PER_JOB: usize = 128;
@@ -27,6 +27,9 @@ pub struct Scan<'a> {
     pub queries: &'a [Prepared],
     pub embedder: Option<&'a ResidueEmbedder>,
     pub max_e_value: f64,
+    pub stage: Stage<'a>,
+    /// An estimate of all targets.
+    pub total: Total,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,6 +37,14 @@ struct Job {
     chunk: Chunk,
     queries: Range<usize>,
     most_p_value: f64,
+}
+
+impl Job {
+    /// Its part of the chunk's targets, by its part of all queries.
+    fn part(&self, queries: usize) -> usize {
+        self.chunk.size() * self.queries.end / queries
+            - self.chunk.size() * self.queries.start / queries
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -77,20 +88,22 @@ impl Scan<'_> {
             }))
         });
         let (mut matches, mut targets, mut searched, mut kept) = (Vec::new(), 0, 0, 0);
-        let (share, progress) =
-            (cluster.resources().for_one_thread(), runtime::progress("targets", None));
+        let (share, own_total) = (cluster.resources().for_one_thread(), Total::default());
+        let progress = runtime::progress_toward("targets", own_total.clone());
         let passes = |targets: usize| {
             move |(_, _, found): &(usize, Sequence, Match)| {
                 found.p_value <= self.most_p_value(targets)
             }
         };
-        cluster.farm(
-            jobs.flatten(),
+        self.stage.farm(
+            cluster,
+            jobs.flatten().map(|job| (job.part(self.queries.len()), job)).enumerate(),
             |job| self.work(job, share),
-            |outcome| {
+            |part, outcome| {
                 let Outcome { matches: new, records, skipped } =
                     outcome.map_err(|problem| Error::file(name, problem))?;
-                progress(records);
+                own_total.set(self.total.get().map(|total| self.stage.part_of(total)));
+                progress(part);
                 (targets, searched) =
                     (targets + records, searched + records.saturating_sub(skipped.len()));
                 matches.extend(new);

@@ -177,7 +177,7 @@ impl Templates {
 }
 
 /// The file itself, or those with a fitting ending in a folder and one folder further down.
-fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }

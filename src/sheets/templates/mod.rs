@@ -4,5 +4,5 @@
 mod library;
 mod search;
 
-pub use library::{Template, Templates};
+pub use library::{Template, Templates, files_at};
 pub use search::{TemplateHit, TemplateSearch, select};

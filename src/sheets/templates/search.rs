@@ -10,6 +10,7 @@ use std::sync::{Arc, LazyLock};
 use super::{Template, Templates};
 use crate::align::threading::{self, ThreadingQuery};
 use crate::esm::windows;
+use crate::formats::structures::pdb_id;
 use crate::protein::Bridge;
 use crate::protein::amino_acid::BLOSUM62;
 use crate::runtime::Vectors;
@@ -97,13 +98,20 @@ pub struct TemplateSearch {
     pub templates: Arc<Templates>,
     /// A template that has this percentage of identical residues or more is left out.
     pub max_identity: Option<f64>,
+    /// So is every template from this entry of the PDB.
+    pub left_out_entry: Option<String>,
     /// The hits that a position may have.
     pub depth: usize,
 }
 
 impl Default for TemplateSearch {
     fn default() -> Self {
-        Self { templates: Templates::embedded().clone(), max_identity: None, depth: DEPTH }
+        Self {
+            templates: Templates::embedded().clone(),
+            max_identity: None,
+            left_out_entry: None,
+            depth: DEPTH,
+        }
     }
 }
 
@@ -131,6 +139,13 @@ impl TemplateSearch {
         choose(hits, states.len(), self.depth)
     }
 
+    fn is_left_out(&self, index: usize) -> bool {
+        self.left_out_entry.as_ref().is_some_and(|left_out| {
+            pdb_id(&self.templates.template(index).id)
+                .is_some_and(|(entry, _)| entry.eq_ignore_ascii_case(left_out))
+        })
+    }
+
     fn hits_of(&self, query: &ThreadingQuery, codes: &[u8]) -> Vec<TemplateHit> {
         let (templates, count) = (&self.templates, self.templates.count());
         let most_p_value = MOST_E_VALUE / count as f64;
@@ -138,7 +153,8 @@ impl TemplateSearch {
         let entry = |index: usize, p_value: f64| {
             (p_value <= most_p_value).then(|| std::cmp::Reverse((p_value.to_bits(), index)))
         };
-        let passing = (0..count).filter(|&index| query.passes(templates.letters(index)));
+        let passing = (0..count)
+            .filter(|&index| query.passes(templates.letters(index)) && !self.is_left_out(index));
         let mut queue: BinaryHeap<_> = passing
             .filter_map(|index| entry(index, query.p_value(templates.letters(index), &[])))
             .collect();

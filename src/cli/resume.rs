@@ -1,0 +1,213 @@
+//! A long job with `-o` keeps its finished work beside the output, until that is whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+
+use super::{Context, sequences};
+use crate::error::Error;
+use crate::esm::{Encoder, Precision, Size};
+use crate::formats::output::{Output, real_path, remove_abandoned};
+use crate::formats::{checksum, input};
+use crate::runtime::{Journal, Role, Share};
+use crate::wording::counted;
+
+/// The arguments that change no result. Every other one counts, so a new flag is safe by itself.
+const HARMLESS: [&str; 8] =
+    ["threads", "max_memory", "vectors", "no_mpi", "verbose", "quiet", "share", "merge"];
+/// A larger file goes by its size and time of change, as do those of a folder. Each task of an array
+/// would otherwise read them all.
+const LARGEST_FILE_TO_READ: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Job arrays")]
+pub struct Parts {
+    /// Do only the I-th of N shares of the work, and keep it beside the output for --merge
+    #[arg(long, value_name = "I/N", requires = "output")]
+    share: Option<Share>,
+    /// Only write the output from what the shares have done, or fail if some is missing
+    #[arg(long, requires = "output", conflicts_with = "share")]
+    merge: bool,
+}
+
+/// One run of a job. Only rank 0's keeps anything.
+pub struct Run<'a> {
+    pub journal: Journal,
+    context: &'a Context,
+    /// The folder with a journal for each set of inputs and settings that was tried.
+    unfinished: Option<PathBuf>,
+}
+
+/// Writes down what tells a file or a folder from any other. A name such as `builtin` stands for itself.
+fn describe(path: &Path, files_within: &[PathBuf], out: &mut Vec<u8>) -> io::Result<()> {
+    let stamp = |file: &fs::Metadata| [file.len() as i64, file.mtime(), file.mtime_nsec()];
+    let Ok(file) = path.metadata() else { return write!(out, "{path:?}") };
+    if file.is_dir() {
+        for file in files_within {
+            write!(
+                out,
+                "{:?} {:?}",
+                file.strip_prefix(path),
+                file.metadata().ok().as_ref().map(stamp)
+            )?;
+        }
+        return Ok(());
+    }
+    write!(out, "{:?}", path.file_name())?;
+    if file.len() > LARGEST_FILE_TO_READ {
+        return write!(out, "{:?}", stamp(&file));
+    }
+    let (mut reader, mut crc) =
+        (BufReader::with_capacity(1 << 16, File::open(path)?), flate2::Crc::new());
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        let count = bytes.len();
+        crc.update(bytes);
+        reader.consume(count);
+    }
+    write!(out, "{} {}", file.len(), crc.sum())
+}
+
+/// Gives the name that stands for all that bears on the results.
+fn naming(Context { files, .. }: &Context) -> impl FnOnce() -> String + use<> {
+    let settings =
+        Vec::from_iter(files.settings().iter().filter(|(id, _)| !HARMLESS.contains(&&**id)));
+    let mut text = format!("{} {settings:?} {:?}", crate::VERSION, Vec::from_iter(files.written()))
+        .into_bytes();
+    let files = files.clone();
+    move || {
+        for (id, path) in files.read() {
+            text.extend(id.bytes());
+            // The command itself will say why a file cannot be read.
+            _ = describe(path, &files.files_read(id, path), &mut text);
+        }
+        checksum::sha256(&text[..]).expect("reading memory succeeds")[..16].to_owned()
+    }
+}
+
+fn tell(folder: &Path) {
+    log::info!(
+        "finished work is kept in {}; if this run is stopped, the same command goes on from there",
+        folder.display()
+    );
+}
+
+impl Parts {
+    /// `None` for share 0, which only readies the job: it checks the paths and fetches the weights.
+    pub fn start<'a>(&self, context: &'a Context) -> anyhow::Result<Option<Run<'a>>> {
+        let role =
+            self.share.map_or(if self.merge { Role::Merge } else { Role::Whole }, Role::Share);
+        let is_pipe = |path: &Path| {
+            input::is_standard_input(path) || (path.exists() && !path.is_file() && !path.is_dir())
+        };
+        let output = context.common.output_path().filter(|path| !Output::is_stream(path));
+        let output = output.filter(|_| !context.files.read().any(|(_, path)| is_pipe(path)));
+        ensure!(
+            output.is_some() || role == Role::Whole,
+            "--share and --merge need files, not pipes"
+        );
+        if self.share.is_some_and(Share::is_empty) {
+            return ready(context).map(|()| None);
+        }
+        let Some(output) = output.filter(|_| context.cluster.is_root()) else {
+            return Ok(Some(Run { journal: Journal::default(), context, unfinished: None }));
+        };
+        let (unfinished, name) = (
+            real_path(output).unwrap_or(output.into()).with_added_extension("unfinished"),
+            naming(context),
+        );
+        if role == Role::Whole && !unfinished.exists() {
+            let folder = unfinished.clone();
+            let journal = Journal::new(move || {
+                tell(&folder);
+                folder.join(name())
+            });
+            return Ok(Some(Run { journal, context, unfinished: Some(unfinished) }));
+        }
+        let folder = unfinished.join(name());
+        if input::folders_in(&unfinished).is_ok_and(|all| all.iter().any(|other| *other != folder))
+        {
+            log::warn!(
+                "{} holds work for other inputs or settings, which is not used",
+                unfinished.display()
+            );
+        }
+        let journal = Journal::open(&folder, role).map_err(|error| Error::file(&folder, error))?;
+        if journal.found() > 0 {
+            log::info!("going on from {} of earlier work", counted(journal.found(), "piece"));
+        }
+        if role != Role::Merge {
+            tell(&unfinished);
+        }
+        Ok(Some(Run { journal, context, unfinished: Some(unfinished) }))
+    }
+}
+
+fn ready(context @ Context { cluster, files, .. }: &Context) -> anyhow::Result<()> {
+    for (id, path) in files.read().filter(|_| cluster.is_root()) {
+        match Size::named(path).filter(|_| id == "model") {
+            Some(size) => drop(Encoder::of_size(size, Precision::default(), cluster)?),
+            None if ["builtin", "none"].map(Path::new).contains(&&**path) => {}
+            None => sequences::check_readable(context, path)?,
+        }
+    }
+    Ok(())
+}
+
+impl Run<'_> {
+    /// A share writes nothing but its journal.
+    pub fn is_share(&self) -> bool {
+        matches!(self.journal.role(), Role::Share(_))
+    }
+
+    /// Only rank 0 writes.
+    pub fn output(&self) -> io::Result<Output> {
+        match self.context.cluster.is_root() && !self.is_share() {
+            true => self.context.common.output(),
+            false => Output::create(Some(Path::new("/dev/null"))),
+        }
+    }
+
+    /// Call it when all jobs have been met. If the job is whole, `write` finishes the output, and the
+    /// finished work goes. `emptiness` tells why there is no output, if there is none.
+    pub fn finish(
+        &self,
+        emptiness: Option<&str>,
+        write: impl FnOnce() -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        if !self.context.cluster.is_root() || self.is_share() {
+            return Ok(self.journal.check()?);
+        }
+        if let missing @ [first, ..] = &self.journal.missing()[..] {
+            bail!(
+                "{} of the work, from number {} on, are not done, so nothing was merged; run the shares again",
+                counted(missing.len(), "piece"),
+                first + 1
+            );
+        }
+        if emptiness.is_none() {
+            write()?;
+        }
+        if let Some(folder) = self.unfinished.as_ref().filter(|folder| folder.exists()) {
+            self.journal.close();
+            remove(folder);
+        }
+        emptiness.map_or(Ok(()), |reason| bail!("{reason}"))
+    }
+}
+
+/// Deletes the logs, and no other file that may have been put there. Another run may be quicker.
+fn remove(unfinished: &Path) {
+    for journal in input::folders_in(unfinished).unwrap_or_default() {
+        for log in input::files_in(&journal).unwrap_or_default() {
+            if log.extension().is_some_and(|ending| ending == "log") {
+                _ = fs::remove_file(log);
+            }
+        }
+        _ = fs::remove_dir(journal);
+    }
+    _ = fs::remove_dir(unfinished);
+    remove_abandoned(&unfinished.with_extension(""));
+}

@@ -1,0 +1,50 @@
+//! Tar archives of structures, as the AlphaFold database ships them.
+
+use std::hash::BuildHasher;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::ENDINGS;
+use crate::formats::input;
+
+/// Whether a file is named as an archive, packed or not.
+pub fn is_archive(path: &Path) -> bool {
+    ["tar", "tgz"].contains(&&*input::name_and_ending(path).1)
+}
+
+/// Whether some bytes start as an archive does.
+pub fn is_start(bytes: &[u8]) -> bool {
+    bytes.get(257..262) == Some(b"ustar")
+}
+
+/// Gives `take` the name and the bytes of each member that has a structure's ending, until it says
+/// no more. The database has every model in two formats, so of those with one name the first counts.
+pub fn read(archive: impl Read, mut take: impl FnMut(PathBuf, Vec<u8>) -> bool) -> io::Result<()> {
+    let (mut archive, mut names) = (tar::Archive::new(archive), FxHashSet::default());
+    // Archives that `cat` has joined would otherwise end with the first.
+    archive.set_ignore_zeros(true);
+    for member in archive.entries()? {
+        let member = member
+            .map_err(|error| io::Error::other(format!("it is cut short or damaged ({error})")))?;
+        let (path, size) = (member.path()?.into_owned(), member.size());
+        let (name, ending) = input::name_and_ending(&path);
+        let is_structure = member.header().entry_type().is_file()
+            && ENDINGS.contains(&&*ending)
+            && !name.starts_with('.');
+        if is_structure && names.insert(FxBuildHasher.hash_one((path.parent(), name))) {
+            let mut bytes = Vec::new();
+            if input::limited(member).read_to_end(&mut bytes)? as u64 != size {
+                return Err(io::Error::other(format!("it is cut short within {}", path.display())));
+            }
+            if !take(path, bytes) {
+                break;
+            }
+        }
+    }
+    match names.is_empty() {
+        true => Err(io::Error::other(format!("no file in it ends in .{}", ENDINGS.join(", .")))),
+        false => Ok(()),
+    }
+}
