@@ -16,7 +16,7 @@ export SBATCH_TIMELIMIT=${SBATCH_TIMELIMIT:-02:00:00}
 # pmix for Open MPI, and pmi2 for MPICH.
 export SHEETGRAM_MPI=${SHEETGRAM_MPI:-pmix}
 
-# A sweep's job arrays: their tasks, the ranks of a task that predicts, and the cores of a rank.
+# The job arrays of slurm/job and slurm/sweep: their tasks, the ranks of a task, and the cores of a rank.
 export SWEEP_TASKS=${SWEEP_TASKS:-16}
 export SWEEP_RANKS=${SWEEP_RANKS:-1}
 export SWEEP_CPUS=${SWEEP_CPUS:-1}

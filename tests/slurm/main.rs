@@ -1,5 +1,6 @@
 //! Under a real SLURM. `scripts/test-clusters` starts one and runs these.
 
+mod jobs;
 #[path = "../commands/proteins.rs"]
 #[expect(dead_code, reason = "these tests need only part of it")]
 mod proteins;

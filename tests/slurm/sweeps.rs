@@ -35,17 +35,18 @@ fn scratch() -> Scratch {
 fn kills_and_double_submissions_end_in_the_bytes_of_a_local_run() {
     let scratch = scratch();
     let shell = |script: &str| scratch.shell(&format!("{FUNCTIONS}{script}")).ok();
-    let assert_whole = |folder: &str| shell(&format!("diff -r --exclude=logs local '{folder}'"));
+    let assert_whole =
+        |folder: &str| shell(&format!("diff -r --exclude=logs --exclude=parts local '{folder}'"));
     // A copy of its own tells this test's processes from all others.
     shell("cp $0 sheetgram; $0 sweep run local $design");
 
-    // Each array is killed as soon as it has one result.
+    // Each array is killed soon after it has started.
     for stage in ["train", "predict"] {
         shell(&format!(
             "set -- $(submit killed)
-            until compgen -G 'killed/parts/*/{stage}-*'; do sleep 0.02; done
+            until grep -qs 'chains to {stage}' killed/logs/*; do sleep 0.02; done; sleep 0.1
             pkill -KILL -f \"^$SHEETGRAM sweep {stage}\"; finish
-            grep '{stage} shard.*missing' killed/logs/merge-$3.log || {{ tail killed/logs/* >&2; false; }}"
+            grep '{stage} .* chains.*missing' killed/logs/merge-$3.log || {{ tail killed/logs/* >&2; false; }}"
         ));
         assert!(!scratch.path("killed/summary.tsv").exists());
     }
