@@ -1,8 +1,10 @@
 """The fragment and the proteins that the benchmarks time. Without data, the examples serve."""
 
+import random
+import shutil
 from pathlib import Path
 
-from harness import ROOT, Argument, read_fasta, sheetgram, write_fasta
+from harness import ROOT, Argument, Sequences, read_fasta, sheetgram, write_fasta
 
 
 def fragment(data: Path | None, path: Path, *options: Argument) -> Path:
@@ -30,6 +32,28 @@ def proteins(data: Path | None, folder: Path, length: int, count: int = 1) -> Pa
     spaced = (chosen[index * len(chosen) // count][:length] for index in range(count))
     named = {f"protein{index}": residues for index, residues in enumerate(spaced)}
     return write_fasta(folder / f"{count}x{length}.fasta", named)
+
+
+def domains(data: Path | None, count: int) -> Sequences:
+    """SCOP 1.53 domains in a fixed random order, over and over."""
+    path = ROOT / "examples/proteins.fasta" if data is None else data / "scop153/domains.fasta"
+    known = list(read_fasta(path).values())
+    random.Random(1).shuffle(known)
+    return {f"domain{index}": known[index % len(known)] for index in range(count)}
+
+
+def structures(data: Path | None, folder: Path, count: int) -> Path:
+    """A folder of links to files of coordinates, over and over."""
+    known = (
+        [ROOT / "examples/1tii.pdb"]
+        if data is None
+        else sorted((data / "pdbselect25/structures").iterdir())
+    )
+    shutil.rmtree(folder / "structures", ignore_errors=True)
+    (folder / "structures").mkdir()
+    for index in range(count):
+        (folder / f"structures/model{index}.pdb").symlink_to(known[index % len(known)].resolve())
+    return folder / "structures"
 
 
 def cells(length: int) -> int:
