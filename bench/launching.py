@@ -14,12 +14,12 @@ class Launcher:
             execute(ROOT / "bench/simgrid/build")
 
     def runs(
-        self, workers: int, arguments: list[Argument], poll_seconds: float = 1e-4
+        self, workers: int, arguments: list[Argument], probe_seconds: float = 1e-4
     ) -> list[Run]:
-        """`poll_seconds` is how long a simulated rank sleeps when it finds no message."""
-        return [self.run(workers, arguments, poll_seconds) for _ in range(self.repeats)]
+        """`probe_seconds` is what a simulated rank pays each time that it looks for a message."""
+        return [self.run(workers, arguments, probe_seconds) for _ in range(self.repeats)]
 
-    def run(self, workers: int, arguments: list[Argument], poll_seconds: float) -> Run:
+    def run(self, workers: int, arguments: list[Argument], probe_seconds: float) -> Run:
         if self.on == "threads":
             return execute(built(), *arguments, "--threads", workers)
         arguments = [*arguments, "--threads", 1]
@@ -31,7 +31,7 @@ class Launcher:
             *("smpirun", "-np", workers, "-hostfile", hosts, "--cfg=smpi/host-speed:1Gf"),
             # By default SimGrid charges 100 µs and more for each poll of a request.
             "--cfg=smpi/test:1e-7",
-            f"--cfg=smpi/iprobe:{poll_seconds}",
+            f"--cfg=smpi/iprobe:{probe_seconds}",
             "--cfg=smpi/grow-injected-times:no",
             *("-platform", ROOT / "bench/simgrid/cluster.xml", ROOT / "target/simgrid/simulated"),
             environment={"PMI_RANK": "0", "SHEETGRAM_ARGUMENTS": "\n".join(map(str, arguments))},

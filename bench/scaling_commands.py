@@ -9,8 +9,8 @@ from launching import Launcher
 from matplotlib.figure import Figure
 
 COMMANDS = ["predict", "search", "kernel", "annotate"]
-# As in the program, where a waiting rank sleeps.
-POLL_SECONDS = 5e-4
+# Under SimGrid. Rank 0 pays it for every report, and real networks take less.
+PROBE_SECONDS = 5e-6
 
 
 def job(command: str, data: Path | None, folder: Path, work: float) -> list[Argument]:
@@ -40,7 +40,7 @@ def job(command: str, data: Path | None, folder: Path, work: float) -> list[Argu
 def seconds(launcher: Launcher, workers: int, arguments: list[Argument]) -> tuple[float, bytes]:
     """The least time without the launcher's start, and the checksum of the output."""
     output = launcher.folder / "output"
-    runs = launcher.runs(workers, [*arguments, "-v", "-o", output], POLL_SECONDS)
+    runs = launcher.runs(workers, [*arguments, "-v", "-o", output], PROBE_SECONDS)
     with output.open("rb") as file:
         checksum = hashlib.file_digest(file, "sha1").digest()
     output.unlink()

@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 use std::hash::BuildHasher;
-use std::io::{BufRead, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::thread::Scope;
 
 use anyhow::bail;
 use crossbeam_channel::Sender;
+use itertools::Either;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +23,7 @@ use crate::formats::tables::chain_list::{self, ChainId};
 use crate::report::RecordFormat;
 use crate::runtime::{self, Raw, Total};
 
-/// So many jobs are read ahead.
-const READ_AHEAD: usize = 16;
+const MEMBERS_AHEAD: usize = 64;
 
 /// Write the true sheets of known structures as records.
 #[derive(clap::Args)]
@@ -67,45 +68,39 @@ struct Annotated {
     faults: Vec<String>,
 }
 
-/// Sends the jobs of some files, until nobody listens. `total` gets an estimate of their number.
-fn send_jobs(files: &[PathBuf], total: &dyn Fn(usize), jobs: &Sender<Job>) {
-    let mut sent = 0;
-    for (index, file) in files.iter().enumerate() {
-        let is_stream = input::is_standard_input(file) || (file.exists() && !file.is_file());
-        let (before, files_left) = (sent, files.len() - index);
-        let mut send = |job: Job, in_file: Option<usize>| {
-            sent += 1;
-            total(before + in_file.unwrap_or(sent - before) * files_left);
-            jobs.send(job).is_ok()
-        };
-        let mut read = || -> std::io::Result<bool> {
-            let (mut bytes, meter) = input::binary(file)?;
-            let (mut count, mut is_wanted) = (0, true);
-            if archive::is_archive(file) || archive::is_start(bytes.fill_buf()?) {
-                archive::read(bytes, |name, bytes| {
-                    count += 1;
-                    is_wanted = send(
-                        Job::Bytes(file.join(name).into(), Raw(bytes)),
-                        meter.extrapolated(count),
-                    );
-                    is_wanted
-                })?;
-                return Ok(is_wanted);
-            }
-            let mut whole = Vec::new();
-            input::limited(bytes).read_to_end(&mut whole)?;
-            Ok(send(Job::Bytes(file.into(), Raw(whole)), None))
-        };
-        let is_wanted = match is_stream || archive::is_archive(file) {
-            true => read().unwrap_or_else(|error| {
-                send(Job::Fault(Error::file(file, error).to_string()), None)
-            }),
-            false => send(Job::File(file.into()), None),
-        };
-        if !is_wanted {
-            return;
-        }
+/// A job, with an estimate of all jobs of its file.
+type Counted = (Job, Option<usize>);
+
+/// Sends the members of an archive, or else all of a stream, until nobody listens.
+fn send_contents(file: &Path, jobs: &Sender<Counted>) -> io::Result<()> {
+    let ((mut bytes, meter), mut count) = (input::binary(file)?, 0);
+    if archive::is_archive(file) || archive::is_start(bytes.fill_buf()?) {
+        return archive::read(bytes, |name, bytes| {
+            count += 1;
+            let job = Job::Bytes(file.join(name).into(), Raw(bytes));
+            jobs.send((job, meter.extrapolated(count))).is_ok()
+        });
     }
+    let mut whole = Vec::new();
+    input::limited(bytes).read_to_end(&mut whole)?;
+    _ = jobs.send((Job::Bytes(file.into(), Raw(whole)), None));
+    Ok(())
+}
+
+/// A thread reads an archive, since its members borrow from their reader.
+fn jobs_of<'a>(file: &'a Path, scope: &'a Scope<'a, '_>) -> impl Iterator<Item = Counted> + use<> {
+    let is_stream =
+        input::is_standard_input(file) || file.metadata().is_ok_and(|one| !one.is_file());
+    if !is_stream && !archive::is_archive(file) {
+        return Either::Left(std::iter::once((Job::File(file.into()), None)));
+    }
+    let (sender, jobs) = crossbeam_channel::bounded(MEMBERS_AHEAD);
+    scope.spawn(move || {
+        if let Err(error) = send_contents(file, &sender) {
+            _ = sender.send((Job::Fault(Error::file(file, error).to_string()), None));
+        }
+    });
+    Either::Right(jobs.into_iter())
 }
 
 impl Annotate {
@@ -144,10 +139,17 @@ impl Annotate {
             })
         };
         std::thread::scope(|scope| {
-            let (sender, of_files) = crossbeam_channel::bounded(READ_AHEAD);
-            let (files, total) = (&files, &total);
-            scope.spawn(move || {
-                send_jobs(files, &|all| total.set(Some(stage.part_of(all))), &sender)
+            let mut sent = 0;
+            // The files that are left are taken to be like the present one.
+            let of_files = files.iter().zip((1..=files.len()).rev()).flat_map(|(file, left)| {
+                jobs_of(file, scope)
+                    .zip(0..)
+                    .map(move |((job, all), earlier)| (job, all.unwrap_or(1) * left, earlier))
+            });
+            let of_files = of_files.map(|(job, from_file_on, earlier): (_, usize, usize)| {
+                total.set(Some(stage.part_of(sent - earlier + from_file_on)));
+                sent += 1;
+                job
             });
             let jobs = listed.into_iter().chain(of_files).map(|job| ((), job)).enumerate();
             stage.farm(

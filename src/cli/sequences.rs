@@ -1,6 +1,7 @@
 //! The sequences of the FASTA files on a command line.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -40,9 +41,11 @@ pub struct Sequences<'a> {
     reader: Option<fasta::Reader<input::Reader>>,
     /// What the last record has left to give, with its line.
     ready: VecDeque<(usize, String, Result<Sequence, Error>)>,
-    /// Ids and headers are remembered by hash, so that memory stays nearly flat.
-    id_counts: FxHashMap<u64, u32>,
-    headers: FxHashSet<u64>,
+    /// Hashes of each id and of its first description. In words of 32 bits and in parts that grow
+    /// one at a time, they take some 20 bytes for each sequence.
+    first_headers: Vec<FxHashMap<[u32; 2], u32>>,
+    /// For the few ids that repeat, the same of all later descriptions.
+    later_headers: FxHashMap<u64, (usize, FxHashSet<u32>)>,
     hasher: RandomState,
     fault: Option<Error>,
 }
@@ -66,8 +69,8 @@ impl<'a> Sequences<'a> {
             files,
             reader: None,
             ready: VecDeque::new(),
-            id_counts: FxHashMap::default(),
-            headers: FxHashSet::default(),
+            first_headers: vec![FxHashMap::default(); 16],
+            later_headers: FxHashMap::default(),
             hasher: RandomState::new(),
             fault: None,
         })
@@ -123,12 +126,23 @@ impl<'a> Sequences<'a> {
     /// Fails with the reason why the sequence is skipped.
     fn tell_apart(&mut self, mut sequence: Sequence, place: &str) -> Result<Sequence, String> {
         const REPEATED: &str = "an earlier sequence has the same id";
-        let is_new_header =
-            self.headers.insert(self.hasher.hash_one((&sequence.id, &sequence.description)));
-        let count = self.id_counts.entry(self.hasher.hash_one(&sequence.id)).or_default();
+        let (id, description) = (
+            self.hasher.hash_one(&sequence.id),
+            self.hasher.hash_one(&sequence.description) as u32,
+        );
+        let part = id as usize % self.first_headers.len();
+        let first = match self.first_headers[part].entry(bytemuck::cast(id)) {
+            Entry::Occupied(first) => *first.get(),
+            Entry::Vacant(place) => {
+                place.insert(description);
+                return Ok(sequence);
+            }
+        };
+        let (count, descriptions) =
+            self.later_headers.entry(id).or_insert_with(|| (1, FxHashSet::from_iter([first])));
         *count += 1;
+        let is_new_header = descriptions.insert(description);
         match self.repeats {
-            _ if *count == 1 => {}
             Repeats::Allowed | Repeats::Numbered if is_new_header => {
                 sequence.id += &format!("#{count}");
                 log::warn!("{place}: {REPEATED}, so this one is called {}", sequence.id);

@@ -76,8 +76,13 @@ impl<Job, Outcome> Queue<'_, Job, Outcome> {
 
     /// Waits briefly for an outcome, and takes all that are ready.
     fn collect(&mut self) -> Vec<(usize, Outcome)> {
-        if let Some(work) = self.work_here {
-            work();
+        match self.work_here {
+            Some(work) => work(),
+            None if self.threads == 0 => {
+                std::thread::sleep(POLL);
+                return Vec::new();
+            }
+            None => {}
         }
         let first = self.outcomes.recv_timeout(POLL);
         let ready: Vec<_> = first.into_iter().chain(self.outcomes.try_iter()).collect();
