@@ -61,13 +61,15 @@ pub fn memory_cap() -> Option<u64> {
 
 /// The bytes that can be had without swapping or passing a limit of the process or its group.
 pub(super) fn free_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory();
+    let available = System::new().map_or(u64::MAX, |mut system| {
+        system.refresh_memory();
+        system.available_memory()
+    });
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let limit = cgroup_limit(&groups, Path::new("/sys/fs/cgroup"));
     // Code, stacks and the allocator's reserves count toward `ulimit -v` too.
     let half_of_cap = memory_cap().map(|bytes| bytes / 2);
-    [half_of_cap, limit].into_iter().flatten().fold(system.available_memory(), u64::min)
+    [half_of_cap, limit].into_iter().flatten().fold(available, u64::min)
 }
 
 /// The tightest limit of this process's group and those above it. SLURM sets its limit on the
