@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::thread::Scope;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use crossbeam_channel::Sender;
 use itertools::Either;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -108,9 +108,12 @@ impl Annotate {
         self,
         context @ Context { cluster, common, failures, .. }: &Context,
     ) -> anyhow::Result<()> {
-        let Some(run) = self.parts.start(context)? else { return Ok(()) };
+        let run = self.parts.start(context)?;
         let (format, started) = (common.format(self.format).unwrap_or_default(), cluster.clock());
         let (listed, files) = if cluster.is_root() { self.inputs()? } else { Default::default() };
+        if run.is_only_readying {
+            return Ok(());
+        }
         let (stage, total) = (run.journal.stage(0), Total::default());
         total.set(Some(stage.part_of(listed.len())));
         let progress =
@@ -176,6 +179,11 @@ impl Annotate {
         let [path] = &self.structures[..] else {
             bail!("with --list, name one folder of structures")
         };
+        ensure!(
+            !archive::is_archive(path),
+            "--list needs a folder; unpack {} first",
+            path.display()
+        );
         let folder = Folder::open(path, Kind::Structures)?;
         let job = |id: ChainId| match folder.needed_file_of(&id) {
             Ok(file) => Job::Listed(file.into(), id),

@@ -51,7 +51,7 @@ type Rendered = (String, bool, String);
 
 impl Predict {
     pub fn run(self, context @ Context { cluster, common, .. }: &Context) -> anyhow::Result<()> {
-        let Some(run) = self.parts.start(context)? else { return Ok(()) };
+        let run = self.parts.start(context)?;
         let files = self.unlabelled.files(self.model);
         let has_neighbours = files.unlabelled.is_some();
         let classifier = cluster.root_first(|| match &self.classifier {
@@ -61,6 +61,9 @@ impl Predict {
             }
             None => Classifier::scop_on(files.model.as_deref(), cluster),
         })?;
+        if run.is_only_readying {
+            return Ok(());
+        }
         let (format, pool) = (common.format(self.format).unwrap_or_default(), cluster.pool()?);
         let work = |job: Vec<(Sequence, Instance)>| -> Result<Vec<Rendered>, String> {
             let (sequences, instances): (Vec<_>, Vec<_>) = job.into_iter().unzip();

@@ -95,12 +95,16 @@ impl Files {
 
     /// The paths that only rank 0 opens. Ranks that differ in them were meant to be separate jobs.
     pub fn of_root(&self) -> Vec<&Path> {
-        let is_read_once = |id: &str| {
-            ["sequences", "structures", "records", "predictions", "queries", "database"]
-                .contains(&id)
-        };
-        let inputs = self.inputs.iter().filter(|(id, _)| is_read_once(id));
-        self.outputs.iter().chain(inputs).map(|(_, path)| path.as_path()).collect()
+        self.outputs.iter().map(|(_, path)| path.as_path()).chain(self.of_root_read()).collect()
+    }
+
+    /// The inputs among those.
+    pub fn of_root_read(&self) -> impl Iterator<Item = &Path> {
+        let ids = ["sequences", "structures", "records", "predictions", "queries", "database"];
+        self.inputs
+            .iter()
+            .filter(move |(id, _)| ids.contains(&&**id))
+            .map(|(_, path)| path.as_path())
     }
 
     /// Fails if an output would replace an input or another output, or cannot be made.

@@ -38,7 +38,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let Some(run) = self.parts.start(context)? else { return Ok(()) };
+        let run = self.parts.start(context)?;
         let stream = RecordStream {
             run: &run,
             sequences: &self.sequences,

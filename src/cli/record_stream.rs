@@ -45,6 +45,9 @@ impl RecordStream<'_> {
     ) -> anyhow::Result<Duration> {
         self.pictures.truth().map(|path| sequences::check_readable(context, path)).transpose()?;
         let painter = self.pictures.painter()?;
+        if self.run.is_only_readying {
+            return Ok(Duration::ZERO);
+        }
         let format = context.common.format(self.format).unwrap_or_default();
         let render = |record: &Record| (format.render(record), painter.draw(record));
         let started = cluster.clock();

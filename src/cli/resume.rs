@@ -4,20 +4,32 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{bail, ensure};
 
+use super::files::Files;
 use super::{Context, sequences};
 use crate::error::Error;
-use crate::esm::{Encoder, Precision, Size};
 use crate::formats::output::{Output, real_path, remove_abandoned};
 use crate::formats::{checksum, input};
 use crate::runtime::{Journal, Role, Share};
 use crate::wording::counted;
 
 /// The arguments that change no result. Every other one counts, so a new flag is safe by itself.
-const HARMLESS: [&str; 8] =
-    ["threads", "max_memory", "vectors", "no_mpi", "verbose", "quiet", "share", "merge"];
+const HARMLESS: [&str; 11] = [
+    "threads",
+    "max_memory",
+    "vectors",
+    "no_mpi",
+    "verbose",
+    "quiet",
+    "share",
+    "merge",
+    "engine",
+    "split",
+    "blocks",
+];
 /// A larger file goes by its size and time of change, as do those of a folder. Each task of an array
 /// would otherwise read them all.
 const LARGEST_FILE_TO_READ: u64 = 256 << 20;
@@ -36,10 +48,14 @@ pub struct Parts {
 /// One run of a job. Only rank 0's keeps anything.
 pub struct Run<'a> {
     pub journal: Journal,
+    /// Share 0 ends once the command has opened what it needs, which fetches any weights.
+    pub is_only_readying: bool,
     context: &'a Context,
-    /// The folder with a journal for each set of inputs and settings that was tried.
-    unfinished: Option<PathBuf>,
+    /// The folder with a journal for each set of inputs and settings that was tried, and this run's.
+    unfinished: Option<(PathBuf, Arc<LazyPath>)>,
 }
+
+type LazyPath = LazyLock<PathBuf, Box<dyn FnOnce() -> PathBuf + Send>>;
 
 /// Writes down what tells a file or a folder from any other. A name such as `builtin` stands for itself.
 fn describe(path: &Path, files_within: &[PathBuf], out: &mut Vec<u8>) -> io::Result<()> {
@@ -70,18 +86,33 @@ fn describe(path: &Path, files_within: &[PathBuf], out: &mut Vec<u8>) -> io::Res
     write!(out, "{} {}", file.len(), crc.sum())
 }
 
+/// What changes when an input file is written or replaced.
+fn stamps(files: &Files) -> Vec<Option<[i64; 4]>> {
+    let stamp = |file: fs::Metadata| {
+        [file.ino() as i64, file.len() as i64, file.mtime(), file.mtime_nsec()]
+    };
+    files
+        .read()
+        .map(|(_, path)| path.metadata().ok().filter(fs::Metadata::is_file).map(stamp))
+        .collect()
+}
+
 /// Gives the name that stands for all that bears on the results.
-fn naming(Context { files, .. }: &Context) -> impl FnOnce() -> String + use<> {
+fn naming(Context { files, .. }: &Context, output: &Path) -> impl FnOnce() -> String + use<> {
     let settings =
         Vec::from_iter(files.settings().iter().filter(|(id, _)| !HARMLESS.contains(&&**id)));
-    let mut text = format!("{} {settings:?} {:?}", crate::VERSION, Vec::from_iter(files.written()))
-        .into_bytes();
-    let files = files.clone();
+    let (written, ending) = (Vec::from_iter(files.written()), input::name_and_ending(output).1);
+    let mut text = format!("{} {settings:?} {written:?} {ending}", crate::VERSION).into_bytes();
+    let (files, at_start) = (files.clone(), stamps(files));
     move || {
         for (id, path) in files.read() {
             text.extend(id.bytes());
             // The command itself will say why a file cannot be read.
             _ = describe(path, &files.files_read(id, path), &mut text);
+        }
+        // This run reads a file that has been replaced since, so no other may take its work.
+        if stamps(&files) != at_start {
+            text.extend(format!("{at_start:?}").bytes());
         }
         checksum::sha256(&text[..]).expect("reading memory succeeds")[..16].to_owned()
     }
@@ -95,8 +126,7 @@ fn tell(folder: &Path) {
 }
 
 impl Parts {
-    /// `None` for share 0, which only readies the job: it checks the paths and fetches the weights.
-    pub fn start<'a>(&self, context: &'a Context) -> anyhow::Result<Option<Run<'a>>> {
+    pub fn start<'a>(&self, context: &'a Context) -> anyhow::Result<Run<'a>> {
         let role =
             self.share.map_or(if self.merge { Role::Merge } else { Role::Whole }, Role::Share);
         let is_pipe = |path: &Path| {
@@ -108,52 +138,42 @@ impl Parts {
             output.is_some() || role == Role::Whole,
             "--share and --merge need files, not pipes"
         );
-        if self.share.is_some_and(Share::is_empty) {
-            return ready(context).map(|()| None);
+        let is_only_readying = self.share.is_some_and(Share::is_empty);
+        let mut run =
+            Run { journal: Journal::default(), is_only_readying, context, unfinished: None };
+        for path in context.files.of_root_read().filter(|_| is_only_readying) {
+            sequences::check_readable(context, path)?;
         }
-        let Some(output) = output.filter(|_| context.cluster.is_root()) else {
-            return Ok(Some(Run { journal: Journal::default(), context, unfinished: None }));
+        let Some(output) = output.filter(|_| context.cluster.is_root() && !is_only_readying) else {
+            return Ok(run);
         };
-        let (unfinished, name) = (
-            real_path(output).unwrap_or(output.into()).with_added_extension("unfinished"),
-            naming(context),
-        );
+        let unfinished =
+            real_path(output).unwrap_or(output.into()).with_added_extension("unfinished");
+        let (all, name) = (unfinished.clone(), naming(context, output));
+        let own = Arc::new(LazyPath::new(Box::new(move || all.join(name()))));
+        run.unfinished = Some((unfinished.clone(), own.clone()));
         if role == Role::Whole && !unfinished.exists() {
-            let folder = unfinished.clone();
-            let journal = Journal::new(move || {
-                tell(&folder);
-                folder.join(name())
+            run.journal = Journal::new(move || {
+                tell(&unfinished);
+                own.to_path_buf()
             });
-            return Ok(Some(Run { journal, context, unfinished: Some(unfinished) }));
+            return Ok(run);
         }
-        let folder = unfinished.join(name());
-        if input::folders_in(&unfinished).is_ok_and(|all| all.iter().any(|other| *other != folder))
-        {
+        if input::folders_in(&unfinished).is_ok_and(|all| all.iter().any(|other| *other != **own)) {
             log::warn!(
                 "{} holds work for other inputs or settings, which is not used",
                 unfinished.display()
             );
         }
-        let journal = Journal::open(&folder, role).map_err(|error| Error::file(&folder, error))?;
-        if journal.found() > 0 {
-            log::info!("going on from {} of earlier work", counted(journal.found(), "piece"));
+        run.journal = Journal::open(&own, role).map_err(|error| Error::file(&own, error))?;
+        if run.journal.found() > 0 {
+            log::info!("going on from {} of earlier work", counted(run.journal.found(), "piece"));
         }
         if role != Role::Merge {
             tell(&unfinished);
         }
-        Ok(Some(Run { journal, context, unfinished: Some(unfinished) }))
+        Ok(run)
     }
-}
-
-fn ready(context @ Context { cluster, files, .. }: &Context) -> anyhow::Result<()> {
-    for (id, path) in files.read().filter(|_| cluster.is_root()) {
-        match Size::named(path).filter(|_| id == "model") {
-            Some(size) => drop(Encoder::of_size(size, Precision::default(), cluster)?),
-            None if ["builtin", "none"].map(Path::new).contains(&&**path) => {}
-            None => sequences::check_readable(context, path)?,
-        }
-    }
-    Ok(())
 }
 
 impl Run<'_> {
@@ -182,7 +202,7 @@ impl Run<'_> {
         }
         if let missing @ [first, ..] = &self.journal.missing()[..] {
             bail!(
-                "{} of the work, from number {} on, are not done, so nothing was merged; run the shares again",
+                "{} of the work, from number {} on, are not done, so nothing was merged; unless another run has written the output, run the shares again",
                 counted(missing.len(), "piece"),
                 first + 1
             );
@@ -190,18 +210,24 @@ impl Run<'_> {
         if emptiness.is_none() {
             write()?;
         }
-        if let Some(folder) = self.unfinished.as_ref().filter(|folder| folder.exists()) {
+        if let Some((all, own)) = self.unfinished.as_ref().filter(|(all, _)| all.exists()) {
             self.journal.close();
-            remove(folder);
+            // Only an output makes the work for other inputs or settings needless.
+            let journals = if emptiness.is_none() {
+                input::folders_in(all).unwrap_or_default()
+            } else {
+                vec![own.to_path_buf()]
+            };
+            remove(all, &journals);
         }
         emptiness.map_or(Ok(()), |reason| bail!("{reason}"))
     }
 }
 
 /// Deletes the logs, and no other file that may have been put there. Another run may be quicker.
-fn remove(unfinished: &Path) {
-    for journal in input::folders_in(unfinished).unwrap_or_default() {
-        for log in input::files_in(&journal).unwrap_or_default() {
+fn remove(unfinished: &Path, journals: &[PathBuf]) {
+    for journal in journals {
+        for log in input::files_in(journal).unwrap_or_default() {
             if log.extension().is_some_and(|ending| ending == "log") {
                 _ = fs::remove_file(log);
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::resume::Parts;
 use super::{Context, options, sequences};
-use crate::homology::search::{Database, Prepared};
+use crate::homology::search::{Database, Prepared, ResidueEmbedder};
 use crate::report::{RecordFormat, hits};
 use crate::searcher::{Given, SearchOptions, Searcher};
 
@@ -44,7 +44,7 @@ impl Search {
         context @ Context { cluster, common, failures, .. }: &Context,
     ) -> anyhow::Result<()> {
         let Self { queries, database, chain, alignments, model, max_e_value, format, parts } = self;
-        let Some(run) = parts.start(context)? else { return Ok(()) };
+        let run = parts.start(context)?;
         anyhow::ensure!(
             queries != database || queries.is_file(),
             "the queries and the database need a file each"
@@ -58,6 +58,13 @@ impl Search {
             if is_root { Given::read(&queries, chain.as_deref(), &mut skip)? } else { Vec::new() };
         let stored = cluster.wait_for_root(database.as_ref().and_then(|database| database.model));
         let model = model.or(stored.map(|size| size.name().into()));
+        if run.is_only_readying {
+            model
+                .filter(|_| is_root)
+                .map(|name| ResidueEmbedder::open(&name, cluster))
+                .transpose()?;
+            return Ok(());
+        }
         let searcher = Searcher::prepare(
             given,
             &SearchOptions { alignments, model, max_e_value },

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
-use clap::error::{ContextKind, ErrorKind};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser};
 use itertools::Itertools;
 
@@ -99,6 +99,9 @@ fn parse<Point: Parser>(choices: &[Choice]) -> Result<Point, String> {
         ErrorKind::TooManyValues => "expected true or false".into(),
         _ => match (std::error::Error::source(&error), error.get(ContextKind::ValidValue)) {
             (Some(cause), _) => cause.to_string(),
+            (_, Some(ContextValue::Strings(values))) if values.is_empty() => {
+                "expected a value".into()
+            }
             (_, Some(values)) => format!("expected one of {values}"),
             _ => error.kind().to_string(),
         },

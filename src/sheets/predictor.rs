@@ -10,6 +10,7 @@ use super::templates::{TemplateHit, TemplateSearch, Templates};
 use crate::error::{Error, require};
 use crate::esm::Precision;
 use crate::formats::record::{Record, RecordPair, RecordSheet, RecordTemplate};
+use crate::formats::structures::pdb_id;
 use crate::nn::logistic::Curve;
 use crate::numbers;
 use crate::protein::{Sequence, Sheet};
@@ -97,10 +98,10 @@ impl Predictor {
         Ok(self)
     }
 
-    /// Leaves out the templates from one entry of the PDB, which is named in lower case.
+    /// Leaves out the templates from one entry of the PDB, which a name such as `1fas` or `1FASA` gives.
     pub(crate) fn without_entry(mut self, entry: &str) -> Self {
         if let Some(search) = &mut self.search {
-            search.left_out_entry = Some(entry.into());
+            search.left_out_entry = pdb_id(entry).map(|(entry, _)| entry.into());
         }
         self
     }

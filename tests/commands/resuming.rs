@@ -71,6 +71,20 @@ fn a_killed_run_keeps_its_work_and_says_where() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_work_on_a_file_that_is_replaced_at_once_is_not_taken_for_the_new_one() {
+    let scratch = Scratch::new();
+    scratch.write("in.fasta", random_fasta([150; 600]));
+    scratch.write("new.fasta", random_fasta([40; 3]));
+    let kill = "$0 predict in.fasta -o out --threads 1 &
+        until ls -l /proc/$!/fd | grep -q in.fasta; do :; done; mv new.fasta in.fasta
+        until [ -s out.unfinished/*/*.log ]; do sleep 0.01; done; kill -KILL $!; wait";
+    scratch.shell(kill).ok();
+    scratch.run("predict in.fasta -o out").ok();
+    assert_eq!(scratch.read("out"), scratch.run("predict in.fasta").ok());
+}
+
+#[test]
 fn other_inputs_and_settings_are_noticed_and_cost_no_earlier_work() {
     let scratch = with_inputs();
     scratch.write("a3m/other.a3m", ">other\nMKVLAT\n");
@@ -96,6 +110,10 @@ fn other_inputs_and_settings_are_noticed_and_cost_no_earlier_work() {
     assert!(!is_reused(""));
     scratch.write("many.fasta", scratch.read("many.fasta").replacen('W', "Y", 1));
     assert!(!is_reused(""));
+    scratch.write("bad.fasta", ">bad\n1234\n");
+    assert_eq!(scratch.run("predict bad.fasta -o out.jsonl").status, 1);
+    assert!(is_reused(""));
+    assert_eq!(scratch.run(&format!("{command} --model many.fasta --share 0/1")).status, 1);
     scratch.run(command).ok();
     assert!(!scratch.path("out.jsonl.unfinished").exists());
     assert!(
@@ -129,10 +147,14 @@ fn an_archive_gives_each_model_once_as_its_files_do() {
     }
     #[cfg(feature = "mpi")]
     assert_eq!(scratch.run_on(3, "annotate all.tar --format jsonl").ok(), expected);
-    scratch.shell("head -c 20000 all.tar >cut.tar").ok();
-    for (archive, message) in
-        [("cut.tar", "cut.tar: it is cut short"), ("none.tar", "no file in it ends in")]
-    {
+    scratch
+        .shell("head -c 20000 all.tar >cut.tar; tar cf - -b1 once | head -c -1024 >open.tar")
+        .ok();
+    for (archive, message) in [
+        ("cut.tar", "cut.tar: it is cut short"),
+        ("open.tar", "cut short"),
+        ("none.tar", "no file in it ends in"),
+    ] {
         let run = scratch.run(&format!("annotate {archive}"));
         assert!(run.status == 1 && run.stderr.contains(message), "{}", run.stderr);
     }

@@ -41,10 +41,10 @@ fn kills_and_double_submissions_end_in_the_bytes_of_a_local_run() {
     shell("cp $0 sheetgram; $0 sweep run local $design");
 
     // Each array is killed soon after it has started.
-    for stage in ["train", "predict"] {
+    for (stage, job) in [("train", "$1"), ("predict", "$2")] {
         shell(&format!(
             "set -- $(submit killed)
-            until grep -qs 'chains to {stage}' killed/logs/*; do sleep 0.02; done; sleep 0.1
+            until grep -qs 'chains to {stage}' killed/logs/{stage}-{job}-*; do sleep 0.02; done
             pkill -KILL -f \"^$SHEETGRAM sweep {stage}\"; finish
             grep '{stage} .* chains.*missing' killed/logs/merge-$3.log || {{ tail killed/logs/* >&2; false; }}"
         ));
