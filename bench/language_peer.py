@@ -28,11 +28,11 @@ SAMPLES = 300
 
 
 class Peer:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, attention: str) -> None:
         transformers.logging.set_verbosity_error()
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(REPOSITORIES[name])
         self.model = transformers.EsmModel.from_pretrained(
-            REPOSITORIES[name], attn_implementation="eager", add_pooling_layer=False
+            REPOSITORIES[name], attn_implementation=attention, add_pooling_layer=False
         ).eval()
 
     def tokens(self, residues: str) -> Any:
@@ -43,12 +43,24 @@ class Peer:
 
 
 def time_forward(peer: Peer, fasta: Path) -> None:
-    """Loading and a first short pass are left out."""
-    peer.forward(SEQUENCE[:20])
-    sequences, started = read_fasta(fasta), time.perf_counter()
-    for residues in sequences.values():
-        peer.forward(residues)
-    print(f"seconds={time.perf_counter() - started}")
+    """In each mode, without the attention maps. Loading and a first pass are left out."""
+    sequences = [peer.tokens(residues) for residues in read_fasta(fasta).values()]
+    modes = {
+        "float": lambda: peer.model,
+        "int8": lambda: torch.ao.quantization.quantize_dynamic(peer.model, {torch.nn.Linear}),
+        "bfloat16": lambda: peer.model.to(torch.bfloat16),
+    }
+    for mode, convert in modes.items():
+        # Without its instructions, bfloat16 takes many times as long as floats.
+        if mode == "bfloat16" and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            print(f"{mode}=inf")
+            continue
+        model = convert()
+        model(**sequences[0])
+        started = time.perf_counter()
+        for tokens in sequences:
+            model(**tokens)
+        print(f"{mode}={time.perf_counter() - started}")
 
 
 def print_reference(peer: Peer) -> None:
@@ -90,7 +102,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    peer = Peer(options.model)
+    # Only the slower attention gives its maps.
+    peer = Peer(options.model, "sdpa" if options.fasta and not options.contacts else "eager")
     with torch.inference_mode():
         if options.fasta is None:
             print_reference(peer)

@@ -23,7 +23,7 @@ pub struct Common {
     /// Use less memory for each rank's tables, such as 4G [default: its share of what is free]
     #[arg(long, global = true, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
-    /// Instruction set: sse2, sse4.2, avx2 or avx512 [default: the widest there is]
+    /// Instruction set: sse2, sse4.2, avx2, avx2-vnni or avx512 [default: the widest there is]
     #[arg(long, global = true, value_name = "SET")]
     vectors: Option<Vectors>,
     /// Run alone, even as one of the tasks that srun or mpirun has started

@@ -1,10 +1,17 @@
 //! One head's attention, with rotary positions (Su et al. 2021).
 
+use std::array::from_fn;
+
+use fearless_simd::dispatch;
+use itertools::izip;
+
 use super::activations::softmax;
 use crate::nn::{LANES, Matrix, Rows, add_product};
 use crate::runtime::Vectors;
 
 const LONGEST_WAVE: f32 = 10_000.0;
+/// So many tokens attend at a time, so that their weights stay in the cache.
+const BAND: usize = 48;
 
 /// The number of pairs i < j, padded for products.
 pub fn pair_count(length: usize) -> usize {
@@ -39,9 +46,15 @@ impl Attention {
         let half = self.turns.columns / 2;
         let ((sines, cosines), (xs, ys)) = (self.turns[token].split_at(half), from.split_at(half));
         let (turned_xs, turned_ys) = into.split_at_mut(half);
-        for wave in 0..half {
-            turned_xs[wave] = scale * (xs[wave] * cosines[wave] - ys[wave] * sines[wave]);
-            turned_ys[wave] = scale * (ys[wave] * cosines[wave] + xs[wave] * sines[wave]);
+        // Every size has a multiple of four waves, and the compiler makes a vector of each four.
+        let fours = |values| <[f32]>::as_chunks::<4>(values).0;
+        let turned =
+            turned_xs.as_chunks_mut::<4>().0.iter_mut().zip(turned_ys.as_chunks_mut::<4>().0);
+        for ((to_xs, to_ys), &xs, &ys, &sines, &cosines) in
+            izip!(turned, fours(xs), fours(ys), fours(sines), fours(cosines))
+        {
+            *to_xs = from_fn(|wave| scale * (xs[wave] * cosines[wave] - ys[wave] * sines[wave]));
+            *to_ys = from_fn(|wave| scale * (ys[wave] * cosines[wave] + xs[wave] * sines[wave]));
         }
     }
 
@@ -64,23 +77,52 @@ impl Attention {
             values[token][..width].copy_from_slice(value);
         }
         let (mut weights, mut gathered) =
-            (Matrix::zeros(count, padded), Matrix::zeros(count, values.columns));
-        let (rows, keys) = (Rows::of(&queries, None), keys.transposed());
-        add_product(self.vectors, &mut weights.values, rows, &keys.values, padded);
-        softmax(self.vectors, &mut weights, count);
-        let rows = Rows::of(&weights, None);
-        add_product(self.vectors, &mut gathered.values, rows, &values.values, values.columns);
-        if let Some(mut map) = map {
-            // The first and the last token are no residues.
-            for i in 1..count - 2 {
-                let Some(row) = map.split_off_mut(..count - 2 - i) else { break };
-                let back = weights.values[(i + 1) * padded + i..].iter().step_by(padded);
-                row.iter_mut().zip(back).for_each(|(pair, back)| *pair = *back);
-                row.iter_mut()
-                    .zip(&weights[i][i + 1..])
-                    .for_each(|(pair, forth)| *pair = (0.5 * (*pair + forth)).sqrt());
+            (Matrix::zeros(0, padded), Matrix::zeros(count, values.columns));
+        let (keys, mut map) = (keys.transposed(), map);
+        let bands = queries
+            .values
+            .chunks(BAND * width)
+            .zip(gathered.values.chunks_mut(BAND * values.columns));
+        for (first, (queries, gathered)) in (0..).step_by(BAND).zip(bands) {
+            weights.values.clear();
+            weights.values.resize(queries.len() / width * padded, 0.0);
+            let rows = Rows { values: queries, width, taps: None };
+            add_product(self.vectors, &mut weights.values, rows, &keys.values, padded);
+            softmax(self.vectors, &mut weights, count);
+            add_product(
+                self.vectors,
+                gathered,
+                Rows::of(&weights, None),
+                &values.values,
+                values.columns,
+            );
+            if let Some(map) = &mut map {
+                dispatch!(self.vectors.level, _ => add_to_map(map, count - 2, first, &weights));
             }
         }
         gathered
+    }
+}
+
+/// Enters the weights of a band of tokens from `first` on. A pair gets its earlier residue's
+/// attention first, and is finished with its later one's. The first and the last token are no residues.
+#[inline(always)]
+fn add_to_map(map: &mut [f32], length: usize, first: usize, weights: &Matrix) {
+    let residues = first.max(1) - 1..(first + weights.rows() - 1).min(length);
+    for i in residues.clone().filter(|i| i + 1 < length) {
+        let forth = &weights[i + 1 - first][i + 2..=length];
+        map[pair_index(length, [i, i + 1])..][..forth.len()].copy_from_slice(forth);
+    }
+    for i in 0..residues.end.saturating_sub(1) {
+        let later = residues.start.max(i + 1)..residues.end;
+        let mut back = [0.0; BAND];
+        for (back, j) in back.iter_mut().zip(later.clone()) {
+            *back = weights.values[(j + 1 - first) * weights.columns + i + 1];
+        }
+        for (pair, back) in
+            map[pair_index(length, [i, later.start])..][..later.len()].iter_mut().zip(back)
+        {
+            *pair = (0.5 * (*pair + back)).sqrt();
+        }
     }
 }

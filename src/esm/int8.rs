@@ -1,14 +1,14 @@
 //! Matrix products in int8.
 //!
 //! Rows of both factors are cut into blocks of 64 numbers, each quantised to int8 on its own scale.
-//! One x86 instruction multiplies bytes and adds them in pairs, and those sums are kept in 16 bits
-//! for a whole block, which takes half the multiplications that widening each would. They cannot
+//! Recent processors multiply four bytes and add them to 32 bits in one instruction. Older ones add
+//! products in pairs, and those sums are kept in 16 bits for a whole block. They cannot
 //! overflow: a lane sums 32 products, and the scales keep the lengths of those two vectors of 32 so
 //! short that, by Cauchy and Schwarz, their product fits.
 //!
-//! The instruction wants one unsigned factor, so weights are stored with an offset. A lane starts
+//! The instructions want one unsigned factor, so weights are stored with an offset. A lane starts
 //! at minus what the offset will add, and may wrap around on the way. Whole numbers make the result
-//! the same at every vector width.
+//! the same with every instruction.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -16,7 +16,8 @@ use fearless_simd::{dispatch, f32x16, i8x64, i16x32, i32x16, u8x64, u32x16};
 
 use crate::nn::{LANES, Matrix};
 use crate::runtime::Vectors;
-use crate::runtime::vectors::products_of_pairs;
+use crate::runtime::byte_products::{ByteProducts, WithByteProducts, products_of_pairs};
+use crate::runtime::vectors::prefetch;
 
 const BLOCK: usize = 64;
 /// A 32-bit lane holds four bytes, which give two sums of 16 bits.
@@ -24,6 +25,7 @@ const WORDS: usize = BLOCK / 4;
 /// Twelve vectors of sums fill the registers of AVX2.
 pub(super) const TILE_ROWS: usize = 6;
 const OFFSET: u8 = 64;
+const CACHE_LINE: usize = 64;
 
 /// The bounds on a block's bytes, and on the length of each half before rounding adds up to 2.83.
 struct Bounds {
@@ -47,8 +49,8 @@ pub(super) struct WeightBlock {
 #[derive(Clone, Copy, Default)]
 struct InputBlock {
     words: [u32; WORDS],
-    /// What the two halves of a lane start at.
-    start: u32,
+    /// What a lane starts at, as two halves and as a whole.
+    starts: [i32; 2],
     scale: f32,
 }
 
@@ -120,7 +122,7 @@ impl Inputs {
 
     /// `sum += self × weightsᵀ`
     pub fn add_product(&self, vectors: Vectors, weights: &[WeightBlock], sum: &mut Matrix) {
-        dispatch!(vectors.level, simd => product(simd, self, weights, sum));
+        vectors.with_byte_products(Product { inputs: self, weights, sum });
     }
 }
 
@@ -128,77 +130,140 @@ impl InputBlock {
     #[inline(always)]
     fn new<S: Simd>(simd: S, numbers: &[f32]) -> Self {
         let (bytes, scale) = quantise(simd, numbers, &INPUTS);
-        let added = products_of_pairs(simd, u8x64::splat(simd, OFFSET), bytes);
-        let added = added.split().0 + added.split().1;
-        let mut starts = [0_i16; 2];
-        for halves in (added.split().0 + added.split().1).as_slice().as_chunks::<2>().0 {
-            starts = [starts[0].wrapping_sub(halves[0]), starts[1].wrapping_sub(halves[1])];
+        let pairs = products_of_pairs(simd, u8x64::splat(simd, 1), bytes);
+        let pairs = pairs.split().0 + pairs.split().1;
+        let mut sums = [0; 2];
+        for halves in (pairs.split().0 + pairs.split().1).as_slice().as_chunks::<2>().0 {
+            sums = [sums[0] + i32::from(halves[0]), sums[1] + i32::from(halves[1])];
         }
+        let [low, high] = [sums[0] * -i32::from(OFFSET), sums[1] * -i32::from(OFFSET)];
         Self {
             words: bytes.bitcast::<u32x16<S>>().to_array(),
-            start: bytemuck::cast(starts),
+            starts: [bytemuck::cast([low as i16, high as i16]), low + high],
             scale,
         }
     }
 }
 
-#[inline(always)]
-fn product<S: Simd>(simd: S, inputs: &Inputs, weights: &[WeightBlock], sum: &mut Matrix) {
-    // With a known count the compiler would unroll the innermost loop and spill its sums.
-    let words = std::hint::black_box(WORDS);
-    for (column, weights) in (0..).step_by(LANES).zip(weights.chunks_exact(inputs.blocks)) {
-        for (first, tile) in (0..).step_by(TILE_ROWS).zip(inputs.tiles.chunks_exact(inputs.blocks))
+struct Product<'a> {
+    inputs: &'a Inputs,
+    weights: &'a [WeightBlock],
+    sum: &'a mut Matrix,
+}
+
+impl WithByteProducts for Product<'_> {
+    #[inline(always)]
+    fn run<S: Simd, Products: ByteProducts>(self, simd: S, products: Products) {
+        match Products::IS_ROOMY && self.sum.columns.is_multiple_of(2 * LANES) {
+            true => self.in_tiles::<S, Products, 2>(simd, products),
+            false => self.in_tiles::<S, Products, 1>(simd, products),
+        }
+    }
+}
+
+impl Product<'_> {
+    /// A tile is `VECTORS` times sixteen outputs wide.
+    #[inline(always)]
+    fn in_tiles<S: Simd, Products: ByteProducts, const VECTORS: usize>(
+        self,
+        simd: S,
+        products: Products,
+    ) {
+        let Self { inputs: Inputs { blocks, tiles }, weights, sum } = self;
+        // With a known count the compiler would unroll the innermost loop and spill its sums.
+        let words = std::hint::black_box(WORDS);
+        let lines_per_block =
+            (VECTORS * size_of::<WeightBlock>() / CACHE_LINE * blocks).div_ceil(tiles.len().max(1));
+        for (column, weights) in
+            (0..).step_by(VECTORS * LANES).zip(weights.chunks_exact(VECTORS * blocks))
         {
-            let mut totals = [[0.0; LANES]; TILE_ROWS];
-            for (weights, rows) in weights.iter().zip(tile) {
-                add_block(simd, words, weights, rows, &mut totals);
-            }
-            for (row, total) in (first..sum.rows()).zip(&totals) {
-                sum[row][column..][..LANES]
-                    .iter_mut()
-                    .zip(total)
-                    .for_each(|(sum, total)| *sum += total);
+            // The weights come from memory, so the next ones are fetched while these are used.
+            let mut ahead = weights.as_ptr_range().end.cast::<[u8; CACHE_LINE]>();
+            for (first, tile) in (0..).step_by(TILE_ROWS).zip(tiles.chunks_exact(*blocks)) {
+                let mut totals = [[f32x16::splat(simd, 0.0); VECTORS]; TILE_ROWS];
+                for (block, rows) in tile.iter().enumerate() {
+                    for _ in 0..lines_per_block {
+                        prefetch(ahead);
+                        ahead = ahead.wrapping_add(1);
+                    }
+                    let mut of_block = [&weights[block]; VECTORS];
+                    for (vector, one) in of_block.iter_mut().enumerate() {
+                        *one = &weights[vector * blocks + block];
+                    }
+                    add_block(simd, products, words, of_block, rows, &mut totals);
+                }
+                for (row, totals) in (first..sum.rows()).zip(totals) {
+                    for (lanes, total) in
+                        sum[row][column..].as_chunks_mut::<LANES>().0.iter_mut().zip(totals)
+                    {
+                        (f32x16::load_array_ref(simd, lanes) + total).store_array(lanes);
+                    }
+                }
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_block<S: Simd>(
+fn add_block<S: Simd, Products: ByteProducts, const VECTORS: usize>(
     simd: S,
+    products: Products,
     words: usize,
-    weights: &WeightBlock,
+    weights: [&WeightBlock; VECTORS],
     rows: &[InputBlock; TILE_ROWS],
-    totals: &mut [[f32; LANES]; TILE_ROWS],
+    totals: &mut [[f32x16<S>; VECTORS]; TILE_ROWS],
 ) {
-    let mut sums = [i16x32::splat(simd, 0); TILE_ROWS];
+    let mut sums = [[i32x16::splat(simd, 0); VECTORS]; TILE_ROWS];
     for row in 0..TILE_ROWS {
-        sums[row] = u32x16::splat(simd, rows[row].start).bitcast();
+        sums[row] =
+            [i32x16::splat(simd, rows[row].starts[usize::from(Products::IS_WIDE)]); VECTORS];
     }
     for word in 0..words.min(WORDS) {
-        let weights = u8x64::load_array_ref(simd, &weights.bytes[word]);
         for row in 0..TILE_ROWS {
-            sums[row] += products_of_pairs(
-                simd,
-                weights,
-                u32x16::splat(simd, rows[row].words[word]).bitcast(),
-            );
+            let inputs = u32x16::splat(simd, rows[row].words[word]).bitcast();
+            for vector in 0..VECTORS {
+                let weights = u8x64::load_array_ref(simd, &weights[vector].bytes[word]);
+                sums[row][vector] = products.add(sums[row][vector], weights, inputs);
+            }
         }
     }
-    let scales = f32x16::load_array_ref(simd, &weights.scales);
     for row in 0..TILE_ROWS {
-        let whole: i32x16<S> = sums[row].pairwise_widening_add();
-        let (product, total) =
-            (whole.to_float::<f32x16<S>>() * scales, f32x16::load_array_ref(simd, &totals[row]));
-        product
-            .mul_add_precise(f32x16::splat(simd, rows[row].scale), total)
-            .store_array(&mut totals[row]);
+        for vector in 0..VECTORS {
+            let whole: i32x16<S> = match Products::IS_WIDE {
+                true => sums[row][vector],
+                false => sums[row][vector].bitcast::<i16x32<S>>().pairwise_widening_add(),
+            };
+            let product = whole.to_float::<f32x16<S>>()
+                * f32x16::load_array_ref(simd, &weights[vector].scales);
+            totals[row][vector] =
+                product.mul_add_precise(f32x16::splat(simd, rows[row].scale), totals[row][vector]);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// What the instructions for dot products do, for a machine that lacks them.
+    #[derive(Clone, Copy)]
+    struct Definition;
+
+    impl ByteProducts for Definition {
+        const IS_ROOMY: bool = true;
+
+        fn add<S: Simd>(
+            self,
+            mut sums: i32x16<S>,
+            unsigned: u8x64<S>,
+            signed: i8x64<S>,
+        ) -> i32x16<S> {
+            for byte in 0..4 * LANES {
+                sums[byte / 4] += i32::from(unsigned[byte]) * i32::from(signed[byte]);
+            }
+            sums
+        }
+    }
 
     /// The largest error, over the largest product.
     fn error(inputs: &Matrix, weights: &Matrix) -> f32 {
@@ -214,13 +279,18 @@ mod tests {
         let of_width = |vectors| {
             let mut sum = Matrix::zeros(inputs.rows(), weights.rows());
             Inputs::new(vectors, inputs).add_product(vectors, &packed, &mut sum);
-            sum.values
-                .iter()
-                .zip(&exact)
-                .map(|(value, exact)| (value - exact).abs())
-                .fold(0.0, f32::max)
+            sum
         };
-        Vectors::available().into_iter().map(of_width).fold(0.0, f32::max)
+        let mut sum = Matrix::zeros(inputs.rows(), weights.rows());
+        let inputs = &Inputs::new(Vectors::widest(), inputs);
+        let product = Product { inputs, weights: &packed, sum: &mut sum };
+        dispatch!(Vectors::widest().level, simd => product.run(simd, Definition));
+        assert!(Vectors::available().into_iter().all(|vectors| of_width(vectors) == sum));
+        sum.values
+            .iter()
+            .zip(&exact)
+            .map(|(value, exact)| (value - exact).abs())
+            .fold(0.0, f32::max)
             / exact.iter().fold(0.0, |most, value| value.abs().max(most))
     }
 

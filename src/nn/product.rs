@@ -3,6 +3,8 @@
 //! Every sum runs in the same order and is rounded alike at every vector width, so all agree exactly.
 //! SSE has to emulate the fused multiply-add for that.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
@@ -17,6 +19,8 @@ const TILE_ROWS: usize = 6;
 const TRANSPOSED_TILE_ROWS: usize = 4;
 /// So many rows of both factors stay in the first cache.
 const ROWS_AT_ONCE: usize = 96;
+/// So many columns of a wide right factor serve all rows while they are in the cache.
+const COLUMNS_AT_ONCE: usize = 2_048;
 
 /// What a row reads where it has no neighbour.
 static ZEROS: [f32; 256] = [0.0; 256];
@@ -51,9 +55,13 @@ impl<'a> Rows<'a> {
 /// `sum += left × right`, where `sum` and `right` have `columns` columns.
 pub fn add_product(vectors: Vectors, sum: &mut [f32], left: Rows, right: &[f32], columns: usize) {
     assert!(columns.is_multiple_of(LANES) && right.len() == left.taps() * left.width * columns);
-    dispatch!(vectors.level, simd => match has_room_for_two(simd, columns) {
-        true => product::<_, 2>(simd, sum, left, right, columns),
-        false => product::<_, 1>(simd, sum, left, right, columns),
+    dispatch!(vectors.level, simd => for panel in (0..columns).step_by(COLUMNS_AT_ONCE) {
+        let mut rest = panel..columns.min(panel + COLUMNS_AT_ONCE);
+        if has_wide_registers(simd) {
+            product::<_, 4>(simd, sum, left, (right, columns), &mut rest);
+            product::<_, 2>(simd, sum, left, (right, columns), &mut rest);
+        }
+        product::<_, 1>(simd, sum, left, (right, columns), &mut rest);
     });
 }
 
@@ -66,15 +74,16 @@ pub(super) fn add_transposed_product(
     columns: usize,
 ) {
     assert!(columns.is_multiple_of(LANES) && left.width.is_multiple_of(TRANSPOSED_TILE_ROWS));
-    dispatch!(vectors.level, simd => match has_room_for_two(simd, columns) {
+    dispatch!(vectors.level, simd => match has_wide_registers(simd) && columns.is_multiple_of(2 * LANES) {
         true => transposed_product::<_, 2>(simd, sum, left, right, columns),
         false => transposed_product::<_, 1>(simd, sum, left, right, columns),
     });
 }
 
+/// Narrower ones hold only the sums of one vector for each row of a tile.
 #[inline(always)]
-fn has_room_for_two<S: Simd>(_: S, columns: usize) -> bool {
-    <S::f32s as SimdBase<S>>::LEN == LANES && columns.is_multiple_of(2 * LANES)
+fn has_wide_registers<S: Simd>(_: S) -> bool {
+    <S::f32s as SimdBase<S>>::LEN == LANES
 }
 
 /// Sums held in registers.
@@ -114,17 +123,23 @@ impl<S: Simd, const ROWS: usize, const VECTORS: usize> Tile<S, ROWS, VECTORS> {
     }
 }
 
+/// Does as many whole tiles of the columns in `rest` as there are, and takes them off it.
 #[inline(always)]
 fn product<S: Simd, const VECTORS: usize>(
     simd: S,
     sum: &mut [f32],
     left: Rows,
-    right: &[f32],
-    columns: usize,
+    (right, columns): (&[f32], usize),
+    rest: &mut Range<usize>,
 ) {
-    let (rows, width) = (sum.len() / columns, left.width);
+    let (rows, width, whole) =
+        (sum.len() / columns, left.width, rest.start..rest.end - rest.len() % (VECTORS * LANES));
+    rest.start = whole.end;
+    if whole.is_empty() {
+        return;
+    }
     for (first, sum) in (0..).step_by(TILE_ROWS).zip(sum.chunks_mut(TILE_ROWS * columns)) {
-        for column in (0..columns).step_by(VECTORS * LANES) {
+        for column in whole.clone().step_by(VECTORS * LANES) {
             let mut tile = Tile::<S, TILE_ROWS, VECTORS>::new(simd);
             for tap in 0..left.taps() {
                 let mut parts = [&ZEROS[..]; TILE_ROWS];
@@ -182,7 +197,7 @@ mod tests {
     #[test]
     fn both_products_equal_the_definition_at_every_width() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for (rows, columns) in [(0, 16), (1, 16), (7, 32), (100, 48)] {
+        for (rows, columns) in [(0, 16), (1, 16), (7, 32), (100, 48), (7, 2_160)] {
             let (left, taps) = (random(rows, 8, &mut rng), Taps::along(rows, 3, 2));
             let (weights, above) = (random(24, columns, &mut rng), random(rows, columns, &mut rng));
             let (mut plain, mut transposed) = (above.clone(), weights.clone());

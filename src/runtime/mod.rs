@@ -1,5 +1,6 @@
 //! MPI ranks, threads, vector instructions and memory. Only this folder names MPI.
 
+pub mod byte_products;
 mod cluster;
 mod collective;
 mod farm;

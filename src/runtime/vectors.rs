@@ -1,13 +1,15 @@
 //! The vector instructions in use, chosen at run time.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, i8x64, i16x32, u8x64};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct Vectors {
     name: &'static str,
     pub level: Level,
+    /// Whether it has the dot products of bytes that its level does not promise.
+    pub(super) has_extension: bool,
 }
 
 impl Vectors {
@@ -15,19 +17,36 @@ impl Vectors {
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         #[cfg(target_arch = "x86_64")]
-        let levels = [
-            ("sse2", best.as_sse2().map(Level::Sse2)),
-            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
-            ("avx2", best.as_avx2().map(Level::Avx2)),
-            ("avx512", best.as_avx512().map(Level::Avx512)),
-        ];
-        #[cfg(not(target_arch = "x86_64"))]
-        let levels = [("native", Some(best))];
-        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+        let levels = {
+            let (avx2, has_vnni) =
+                (best.as_avx2().map(Level::Avx2), is_x86_feature_detected!("avxvnni"));
+            [
+                ("sse2", best.as_sse2().map(Level::Sse2), false),
+                ("sse4.2", best.as_sse4_2().map(Level::Sse4_2), false),
+                ("avx2", avx2, false),
+                ("avx2-vnni", avx2.filter(|_| has_vnni), true),
+                ("avx512", best.as_avx512().map(Level::Avx512), false),
+            ]
+        };
+        #[cfg(target_arch = "aarch64")]
+        let levels = {
+            let has_dot = std::arch::is_aarch64_feature_detected!("dotprod");
+            [("native", Some(best), false), ("neon-dot", has_dot.then_some(best), true)]
+        };
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        let levels = [("native", Some(best), false)];
+        let present = |(name, level, has_extension): (_, Option<_>, _)| {
+            Some(Self { name, level: level?, has_extension })
+        };
+        levels.into_iter().filter_map(present).collect()
     }
 
     pub fn widest() -> Self {
-        Self::available().pop().unwrap_or(Self { name: "baseline", level: Level::baseline() })
+        Self::available().pop().unwrap_or(Self {
+            name: "baseline",
+            level: Level::baseline(),
+            has_extension: false,
+        })
     }
 
     /// Its name, such as `avx2`.
@@ -67,40 +86,4 @@ pub fn prefetch<T>(address: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
-}
-
-/// Multiplies unsigned bytes by signed ones and adds neighbouring products. The unsigned bytes must
-/// be below 128, so that no sum saturates.
-#[inline(always)]
-pub fn products_of_pairs<S: Simd>(simd: S, unsigned: u8x64<S>, signed: i8x64<S>) -> i16x32<S> {
-    // The portable form takes three instructions for x86's one.
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{__m256i, __m512i, _mm256_maddubs_epi16, _mm512_maddubs_epi16};
-
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn whole(avx512: Avx512, unsigned: __m512i, signed: __m512i) -> __m512i {
-                _mm512_maddubs_epi16(unsigned, signed)
-            }
-        );
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn half(avx2: Avx2, unsigned: __m256i, signed: __m256i) -> __m256i {
-                _mm256_maddubs_epi16(unsigned, signed)
-            }
-        );
-        if let Some(avx512) = simd.level().as_avx512() {
-            return whole(avx512, unsigned.into(), signed.into()).simd_into(simd);
-        }
-        if let Some(avx2) = simd.level().as_avx2() {
-            let (unsigned, signed) = (unsigned.split(), signed.split());
-            let low: fearless_simd::i16x16<S> =
-                half(avx2, unsigned.0.into(), signed.0.into()).simd_into(simd);
-            let high: fearless_simd::i16x16<S> =
-                half(avx2, unsigned.1.into(), signed.1.into()).simd_into(simd);
-            return low.combine(high);
-        }
-    }
-    unsigned.bitcast::<i8x64<S>>().pairwise_dot_product(signed)
 }
