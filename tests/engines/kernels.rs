@@ -113,6 +113,16 @@ fn tiles_and_panels_join_up() {
 }
 
 #[test]
+fn long_repetitive_queries_agree_with_a_direct_count() {
+    let mut rng = Rng::with_seed(4);
+    let long =
+        [0, 15, 18].map(|lowest| Vec::from_iter((0..1_500).map(|_| rng.u8(lowest..UNKNOWN))));
+    for (t, d) in [(2, 5), (3, 3), (4, 2)] {
+        check(Kernel::Spatial { k: 1, t, d }, &long, &long, 1);
+    }
+}
+
+#[test]
 fn homopolymers_as_long_as_titin_do_not_overflow() {
     let proteins = [vec![0; 35_000], vec![0; 9]];
     for (t, d) in [(2, 5), (3, 3)] {

@@ -12,6 +12,8 @@ pub(super) const TILE: usize = 512;
 /// Rows are added this many at a time.
 const GROUP: usize = 16;
 const LEVELS: usize = u16::BITS as usize;
+/// The sum of so many counts of three bits fits the levels.
+const MOST_SAMPLES: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -19,44 +21,72 @@ struct BitRow([u32; TILE / 32]);
 
 /// The counts of up to [`TILE`] references, as far as its bits reach.
 pub(super) struct Table {
-    words: usize,
     /// By bit of the count, then by word. Each bit has one more row, of zeros.
     planes: Vec<Vec<BitRow>>,
 }
 
 impl Table {
     pub fn new(words: usize, bits: usize) -> Self {
-        Self { words, planes: vec![vec![BitRow([0; TILE / 32]); words + 1]; bits] }
+        Self { planes: vec![vec![BitRow([0; TILE / 32]); words + 1]; bits] }
     }
 
     /// Counts a word for a reference, unless its count is full.
     #[inline]
     pub fn count(&mut self, word: usize, reference: usize) -> bool {
         let (part, bit) = (reference % TILE / 32, 1 << (reference % 32));
-        let Some(lowest_clear) =
-            self.planes.iter().position(|plane| plane[word].0[part] & bit == 0)
-        else {
-            return false;
-        };
-        self.planes[..=lowest_clear].iter_mut().for_each(|plane| plane[word].0[part] ^= bit);
-        true
+        let full = self.planes.iter().fold(bit, |full, plane| full & plane[word].0[part]);
+        let mut carry = bit ^ full;
+        for plane in &mut self.planes {
+            let bits = &mut plane[word].0[part];
+            (*bits, carry) = (*bits ^ carry, *bits & carry);
+        }
+        full == 0
     }
 
-    /// Adds the counts of each of `words` to the sums of the references.
+    /// Adds the counts of each of a query's samples to the sums of the references.
     #[inline(always)]
-    pub fn add<S: Simd>(&self, simd: S, words: &[u32], sums: &mut [u32]) {
-        // No more than this can pass sixteen bits.
-        for words in words.chunks(1 << (LEVELS - self.planes.len() - 1)) {
+    pub fn add<S: Simd>(&self, simd: S, query: &[Samples], sums: &mut [u32]) {
+        for Samples { single, double } in query {
             let mut total = [u32x16::splat(simd, 0); LEVELS];
-            let (groups, rest) = words.as_chunks::<GROUP>();
-            let mut last = [self.words as u32; GROUP];
-            last[..rest.len()].copy_from_slice(rest);
             for (bit, plane) in self.planes.iter().enumerate() {
-                let top = (usize::BITS - (words.len() << (bit + 1)).leading_zeros()) as usize;
-                add_plane(simd, plane, groups, &last, &mut total[bit..top.clamp(bit + 5, LEVELS)]);
+                let most = (single.len() + 2 * double.len()) << (bit + 1);
+                for (level, words) in [(bit, single), (bit + 1, double)] {
+                    let top = (most.bit_width() as usize).clamp(level + 6, LEVELS);
+                    add_plane(simd, plane, words, &mut total[level..top]);
+                }
             }
             unpack(simd, &total, sums);
         }
+    }
+}
+
+/// Some of a query's samples. Two of the same word are added as one, a level higher.
+#[derive(Default)]
+pub(super) struct Samples {
+    single: Vec<u32>,
+    double: Vec<u32>,
+}
+
+impl Samples {
+    /// `is_odd` is scratch space with a flag for each word, which is clear between uses.
+    pub fn of(words: &[u32], is_odd: &mut [bool]) -> Vec<Self> {
+        let paired = |words: &[u32]| {
+            // Both loops write every word and keep some, since no branch could be foreseen.
+            let (mut single, mut double, mut kept) = (words.to_vec(), words.to_vec(), [0; 2]);
+            for &word in words {
+                double[kept[1]] = word;
+                kept[1] += usize::from(is_odd[word as usize]);
+                is_odd[word as usize] ^= true;
+            }
+            for &word in words {
+                single[kept[0]] = word;
+                kept[0] += usize::from(std::mem::take(&mut is_odd[word as usize]));
+            }
+            single.truncate(kept[0]);
+            double.truncate(kept[1]);
+            Self { single, double }
+        };
+        words.chunks(MOST_SAMPLES).map(paired).collect()
     }
 }
 
@@ -87,17 +117,16 @@ fn add_four<S: Simd>(
 
 /// `total` holds one bit of every reference's sum at each level, the lowest first.
 #[inline(always)]
-fn add_plane<S: Simd>(
-    simd: S,
-    plane: &[BitRow],
-    groups: &[[u32; GROUP]],
-    last: &[u32; GROUP],
-    total: &mut [u32x16<S>],
-) {
-    let (low, high) = total.split_at_mut(4);
+fn add_plane<S: Simd>(simd: S, plane: &[BitRow], words: &[u32], total: &mut [u32x16<S>]) {
+    let (groups, rest) = words.as_chunks::<GROUP>();
+    let mut last = [plane.len() as u32 - 1; GROUP];
+    last[..rest.len()].copy_from_slice(rest);
+    let (low, high) = total.split_at_mut(6);
     let [mut ones, mut twos, mut fours, mut eights] = [low[0], low[1], low[2], low[3]];
-    for (index, group) in groups.iter().chain([last]).enumerate() {
-        for &word in groups.get(index + 1).unwrap_or(last) {
+    let (count, zero) = (words.len().div_ceil(GROUP), u32x16::splat(simd, 0));
+    let mut sixteens = [zero; 4];
+    for (index, group) in groups.iter().chain([&last]).take(count).enumerate() {
+        for &word in groups.get(index + 1).unwrap_or(&last) {
             prefetch(plane.as_ptr().wrapping_add(word as usize));
         }
         let mut halves = [ones; 2];
@@ -106,12 +135,18 @@ fn add_plane<S: Simd>(
             let second = add_four(simd, plane, &words[4..], &mut ones, &mut twos);
             *half = carry(&mut fours, first, second);
         }
-        let mut ripple = carry(&mut eights, halves[0], halves[1]);
-        for level in &mut *high {
-            (*level, ripple) = (*level ^ ripple, *level & ripple);
+        sixteens[index % 4] = carry(&mut eights, halves[0], halves[1]);
+        if index % 4 == 3 || index + 1 == count {
+            let first = carry(&mut low[4], sixteens[0], sixteens[1]);
+            let second = carry(&mut low[4], sixteens[2], sixteens[3]);
+            let mut ripple = carry(&mut low[5], first, second);
+            for level in &mut *high {
+                (*level, ripple) = (*level ^ ripple, *level & ripple);
+            }
+            sixteens = [zero; 4];
         }
     }
-    low.copy_from_slice(&[ones, twos, fours, eights]);
+    low[..4].copy_from_slice(&[ones, twos, fours, eights]);
 }
 
 /// Turns levels of bits into numbers.

@@ -6,12 +6,12 @@
 //! | up to 200,000 for each pattern | an inverted index |
 //! | more | the words that occur are sorted and numbered, then indexed |
 
-use std::ops::{AddAssign, Range};
+use std::ops::{AddAssign, Mul, Range};
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-use super::bit_tables::{TILE, Table};
+use super::bit_tables::{Samples, TILE, Table};
 use super::inverted::{Inverted, PANEL, SLOTS};
 use super::vocabulary::Vocabulary;
 use super::{Kernel, Pattern};
@@ -192,7 +192,7 @@ impl Gram {
 
     fn stripe_in<Sum, V: Value>(&self, rows: Range<usize>, first_column: usize) -> Vec<V>
     where
-        Sum: bytemuck::Pod + AddAssign + From<u32> + Into<u64>,
+        Sum: bytemuck::Pod + AddAssign + Mul<Output = Sum> + From<u32> + Into<u64>,
     {
         let (queries, width) = (&self.queries[rows.clone()], self.shape()[1] - first_column);
         let mut values: Vec<V> = bytemuck::zeroed_vec(rows.len() * width);
@@ -217,7 +217,7 @@ impl Gram {
                 sums[PANEL..].fill(Sum::zeroed());
                 for (vocabulary, lists) in self.vocabularies.iter().zip(&panel.lists) {
                     vocabulary.number(codes, &mut numbers);
-                    lists.add(&numbers, Sum::from(vocabulary.pattern.weight), first, &mut sums);
+                    lists.add(&mut numbers, Sum::from(vocabulary.pattern.weight), first, &mut sums);
                 }
                 let (row_scale, cells) = (
                     self.scales[0][rows.start + row],
@@ -239,7 +239,8 @@ impl Gram {
         else {
             return Vec::new();
         };
-        let mut numbers = Vec::new();
+        let words = self.vocabularies.iter().map(Vocabulary::size).sum();
+        let (mut numbers, mut is_odd) = (Vec::new(), vec![false; words]);
         let words_of = |codes: &Vec<u8>| {
             let (mut words, mut offset) = (Vec::new(), 0);
             for vocabulary in &self.vocabularies {
@@ -247,9 +248,9 @@ impl Gram {
                 words.extend(numbers.iter().map(|word| word + offset));
                 offset += vocabulary.size() as u32;
             }
-            words
+            Samples::of(&words, &mut is_odd)
         };
-        let words: Vec<Vec<u32>> = queries.iter().map(words_of).collect();
+        let words: Vec<Vec<Samples>> = queries.iter().map(words_of).collect();
         let width = panel.references.len() - first_tile * TILE;
         let mut sums = vec![0; queries.len() * width];
         // One table serves all queries in turn, while it is in cache.

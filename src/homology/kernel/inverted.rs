@@ -1,6 +1,6 @@
 //! For each word, the references that have it.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Mul};
 
 use crate::runtime::vectors::prefetch;
 
@@ -12,6 +12,8 @@ pub(super) const SLOTS: usize = 8_192;
 const GROUP: usize = 4;
 /// The lists of this many words are on their way from memory.
 const LOOK_AHEAD: usize = 6;
+/// A longer query reads each list once. Otherwise two repeats would take the product of their lengths.
+const MOST_UNSORTED_WORDS: usize = 1_000;
 
 /// A reference stands in a word's list once for each time that it has the word, later references first.
 pub(super) struct Inverted {
@@ -52,7 +54,23 @@ impl Inverted {
     }
 
     /// Adds `weight` for each match of a word. The sums of references before `first` are spoiled.
-    pub fn add<Sum: Copy + AddAssign>(
+    pub fn add<Sum: Copy + AddAssign + Mul<Output = Sum> + From<u32>>(
+        &self,
+        words: &mut [u32],
+        weight: Sum,
+        first: usize,
+        sums: &mut [Sum; SLOTS],
+    ) {
+        if words.len() <= MOST_UNSORTED_WORDS {
+            return self.add_each(words, weight, first, sums);
+        }
+        words.sort_unstable();
+        for same in words.chunk_by(u32::eq) {
+            self.add_each(&same[..1], weight * Sum::from(same.len() as u32), first, sums);
+        }
+    }
+
+    fn add_each<Sum: Copy + AddAssign>(
         &self,
         words: &[u32],
         weight: Sum,
