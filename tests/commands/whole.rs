@@ -279,7 +279,7 @@ fn threads_do_not_decide_what_fits_in_memory() {
     let predict =
         |options: &str| scratch.run(&format!("predict two.fasta --max-memory 3M {options}")).ok();
     assert_eq!(predict("--threads 64"), predict("--threads 1"));
-    scratch.write("repeat.fasta", format!(">repeat\n{}\n", "VT".repeat(10_000)));
+    scratch.write("repeat.fasta", format!(">repeat\n{}\n", "VT".repeat(20_000)));
     let run =
         scratch.shell("ulimit -v 1000000; $0 predict repeat.fasta --threads 1 --max-memory 9G");
     assert!(
@@ -287,4 +287,13 @@ fn threads_do_not_decide_what_fits_in_memory() {
         "{}",
         run.stderr
     );
+}
+
+#[test]
+fn repeats_fit_in_about_the_memory_of_a_real_chain() {
+    let scratch = scratch();
+    scratch
+        .write("repeats.fasta", format!(">a\n{}\n>b\n{}\n", "VT".repeat(2_000), "V".repeat(4_000)));
+    let records = scratch.run("predict repeats.fasta --max-memory 200M --format jsonl").records();
+    assert_eq!(records.len(), 2);
 }

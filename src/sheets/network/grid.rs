@@ -10,6 +10,10 @@ pub(super) const SITE_WIDTH: usize = 32;
 pub(super) const BLOCK_WIDTH: usize = 64;
 /// Segments that are further apart are never paired. Under one bridge in 1,000 spans half of it.
 const REACH: usize = 1_000;
+/// Nor are those with more segments between them. Only repeats have so many within reach.
+const REACH_IN_SEGMENTS: usize = 160;
+/// That number falls where there are more segments than one in so many residues.
+const RESIDUES_PER_SEGMENT: usize = 6;
 
 /// Two segments.
 #[derive(Clone, Debug)]
@@ -62,8 +66,10 @@ impl Grid {
 
     /// Every two segments within reach.
     pub(super) fn all(segments: &[Range<usize>]) -> Self {
+        let length = segments.last().map_or(0, |last| last.end).max(REACH);
+        let most = REACH_IN_SEGMENTS * length / (RESIDUES_PER_SEGMENT * segments.len()).max(length);
         Self::new(segments.iter().enumerate().flat_map(|(first, earlier)| {
-            let later = segments.iter().enumerate().skip(first + 1);
+            let later = segments.iter().enumerate().skip(first + 1).take(most);
             later.take_while(|(_, other)| other.start < earlier.end + REACH).map(
                 move |(second, other)| Block {
                     segments: [first, second],
