@@ -35,6 +35,10 @@ COMMANDS = [
     ("`predict --model esm2-8m`", 10, "predict {n}.fasta --model esm2-8m -o out"),
     ("`predict --grammar`, one fragment", 500, "predict {n}.fasta --grammar toxin.json -o out"),
     ("`predict --grammar`, the whole library", 15, "predict {n}.fasta --grammar 3000.sgl -o out"),
+    ("`search`, ten queries in proteins", 800, "search 10.fasta {n}.fasta -o out"),
+    ("`search`, queries in 800 proteins", 15, "search {n}.fasta 800.fasta -o out"),
+    ("`embed --model esm2-8m`, proteins", 10, "embed {n}.fasta --model esm2-8m -o out.sge"),
+    ("`train templates`, chains", 300, "train templates {n}.truth -o out"),
     ("`draw --html`, chains", 300, "draw {n}.truth --html page"),
     ("`evaluate`, chains", 300, "evaluate {n}.truth --truth {n}.truth -o out"),
     ("`kernel`, proteins", 800, "kernel {n}.fasta -o out.npy"),
@@ -43,6 +47,7 @@ COMMANDS = [
         500,
         "classify train {n}.fasta --labels {n}.labels -o {n}.sgc",
     ),
+    ("`classify predict`, SCOP, proteins", 150, "classify predict {n}.fasta -o out"),
     ("`classify predict`, proteins", 800, "classify predict {n}.fasta --classifier 500.sgc -o out"),
     (
         "`classify benchmark`, proteins in ten tasks",
@@ -86,7 +91,7 @@ def write_inputs(data: Path) -> str:
 
 
 def seconds(launcher: str, arguments: str) -> float:
-    execute("rm", "-rf", "sweep")
+    execute("rm", "-rf", "sweep", "out")
     return execute(*shlex.split(launcher), built(), *arguments.split()).seconds
 
 

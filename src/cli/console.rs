@@ -27,7 +27,8 @@ impl Write for AboveBars {
 
 pub fn start_logging(common: &Common, is_root: bool) {
     let level = match common.verbose {
-        _ if common.quiet || !is_root => LevelFilter::Error,
+        0 | 1 if !is_root => LevelFilter::Error,
+        _ if common.quiet => LevelFilter::Error,
         0 => LevelFilter::Info,
         1 => LevelFilter::Debug,
         _ => LevelFilter::Trace,

@@ -32,10 +32,9 @@ fn statistic(bound: Score, length: usize) -> f64 {
 
 pub(super) fn tail(library: &Library, vectors: Vectors) -> Tail {
     let count = (SCORES / library.size().max(1)).clamp(FEWEST_DECOYS, DECOYS.len());
+    let (is_protein, size) = (library.alphabet().is_protein(), library.alphabet().size());
     let best = |decoy: &Vec<u8>| {
-        let alphabet = library.alphabet();
-        let letter =
-            |&code: &u8| if alphabet.is_protein() { code } else { code % alphabet.size() as u8 };
+        let letter = |&code: &u8| if is_protein { code } else { code % size as u8 };
         let bounds = library.bounds(&Vec::from_iter(decoy.iter().map(letter)), vectors);
         statistic(bounds.into_iter().max().unwrap_or(Score::IMPOSSIBLE), decoy.len())
     };

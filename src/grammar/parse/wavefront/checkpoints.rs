@@ -3,13 +3,18 @@
 //! The outside pass needs the inside odds in the reverse of the order that makes them. So the
 //! diagonals are cut into stretches, and each stretch is made again from a checkpoint when its turn
 //! comes. Checkpoints halve the remaining stretches for as long as memory allows.
+//!
+//! A fragment without inserts has all its marks on the way to a separable state. There the inside
+//! pass would only give the total, so the outside pass is tried alone.
 
 use std::ops::Range;
 
-use super::graph::Graph;
+use super::factors::Factors;
+use super::graph::{Edge, Graph};
 use super::inside::Inside;
 use super::outside::Outside;
 use super::plan::{self, Plan, Problem};
+use super::store::Store;
 use super::tally::{Odds, Tally};
 use crate::grammar::parse::weights::Weights;
 use crate::grammar::parse::{ParseError, ParseSettings, Posterior};
@@ -20,6 +25,12 @@ use crate::runtime::Cluster;
 const LEAST_SETS: u64 = 3;
 /// More would save little time.
 const MOST_CHECKPOINTS: u64 = 3;
+/// The odds of all parses over those of the best, roughly.
+const USUAL_TOTAL: f64 = 64.0;
+/// So many times that still fit a tally.
+const MOST_USUAL_TOTALS: f64 = 100_000.0;
+/// If no inside odds are higher, what underflows in 32 bits on the way out is negligible.
+const HARMLESS_INSIDE: f64 = 1e28;
 
 /// The summed odds of all parses. Collective.
 pub(in crate::grammar::parse) fn total(
@@ -59,8 +70,10 @@ pub(in crate::grammar::parse) fn posterior(
 }
 
 fn posterior_in<W: Odds>(problem: Problem, odds: &Weights<f64>) -> Result<Posterior, ParseError> {
-    let Problem { grammar, graph, codes, cluster, .. } = problem;
-    let plan = problem.plan(&odds.map(W::nearest), LEAST_SETS)?;
+    let (cluster, plan) = (problem.cluster, problem.plan(&odds.map(W::nearest), LEAST_SETS)?);
+    if let Some(posterior) = without_inside(problem, &plan) {
+        return Ok(posterior);
+    }
     let live = plan.geometry.live_cells();
     let spare_sets = (cluster.resources().memory / problem.rank_bytes::<W>(live).max(1))
         .saturating_sub(LEAST_SETS);
@@ -69,8 +82,38 @@ fn posterior_in<W: Odds>(problem: Problem, odds: &Weights<f64>) -> Result<Poster
     log::debug!("posteriors in {} stretches with {checkpoints} checkpoints", stretches.len());
     let mut reversal = Reversal { problem, outside: Outside::new(&plan, cluster), total: None };
     reversal.run(&Inside::new(&plan, cluster), &stretches, checkpoints)?;
-    let tallies = reversal.outside.tallies.into_inner();
-    Tally::join(&tallies, grammar, graph, codes.len(), cluster).ok_or(ParseError::Range)
+    // The two passes disagree if odds were lost on the way.
+    Tally::join(&reversal.outside.tallies.into_inner(), problem, 0.999..=1.001)
+        .ok_or(ParseError::Range)
+}
+
+/// The posteriors from the outside pass alone, if that is safe. The best parse must weigh about 1.
+fn without_inside<W: Odds>(problem: Problem, plan: &Plan<W>) -> Option<Posterior> {
+    let Problem { grammar, graph, codes, cluster, .. } = problem;
+    let needs_slices = |edge: &Edge| edge.is_marked && !graph.nodes[edge.to].is_separable;
+    if graph.edges.iter().any(needs_slices) || inside_bound(plan) > HARMLESS_INSIDE {
+        return None;
+    }
+    let (outside, length) = (Outside::new(plan, cluster), codes.len());
+    let nothing = Store::new(graph.nodes.len(), length, &plan.buffers);
+    outside.descend(0..length + 1, &nothing, || Tally::new(grammar, graph, length, USUAL_TOTAL));
+    Tally::join(&outside.tallies.into_inner(), problem, 0.5 / USUAL_TOTAL..=MOST_USUAL_TOTALS)
+}
+
+/// Odds that no cell's inside odds exceed, from the highest weight of each edge.
+fn inside_bound<W: Odds>(plan: &Plan<W>) -> f64 {
+    let (graph, length) = (plan.geometry.graph, plan.geometry.length);
+    let highest = Vec::from_iter(plan.factors.iter().map(Factors::highest));
+    let mut bounds = vec![vec![0.0; graph.nodes.len()]; length + 1];
+    bounds[0][graph.end()] = 1.0;
+    for d in 0..=length {
+        for (edge, highest) in graph.edges.iter().zip(&highest).rev() {
+            if let Some(inner) = d.checked_sub(edge.letters()) {
+                bounds[d][edge.from] += highest * bounds[inner][edge.to];
+            }
+        }
+    }
+    bounds.into_iter().flatten().fold(0.0, f64::max)
 }
 
 fn is_read_by_marks(graph: &Graph, node: usize) -> bool {

@@ -44,10 +44,38 @@ impl<W: Lane> Factors<W> {
                 factors.terms.extend(step.rules.clone().map(term));
             }
         }
-        if common.constant != W::ONE || common.corners.iter().any(|values| !values.is_empty()) {
-            factors.terms.push(common);
+        let is_plain = common.corners.iter().all(Vec::is_empty);
+        match factors.terms.iter().position(|term| term.ends_factor) {
+            // A mere constant needs no factor of its own.
+            Some(last) if is_plain => {
+                for term in &mut factors.terms[..=last] {
+                    term.constant = term.constant.times(common.constant);
+                }
+            }
+            _ => factors.terms.push(common),
         }
         factors
+    }
+
+    /// The weight, if it is the same for all cells of the slices at some i.
+    #[inline]
+    pub fn uniform(&self, i: usize) -> Option<W> {
+        let [term] = &self.terms[..] else { return None };
+        term.corners[1..].iter().all(Vec::is_empty).then(|| term.at_first_corner(i))
+    }
+}
+
+impl<W: Lane + Into<f64>> Factors<W> {
+    /// Odds that the weight exceeds at no cell.
+    pub fn highest(&self) -> f64 {
+        let of_term = |term: &Term<W>| {
+            let corners = term.corners.iter();
+            let highest =
+                corners.filter_map(|all| all.iter().map(|&one| one.into()).reduce(f64::max));
+            term.constant.into() * highest.product::<f64>()
+        };
+        let factors = self.terms.split_inclusive(|term| term.ends_factor);
+        factors.map(|terms| terms.iter().map(of_term).sum::<f64>()).product()
     }
 }
 
@@ -70,6 +98,12 @@ fn along<W: Lane>(letters: &[W], codes: &[u8], corner: usize, written: usize) ->
 impl<W: Lane> Term<W> {
     fn constant(constant: W) -> Self {
         Self { constant, corners: Default::default(), ends_factor: true }
+    }
+
+    /// The constant with the value of corner i.
+    #[inline]
+    pub fn at_first_corner(&self, i: usize) -> W {
+        self.corners[0].get(i).map_or(self.constant, |&letter| self.constant.times(letter))
     }
 
     fn multiply(&mut self, other: Self) {

@@ -1,5 +1,6 @@
 //! Computes one rank's blocks, diagonal by diagonal, on its threads, while slices travel.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
@@ -11,6 +12,9 @@ use super::routes::{Key, Swaps};
 use super::slice;
 use super::store::Store;
 use crate::runtime::Cluster;
+
+/// A rank with a small block has few spare buffers, and would lose each before it could serve again.
+const DIAGONALS_PER_TRIM: usize = 4;
 
 /// One pass as one rank sees it.
 pub(super) struct Flow<'a, W> {
@@ -24,6 +28,7 @@ pub(super) struct Flow<'a, W> {
 
 impl<W: Lane> Flow<'_, W> {
     /// `compute` puts the slices of one place into the store, and `finish` follows each diagonal.
+    /// The log gets a timeline: when each diagonal began, how long it computed, and when it ended.
     pub fn run(
         &self,
         diagonals: impl Iterator<Item = usize>,
@@ -41,11 +46,21 @@ impl<W: Lane> Flow<'_, W> {
             for thread in 1..senders.len() {
                 scope.spawn(move || while team.take_turn(thread) {});
             }
+            let (now, mut timeline) = (|| self.cluster.clock().as_secs_f64(), Vec::new());
             for d in diagonals {
-                self.diagonal(d, |places, poll| team.share(&senders, places, poll));
+                let (began, working) = (now(), Cell::new(0.0));
+                self.diagonal(d, |places, poll| {
+                    let began = now();
+                    team.share(&senders, places, poll);
+                    working.update(|seconds| seconds + now() - began);
+                });
                 finish(d);
-                self.store.buffers.trim();
+                if d.is_multiple_of(DIAGONALS_PER_TRIM) {
+                    self.store.buffers.trim();
+                }
+                timeline.push([began, working.get(), now()]);
             }
+            log::trace!("rank={} timeline={timeline:.6?}", self.cluster.rank());
         });
     }
 

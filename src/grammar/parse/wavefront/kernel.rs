@@ -12,10 +12,11 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, dispatch};
+use smallvec::SmallVec;
 
 use super::factors::Factors;
 use super::geometry::Place;
-use super::lanes::Lane;
+use super::lanes::{Lane, load};
 use super::slice::Slice;
 use super::source::Source;
 use crate::runtime::Vectors;
@@ -36,6 +37,13 @@ struct Stream<'a, W> {
     terms: Range<usize>,
 }
 
+/// An input whose weight is the same for all cells, as that of an insert rule is.
+struct UniformStream<'a, W, V> {
+    source: &'a [W],
+    stride: usize,
+    weight: V,
+}
+
 /// A term within one run of rows.
 struct Operand<'a, W> {
     /// By row, or empty.
@@ -45,12 +53,13 @@ struct Operand<'a, W> {
     ends_factor: bool,
 }
 
-/// A run of rows that all have the same inputs.
+/// A run of rows that all have the same inputs. Most slices are too small to pay for an allocation.
 struct Run<'a, W, V> {
-    streams: Vec<Stream<'a, W>>,
-    operands: Vec<Operand<'a, W>>,
+    uniform: SmallVec<[UniformStream<'a, W, V>; 4]>,
+    streams: SmallVec<[Stream<'a, W>; 4]>,
+    operands: SmallVec<[Operand<'a, W>; 16]>,
     /// The constant and the corners i and l of each operand, for one vector of columns after another.
-    outer: Vec<V>,
+    outer: SmallVec<[V; 64]>,
     columns: usize,
 }
 
@@ -68,14 +77,8 @@ pub(super) fn fill<W: Lane>(
 fn fill_with<S: Simd, W: Lane>(simd: S, out: &mut Slice<W>, place: Place, inputs: &[Input<W>]) {
     let (all_rows, columns, stride) =
         (out.region.rows.clone(), out.region.columns.clone(), out.stride);
-    let vectors = columns.len().div_ceil(W::Vector::<S>::LEN);
-    let terms: usize = inputs.iter().map(|input| input.factors.terms.len()).sum();
-    let mut run = Run {
-        streams: Vec::with_capacity(inputs.len()),
-        operands: Vec::with_capacity(terms),
-        outer: Vec::with_capacity(terms * vectors),
-        columns: columns.len(),
-    };
+    let (uniform, streams, operands, outer) = Default::default();
+    let mut run = Run { uniform, streams, operands, outer, columns: columns.len() };
     let mut rows = all_rows.start..all_rows.start;
     while rows.end < all_rows.end {
         let changes =
@@ -84,20 +87,9 @@ fn fill_with<S: Simd, W: Lane>(simd: S, out: &mut Slice<W>, place: Place, inputs
         run.prepare(simd, inputs, place, rows.start, columns.start);
         let target = out.onward_mut(rows.start, columns.start);
         if rows.len() < ROWS_AT_ONCE {
-            for row in 0..rows.len() {
-                fill_rows::<S, W, 1>(simd, target, stride, row, &run);
-            }
+            fill_run::<S, W, 1>(simd, target, stride, rows.len(), &run);
         } else {
-            for row in (0..rows.len()).step_by(ROWS_AT_ONCE) {
-                // The last group overlaps the one before it.
-                fill_rows::<S, W, ROWS_AT_ONCE>(
-                    simd,
-                    target,
-                    stride,
-                    row.min(rows.len() - ROWS_AT_ONCE),
-                    &run,
-                );
-            }
+            fill_run::<S, W, ROWS_AT_ONCE>(simd, target, stride, rows.len(), &run);
         }
     }
 }
@@ -115,98 +107,138 @@ impl<'a, W: Lane, V> Run<'a, W, V> {
         V: SimdBase<S, Element = W>,
         W: Lane<Vector<S> = V>,
     {
-        let active = || inputs.iter().filter(|input| input.source.rows.contains(&row));
+        self.uniform.clear();
         self.streams.clear();
         self.operands.clear();
-        for Input { factors, source } in active() {
-            let first = self.operands.len();
-            self.operands.extend(factors.terms.iter().map(|term| Operand {
-                second: term.corners[1].get(i + row..).unwrap_or_default(),
-                third: term.corners[2].get(i + row + column..).unwrap_or_default(),
-                ends_factor: term.ends_factor,
-            }));
+        let mut terms = SmallVec::<[_; 16]>::new();
+        for Input { factors, source } in inputs {
+            if !source.rows.contains(&row) {
+                continue;
+            }
             let (scales, (source, stride)) = (source.scales(row), source.onward(row, column));
+            if let Some(weight) = factors.uniform(i).filter(|_| scales.is_empty()) {
+                self.uniform.push(UniformStream { source, stride, weight: V::splat(simd, weight) });
+                continue;
+            }
+            let first = self.operands.len();
+            for term in &factors.terms {
+                terms.push(term);
+                self.operands.push(Operand {
+                    second: term.corners[1].get(i + row..).unwrap_or_default(),
+                    third: term.corners[2].get(i + row + column..).unwrap_or_default(),
+                    ends_factor: term.ends_factor,
+                });
+            }
             self.streams.push(Stream { source, stride, scales, terms: first..self.operands.len() });
         }
-        let count = self.operands.len();
-        self.outer.resize(count * self.columns.div_ceil(V::LEN), V::splat(simd, W::ONE));
-        for (index, term) in active().flat_map(|input| &input.factors.terms).enumerate() {
-            let [first, .., fourth] = &term.corners;
-            let scalar = V::splat(
-                simd,
-                first.get(i).map_or(term.constant, |&letter| term.constant.times(letter)),
-            );
-            for (vector, outer) in self.outer[index..].iter_mut().step_by(count).enumerate() {
-                *outer = scalar;
-                if !fourth.is_empty() {
-                    *outer = W::times_lanes::<S>(
-                        scalar,
-                        load(simd, fourth, i + d + column + vector * V::LEN),
-                    );
-                }
+        self.outer.clear();
+        self.outer.reserve(terms.len() * self.columns.div_ceil(V::LEN));
+        for l in (i + d + column..).step_by(V::LEN).take(self.columns.div_ceil(V::LEN)) {
+            for term in &terms {
+                let (scalar, fourth) = (V::splat(simd, term.at_first_corner(i)), &term.corners[3]);
+                self.outer.push(match fourth.is_empty() {
+                    true => scalar,
+                    false => W::times_lanes::<S>(scalar, load(simd, fourth, l)),
+                });
             }
         }
     }
 }
 
+/// One vector from each of some rows.
 #[inline(always)]
-fn load<S: Simd, W: Lane>(simd: S, values: &[W], start: usize) -> W::Vector<S> {
-    W::Vector::from_slice(simd, &values[start..start + W::Vector::<S>::LEN])
+#[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
+fn load_rows<S: Simd, W: Lane, const ROWS: usize>(
+    simd: S,
+    values: &[W],
+    stride: usize,
+    [first_row, column]: [usize; 2],
+) -> [W::Vector<S>; ROWS] {
+    // With a stride that cannot overflow, one check of bounds serves all rows.
+    let stride = stride as u32 as usize;
+    let start = first_row * stride + column;
+    let window = &values[start..start + (ROWS - 1) * stride + W::Vector::<S>::LEN];
+    let mut rows = [W::Vector::splat(simd, W::ZERO); ROWS];
+    for row in 0..ROWS {
+        rows[row] = load(simd, window, row * stride);
+    }
+    rows
 }
 
 #[inline(always)]
 #[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
-fn fill_rows<S: Simd, W: Lane, const ROWS: usize>(
+fn fill_run<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
     target: &mut [W],
     stride: usize,
-    first_row: usize,
+    rows: usize,
     run: &Run<W, W::Vector<S>>,
 ) {
-    let (lanes, zero) = (W::Vector::<S>::LEN, W::Vector::splat(simd, W::ZERO));
-    let target = &mut target[first_row * stride..];
-    for (vector, column) in (0..run.columns).step_by(lanes).enumerate() {
-        let outer = &run.outer[vector * run.operands.len()..];
-        let mut sum = [zero; ROWS];
-        for stream in &run.streams {
-            let source = &stream.source[first_row * stream.stride..];
-
-            let mut product = [zero; ROWS];
-            for row in 0..ROWS {
-                product[row] = load(simd, source, row * stream.stride + column);
-            }
-            if let Some(scales) = stream.scales.get(first_row..first_row + ROWS) {
+    let (lanes, stride) = (W::Vector::<S>::LEN, stride as u32 as usize);
+    let (uniform, streams, operands) = (&run.uniform[..], &run.streams[..], &run.operands[..]);
+    for first_row in (0..rows).step_by(ROWS) {
+        let mut outer = &run.outer[..];
+        for column in (0..run.columns).step_by(lanes) {
+            // The last group overlaps the one before it. Positions are 16-bit, and saying so
+            // spares the checks for overflow.
+            let cell = [usize::from(first_row.min(rows - ROWS) as u16), usize::from(column as u16)];
+            let mut sum = [W::Vector::splat(simd, W::ZERO); ROWS];
+            for stream in streams {
+                let terms = (&operands[stream.terms.clone()], &outer[stream.terms.start..]);
+                let product = weighted_rows::<S, W, ROWS>(simd, stream, terms, cell);
                 for row in 0..ROWS {
-                    product[row] =
-                        W::times_lanes::<S>(product[row], W::Vector::splat(simd, scales[row]));
+                    sum[row] = W::plus_lanes::<S>(sum[row], product[row]);
                 }
             }
-            let mut terms =
-                run.operands[stream.terms.clone()].iter().zip(&outer[stream.terms.start..]);
-            while let Some((mut operand, &outer)) = terms.next() {
-                let mut factor = term_rows::<S, W, ROWS>(simd, operand, outer, first_row, column);
-                while !operand.ends_factor
-                    && let Some((next, &outer)) = terms.next()
-                {
-                    operand = next;
-                    let values = term_rows::<S, W, ROWS>(simd, operand, outer, first_row, column);
-                    for row in 0..ROWS {
-                        factor[row] = W::plus_lanes::<S>(factor[row], values[row]);
-                    }
-                }
+            for &UniformStream { source, stride, weight } in uniform {
+                let values = load_rows::<S, W, ROWS>(simd, source, stride, cell);
                 for row in 0..ROWS {
-                    product[row] = W::times_lanes::<S>(product[row], factor[row]);
+                    sum[row] =
+                        W::plus_lanes::<S>(sum[row], W::times_lanes::<S>(values[row], weight));
                 }
             }
+            let start = cell[0] * stride + cell[1];
+            let window = &mut target[start..start + (ROWS - 1) * stride + lanes];
             for row in 0..ROWS {
-                sum[row] = W::plus_lanes::<S>(sum[row], product[row]);
+                sum[row].store_slice(&mut window[row * stride..row * stride + lanes]);
             }
-        }
-
-        for row in 0..ROWS {
-            sum[row].store_slice(&mut target[row * stride + column..][..lanes]);
+            outer = &outer[operands.len()..];
         }
     }
+}
+
+/// A stream's values times its weight, at each of the rows from a cell on.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
+fn weighted_rows<S: Simd, W: Lane, const ROWS: usize>(
+    simd: S,
+    stream: &Stream<W>,
+    (operands, outer): (&[Operand<W>], &[W::Vector<S>]),
+    cell: [usize; 2],
+) -> [W::Vector<S>; ROWS] {
+    let mut product = load_rows::<S, W, ROWS>(simd, stream.source, stream.stride, cell);
+    if let Some(scales) = stream.scales.get(cell[0]..cell[0] + ROWS) {
+        for row in 0..ROWS {
+            product[row] = W::times_lanes::<S>(product[row], W::Vector::splat(simd, scales[row]));
+        }
+    }
+    let mut terms = operands.iter().zip(outer);
+    while let Some((mut operand, &outer)) = terms.next() {
+        let mut factor = term_rows::<S, W, ROWS>(simd, operand, outer, cell);
+        while !operand.ends_factor
+            && let Some((next, &outer)) = terms.next()
+        {
+            operand = next;
+            let values = term_rows::<S, W, ROWS>(simd, operand, outer, cell);
+            for row in 0..ROWS {
+                factor[row] = W::plus_lanes::<S>(factor[row], values[row]);
+            }
+        }
+        for row in 0..ROWS {
+            product[row] = W::times_lanes::<S>(product[row], factor[row]);
+        }
+    }
+    product
 }
 
 /// A term at each of the rows from `first_row` on.
@@ -216,11 +248,8 @@ fn term_rows<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
     operand: &Operand<W>,
     outer: W::Vector<S>,
-    first_row: usize,
-    column: usize,
+    [first_row, column]: [usize; 2],
 ) -> [W::Vector<S>; ROWS] {
-    // Positions are 16-bit. Saying so spares the checks for overflow.
-    let (first_row, column) = (usize::from(first_row as u16), usize::from(column as u16));
     let mut values = [outer; ROWS];
     if let Some(second) = operand.second.get(first_row..first_row + ROWS) {
         for row in 0..ROWS {

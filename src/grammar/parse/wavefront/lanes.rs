@@ -34,3 +34,8 @@ lane!(u32, u32s, SimdBase::min, SimdInt::saturating_add);
 // No fused multiply-add, so that every instruction set rounds alike.
 lane!(f32, f32s, std::ops::Add::add, std::ops::Mul::mul);
 lane!(f64, f64s, std::ops::Add::add, std::ops::Mul::mul);
+
+#[inline(always)]
+pub(super) fn load<S: Simd, W: Lane>(simd: S, values: &[W], start: usize) -> W::Vector<S> {
+    W::Vector::from_slice(simd, &values[start..start + W::Vector::<S>::LEN])
+}

@@ -7,13 +7,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use fearless_simd::{Simd, SimdBase, dispatch};
 use parking_lot::Mutex;
 
 use super::flow::Flow;
 use super::geometry::Place;
 use super::graph::Edge;
 use super::kernel::{self, Input};
-use super::lanes::Lane;
+use super::lanes::{Lane, load};
 use super::plan::Plan;
 use super::routes::{self, Key, Reader, Swaps};
 use super::slice::Slice;
@@ -96,10 +97,9 @@ fn compute<W: Lane>(
         let mut outside = plan.buffers.filled(region, if is_whole { W::ONE } else { W::ZERO });
         for (channel, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| edge.to == node) {
             if let Some(key) = place.outer(edge).map(|place| Key { channel, place }) {
-                store
-                    .get(key)
-                    .into_iter()
-                    .for_each(|arriving| add_shifted(&mut outside, &arriving, edge));
+                if let Some(arriving) = store.get(key) {
+                    dispatch!(plan.vectors.level, simd => add_shifted(simd, &mut outside, &arriving, edge));
+                }
                 store.forget(key);
             }
         }
@@ -125,11 +125,19 @@ fn compute<W: Lane>(
 }
 
 /// Adds each cell of `arriving` to the cell where the edge leads from it.
-fn add_shifted<W: Lane>(sum: &mut Slice<W>, arriving: &Slice<W>, edge: &Edge) {
+#[inline(always)]
+fn add_shifted<S: Simd, W: Lane>(simd: S, sum: &mut Slice<W>, arriving: &Slice<W>, edge: &Edge) {
     let ([n1, n2, n3, _], columns) = (edge.shift, &arriving.region.columns);
+    let lanes = W::Vector::<S>::LEN;
     for row in arriving.region.rows.clone() {
         let values = &arriving.onward(row, columns.start)[..columns.len()];
-        let sums = sum.onward_mut(row - n1 - n2, columns.start + n2 + n3);
-        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum = sum.plus(*value));
+        let sums = &mut sum.onward_mut(row - n1 - n2, columns.start + n2 + n3)[..columns.len()];
+        let (mut sums, mut values) = (sums.chunks_exact_mut(lanes), values.chunks_exact(lanes));
+        for (sum, value) in sums.by_ref().zip(values.by_ref()) {
+            W::plus_lanes::<S>(load(simd, sum, 0), load(simd, value, 0)).store_slice(sum);
+        }
+        for (sum, value) in sums.into_remainder().iter_mut().zip(values.remainder()) {
+            *sum = sum.plus(*value);
+        }
     }
 }

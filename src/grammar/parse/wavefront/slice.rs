@@ -13,12 +13,13 @@ const CACHE_LINE: usize = 64;
 /// Buffers come in few lengths, so that one is likely to fit again.
 const LENGTHS_PER_OCTAVE: usize = 8;
 
-/// Rows padded to whole vectors. What stands in the padding means nothing.
+/// Rows padded to whole vectors. What stands in the padding means nothing. A row of zeros stands
+/// before the first and after the last, so that a loop reads every row of its own slice alike.
 pub(super) struct Slice<W> {
     pub region: Region,
     pub stride: usize,
     buffer: Vec<W>,
-    /// Where the first row begins, on a cache line.
+    /// Where the first row begins.
     start: usize,
 }
 
@@ -46,12 +47,14 @@ impl<W: Lane> Buffers<W> {
     pub fn slice(&self, region: Region) -> Slice<W> {
         let stride = region.columns.len().next_multiple_of(self.lanes);
         // A vector that is read from the last column hangs over the end.
-        let needed = region.rows.len() * stride + self.lanes + CACHE_LINE / size_of::<W>();
+        let needed = (region.rows.len() + 2) * stride + self.lanes + CACHE_LINE / size_of::<W>();
         let length =
             needed.next_multiple_of(needed.next_power_of_two().div_ceil(2 * LENGTHS_PER_OCTAVE));
         let spare = self.spares[USER.get()].lock().get_mut(&length).and_then(Vec::pop);
-        let buffer = spare.unwrap_or_else(|| bytemuck::zeroed_vec(length));
-        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>();
+        let mut buffer = spare.unwrap_or_else(|| bytemuck::zeroed_vec(length));
+        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<W>() + stride;
+        buffer[start - stride..start].fill(W::ZERO);
+        buffer[start + region.rows.len() * stride..][..stride].fill(W::ZERO);
         Slice { region, stride, buffer, start }
     }
 
@@ -67,22 +70,22 @@ impl<W: Lane> Buffers<W> {
         }
     }
 
-    /// Frees some of the spare buffers, since lengths pass out of use.
+    /// Frees half of the spare buffers, since lengths pass out of use.
     pub fn trim(&self) {
         for pool in &self.spares {
-            pool.lock().values_mut().for_each(|spares| spares.truncate(spares.len() * 7 / 8));
+            pool.lock().values_mut().for_each(|spares| spares.truncate(spares.len() / 2));
         }
     }
 }
 
 impl<W: Lane> Slice<W> {
     fn place(&self, row: usize, column: usize) -> usize {
-        self.start
-            + (row - self.region.rows.start) * self.stride
-            + (column - self.region.columns.start)
+        let rows_from_zeros = row.wrapping_add(1) - self.region.rows.start;
+        self.start - self.stride + rows_from_zeros * self.stride + column
+            - self.region.columns.start
     }
 
-    /// The values from a cell to the end of the slice.
+    /// The values from a cell to the end of the slice. The row before row 0 is `usize::MAX`.
     #[inline(always)]
     pub fn onward(&self, row: usize, column: usize) -> &[W] {
         &self.buffer[self.place(row, column)..]

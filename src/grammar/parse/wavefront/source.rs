@@ -30,20 +30,16 @@ impl<'a, W: Lane> Source<'a, W> {
     /// The inside values where an edge leads from a place, if this rank has any.
     pub fn of(plan: &'a Plan<W>, inside: &Store<W>, edge: &Edge, place: Place) -> Option<Self> {
         let (place, [n1, n2, n3, _]) = (place.inner(edge)?, edge.shift);
-        let (rows, values) = match &plan.separable[edge.to] {
+        let (rows, zero_rows, values) = match &plan.separable[edge.to] {
             Some(tables) => {
-                (plan.geometry.region(edge.to, place)?.rows, Values::Separable(tables, place))
+                (plan.geometry.region(edge.to, place)?.rows, 0, Values::Separable(tables, place))
             }
             None => inside
                 .get(Key { channel: edge.to, place })
-                .map(|slice| (slice.region.rows.clone(), Values::Slice(slice)))?,
+                .map(|slice| (slice.region.rows.clone(), 1, Values::Slice(slice)))?,
         };
-        Some(Self {
-            values,
-            row_shift: n1 + n2,
-            column_shift: n2 + n3,
-            rows: rows.start + n1 + n2..rows.end + n1 + n2,
-        })
+        let rows = (rows.start + n1 + n2).saturating_sub(zero_rows)..rows.end + n1 + n2 + zero_rows;
+        Some(Self { values, row_shift: n1 + n2, column_shift: n2 + n3, rows })
     }
 
     /// A slice as it stands.
@@ -59,7 +55,7 @@ impl<'a, W: Lane> Source<'a, W> {
     /// The values from a cell on, and the distance from one row to the next.
     #[inline]
     pub fn onward(&self, row: usize, column: usize) -> (&[W], usize) {
-        let (row, column) = (row - self.row_shift, column + self.column_shift);
+        let (row, column) = (row.wrapping_sub(self.row_shift), column + self.column_shift);
         match &self.values {
             Values::Slice(slice) => (slice.onward(row, column), slice.stride),
             Values::Separable(tables, Place { i, d }) => {
@@ -77,12 +73,9 @@ impl<'a, W: Lane> Source<'a, W> {
         }
     }
 
-    /// The values of some cells of a row that has them.
+    /// The values from a cell to the end of its row and beyond, with the row's factor.
     #[inline]
-    pub fn row(&self, row: usize, columns: &Range<usize>) -> impl Iterator<Item = W> + Clone {
-        let scale = *self.scales(row).first().unwrap_or(&W::ONE);
-        self.onward(row, columns.start).0[..columns.len()]
-            .iter()
-            .map(move |value| value.times(scale))
+    pub fn row(&self, row: usize, column: usize) -> (&[W], W) {
+        (self.onward(row, column).0, *self.scales(row).first().unwrap_or(&W::ONE))
     }
 }

@@ -3,19 +3,27 @@
 //! The sums are in fixed point. Integers add alike in any order, so the number of ranks and
 //! threads and the width of vectors change nothing.
 
+use std::ops::{Range, RangeInclusive};
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::geometry::Place;
 use super::graph::{Edge, Graph};
-use super::lanes::Lane;
-use super::plan::Plan;
+use super::lanes::{Lane, load};
+use super::plan::{Plan, Problem};
 use super::routes::Key;
 use super::slice::Slice;
 use super::source::Source;
 use super::store::Store;
 use crate::grammar::parse::Posterior;
 use crate::grammar::rules::LinearGrammar;
-use crate::runtime::Cluster;
 
 /// A probability of 1. A billion cells that each round to nothing lose under 0.00001 in all.
 const UNIT: f64 = (1_u64 << 46) as f64;
+
+/// A cell this far above the expected total means that odds have overflowed.
+const MOST_PER_CELL: f64 = 32.0 * UNIT;
 
 /// A float that the passes can sum.
 pub(super) trait Odds: Lane + Into<f64> + PartialOrd {
@@ -35,10 +43,35 @@ impl Odds for f64 {
 }
 
 /// The posterior of one edge, by the positions of two corners of the cell that takes it.
-/// A corner paired with itself has one row.
 struct Marginal {
     corners: [usize; 2],
+    /// By the distance between the corners if both are on the second track, or else by the earlier
+    /// one; then by the later one. So the cells of a slice's row lie side by side.
     sums: Vec<u64>,
+}
+
+impl Marginal {
+    /// Adds the cells of a row from some corners on, and `total` is their sum.
+    #[inline(always)]
+    fn add(&mut self, positions: usize, cell: [usize; 4], amounts: &[u64], total: u64) {
+        let [one, other] = self.corners;
+        let row = if one == other || one >= 2 { cell[other] - cell[one] } else { cell[one] };
+        let sums = &mut self.sums[row * positions + cell[other]..];
+        for (sum, &amount) in
+            sums.iter_mut().zip(if other >= 2 { amounts } else { std::slice::from_ref(&total) })
+        {
+            *sum = sum.wrapping_add(amount);
+        }
+    }
+
+    /// The positions of the two corners of each cell that has something, with how much.
+    fn cells(&self, positions: usize) -> impl Iterator<Item = ([usize; 2], u64)> {
+        let ([one, other], sums) = (self.corners, self.sums.iter().enumerate());
+        sums.filter(|&(_, &amount)| amount > 0).map(move |(place, &amount)| {
+            let (row, later) = (place / positions, place % positions);
+            ([if one == other || one >= 2 { later - row } else { row }, later], amount)
+        })
+    }
 }
 
 pub(super) struct Tally {
@@ -49,6 +82,8 @@ pub(super) struct Tally {
     marginals: Vec<Vec<Marginal>>,
     /// The posterior of reaching a separable node, as every parse does once.
     ended: u64,
+    /// Scratch space for one row.
+    amounts: Vec<u64>,
 }
 
 /// Each pair of corners that an edge marks, with the letters written at the two before the mark.
@@ -68,7 +103,7 @@ fn marks<'a>(
 }
 
 impl Tally {
-    /// An empty tally for a sequence whose parses have odds of `total` in all.
+    /// An empty tally for a sequence whose parses have odds of about `total` in all.
     pub fn new(grammar: &LinearGrammar, graph: &Graph, length: usize, total: f64) -> Self {
         let positions = length + 1;
         let marginals = |edge| {
@@ -86,6 +121,7 @@ impl Tally {
             scale: UNIT / total,
             marginals: graph.edges.iter().map(marginals).collect(),
             ended: 0,
+            amounts: vec![0; positions],
         }
     }
 
@@ -98,57 +134,98 @@ impl Tally {
         inside: &Store<W>,
     ) {
         let (graph, columns) = (plan.geometry.graph, &leaving.region.columns);
-        let (edge, least) = (&graph.edges[channel], W::nearest(0.5 / self.scale));
+        let (edge, least) = (&graph.edges[channel], W::nearest(0.49 / self.scale));
         let ends = graph.nodes[edge.to].is_separable;
         let Some(inner) =
             (ends || edge.is_marked).then(|| Source::of(plan, inside, edge, place)).flatten()
         else {
             return;
         };
-        for row in leaving.region.rows.clone() {
-            let pairs = leaving.onward(row, columns.start).iter().zip(inner.row(row, columns));
-            let odds = pairs.map(|(&leaving, inner)| leaving.times(inner));
-            // Nearly every row is negligible, and this test runs on vectors.
-            if !odds.clone().fold(false, |any, odds| any | (odds >= least)) {
-                continue;
+        let Place { i, d } = place;
+        dispatch!(plan.vectors.level, simd => for row in leaving.region.rows.clone() {
+            let (outer, inner) = (leaving.onward(row, columns.start), inner.row(row, columns.start));
+            let cells = weighty_cells(simd, (outer, inner), columns.len(), least);
+            if !cells.is_empty() {
+                let column = columns.start + cells.start;
+                let odds = outer[cells.clone()].iter().zip(&inner.0[cells]);
+                let odds = odds.map(|(&outer, &value)| outer.times(value.times(inner.1)).into());
+                self.add_row(channel, ends, [i, i + row, i + row + column, i + d + column], odds);
             }
-            for (column, odds) in columns.clone().zip(odds).filter(|&(_, odds)| odds >= least) {
-                let amount = (odds.into() * self.scale + 0.5) as i64 as u64;
-                self.ended = self.ended.saturating_add(if ends { amount } else { 0 });
-                let cell =
-                    [place.i, place.i + row, place.i + row + column, place.i + place.d + column];
-                for Marginal { corners: [one, other], sums } in &mut self.marginals[channel] {
-                    let sum = &mut sums
-                        [if one == other { 0 } else { cell[*one] * self.positions } + cell[*other]];
-                    *sum = sum.wrapping_add(amount);
-                }
-            }
+        });
+    }
+
+    /// Adds the odds of taking an edge at the cells of a row from some corners on.
+    #[inline(always)]
+    fn add_row(
+        &mut self,
+        edge: usize,
+        ends: bool,
+        cell: [usize; 4],
+        odds: impl ExactSizeIterator<Item = f64>,
+    ) {
+        let (amounts, mut total, mut is_lost) = (&mut self.amounts[..odds.len()], 0, false);
+        for (amount, odds) in amounts.iter_mut().zip(odds) {
+            *amount = rounded(odds * self.scale);
+            total = amount.wrapping_add(total);
+            is_lost |= !(0.0..MOST_PER_CELL).contains(&(odds * self.scale));
+        }
+        let ended = if is_lost { u64::MAX } else { u64::from(ends) * total };
+        self.ended = self.ended.saturating_add(ended);
+        for marginal in &mut self.marginals[edge] {
+            marginal.add(self.positions, cell, amounts, total);
         }
     }
 
-    /// Joins the tallies of all threads and ranks, unless odds were lost on the way. Collective.
+    /// Joins the tallies of all threads and ranks, if the odds of all parses, over the total that
+    /// the tallies were given, are as `expected`. Collective.
     pub fn join(
         tallies: &[Self],
-        grammar: &LinearGrammar,
-        graph: &Graph,
-        length: usize,
-        cluster: &Cluster,
+        Problem { grammar, graph, codes, cluster, .. }: Problem,
+        expected: RangeInclusive<f64>,
     ) -> Option<Posterior> {
-        let mut sums = vec![0_u64; length * length + 1];
+        let length = codes.len();
+        let mut sums = vec![0_u64; length * length];
         for tally in tallies {
-            graph
-                .edges
-                .iter()
-                .zip(&tally.marginals)
-                .for_each(|(edge, marginals)| spread(grammar, edge, marginals, length, &mut sums));
-            sums[length * length] += tally.ended.min(2 * UNIT as u64);
+            for (edge, marginals) in graph.edges.iter().zip(&tally.marginals) {
+                spread(grammar, edge, marginals, length, &mut sums);
+            }
         }
         cluster.sums(&mut sums);
-        let mut matrix: Vec<f64> = sums.into_iter().map(|sum| sum as f64 / UNIT).collect();
-        let is_whole = matrix.pop().is_some_and(|ended| (ended - 1.0).abs() < 1e-3)
+        let ended = tallies.iter().map(|tally| tally.ended).fold(0, u64::saturating_add);
+        let ended = cluster.gather(ended).into_iter().fold(0, u64::saturating_add) as f64;
+        let matrix: Vec<f64> = sums.into_iter().map(|sum| sum as f64 / ended).collect();
+        let is_whole = expected.contains(&(ended / UNIT))
             && matrix.iter().all(|&probability| probability < 1.001);
         is_whole.then_some(Posterior { length, matrix })
     }
+}
+
+/// The stretch of a row outside which all odds are below `least`. It is empty for most rows.
+#[inline(always)]
+fn weighty_cells<S: Simd, W: Odds>(
+    simd: S,
+    (outer, (inner, scale)): (&[W], (&[W], W)),
+    columns: usize,
+    least: W,
+) -> Range<usize> {
+    let (lanes, [scale, least]) =
+        (W::Vector::<S>::LEN, [W::Vector::splat(simd, scale), W::Vector::splat(simd, least)]);
+    let (mut start, mut end) = (columns, 0);
+    for column in (0..columns).step_by(lanes) {
+        let inner = W::times_lanes::<S>(load(simd, inner, column), scale);
+        // What is not a number fails this test too.
+        if !W::times_lanes::<S>(load(simd, outer, column), inner).simd_lt(least).all_true() {
+            (start, end) = (start.min(column), column + lanes);
+        }
+    }
+    start..end.min(columns)
+}
+
+/// The nearest whole number to one below 2^52. Unlike a cast, this runs on vectors.
+#[inline(always)]
+fn rounded(value: f64) -> u64 {
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
 }
 
 /// Moves an edge's marginals to the residues that each of its marks falls on.
@@ -159,7 +236,7 @@ fn spread(
     length: usize,
     sums: &mut [u64],
 ) {
-    for (corners @ [one, other], written) in marks(grammar, edge) {
+    for (corners, written) in marks(grammar, edge) {
         let residue = |side: usize, position: usize| {
             if corners[side].is_multiple_of(2) {
                 position + written[side]
@@ -167,13 +244,9 @@ fn spread(
                 position - written[side] - 1
             }
         };
-        let cells = marginals
-            .iter()
-            .filter(|marginal| marginal.corners == corners)
-            .flat_map(|marginal| marginal.sums.iter().enumerate());
-        for (place, &amount) in cells.filter(|&(_, &amount)| amount > 0) {
-            let j = residue(1, place % (length + 1));
-            let i = if one == other { j } else { residue(0, place / (length + 1)) };
+        let own = marginals.iter().filter(|marginal| marginal.corners == corners);
+        for ([one, other], amount) in own.flat_map(|marginal| marginal.cells(length + 1)) {
+            let (i, j) = (residue(0, one), residue(1, other));
             sums[i * length + j] = sums[i * length + j].wrapping_add(amount);
         }
     }

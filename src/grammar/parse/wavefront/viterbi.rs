@@ -137,11 +137,10 @@ fn pass<W: Lane + Into<u32> + TryFrom<u32>>(
             let source =
                 Source::of(&plan, &inside.store, edge, Place { i, d: trace.cell.letters() });
             let source = source.filter(|source| source.rows.contains(&(j - i)));
-            u64::from(
-                source
-                    .and_then(|source| source.row(j - i, &(k - j..k - j + 1)).next())
-                    .map_or(NEVER, widen),
-            )
+            u64::from(source.map_or(NEVER, |source| {
+                let (values, scale) = source.row(j - i, k - j);
+                widen(values[0].times(scale))
+            }))
         };
         let mut rests: Vec<u64> = ways.iter().map(held).collect();
         cluster.minima(&mut rests);
