@@ -120,7 +120,7 @@ impl GrammarPredictor {
             grammars: Some(self.library.size()),
             max_e_value: self.most_e_value,
             sheetgram: Some(crate::VERSION.into()),
-            ..Record::new(sequence, pairing)
+            ..Record::new(sequence, pairing).with_sheets()
         };
         let empty = || Ok(stamped(&Pairing::default()));
         let Some(Hit { index, member, parse }) = self.best_hit(&codes, &bounds, cluster)? else {

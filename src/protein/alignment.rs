@@ -79,7 +79,7 @@ impl Alignment {
         // A long homolog can share more words than a short query, which usually comes first.
         [likeliest, 0].into_iter().find_map(|index| {
             let (columns, residues) = self.rows[index].residues();
-            let pairs = pairwise::paired_positions(codes, &residues);
+            let pairs = pairwise::paired_positions(codes, &residues, pairwise::Ends::Overlap);
             let equal = pairs.iter().filter(|&&(x, y)| codes[x] == residues[y]).count();
             let is_query = pairs.len() >= LEAST_QUERY_OVERLAP.min(codes.len())
                 && equal as f64 >= LEAST_QUERY_IDENTITY * pairs.len() as f64;

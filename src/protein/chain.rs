@@ -9,6 +9,8 @@ pub struct Chain {
     pub name: String,
     /// The residues, named by entry and chain, such as `1fasA`.
     pub sequence: Sequence,
+    /// The file's own number of each residue, with any insertion code, if it has them.
+    pub residue_numbers: Option<Vec<String>>,
     /// DSSP's E and B residues, and its bridges within this chain.
     pub pairing: Pairing,
     /// Strand residues that have a partner in another chain.
@@ -30,6 +32,7 @@ impl Chain {
         Self {
             name,
             sequence,
+            residue_numbers: None,
             pairing,
             bonded_outside,
             interchain_bridges,
@@ -62,6 +65,9 @@ pub struct InterchainBridge {
     pub chain: String,
     /// The residue of the other chain.
     pub j: usize,
+    /// That residue's number in the file.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub residue_number: String,
     /// How their strands run.
     pub orientation: Orientation,
 }

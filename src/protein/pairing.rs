@@ -173,6 +173,17 @@ impl Pairing {
         all_fit
     }
 
+    /// The same strands with the bridges that make sheets: none that is alone between its two strands,
+    /// and a stand-in for each of `pairs` that has none.
+    pub fn in_sheets(&self, pairs: impl IntoIterator<Item = StrandPair>) -> Self {
+        let ladders = self.ladders(&self.bridges, |&bridge| bridge);
+        let joining = ladders.values().filter(|ladder| ladder.len() > 1).flatten();
+        let bridges = joining.map(|&&bridge| bridge).collect();
+        let mut in_sheets = Self { strands: self.strands.clone(), bridges };
+        in_sheets.add_stand_ins(pairs.into_iter().filter(|pair| !ladders.contains_key(pair)));
+        in_sheets
+    }
+
     /// Every pair of strands that has a bridge.
     pub fn strand_pairs(&self) -> BTreeSet<StrandPair> {
         self.bridges.iter().filter_map(|bridge| self.pair_of(bridge)).dedup().collect()

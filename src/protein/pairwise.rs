@@ -6,14 +6,65 @@ const GAP_OPEN: i32 = -10;
 /// Unobserved loops can be long, so length must cost little beside a few matched residues.
 const GAP_EXTEND: i32 = -1;
 
+/// The table has a byte for each two residues.
+const MOST_CELLS: usize = 1 << 29;
+/// A variant has this share of its residues in common with the protein.
+const LEAST_IDENTITY: f64 = 0.7;
+/// Unrelated constructs share tags and linkers, which are shorter.
+const SURE_OVERLAP: usize = 50;
+
+const START: u8 = 0;
 const FROM_DIAGONAL: u8 = 1;
 const FROM_GAP_IN_SECOND: u8 = 2;
 const FROM_GAP_IN_FIRST: u8 = 3;
 const EXTENDS_IN_SECOND: u8 = 4;
 const EXTENDS_IN_FIRST: u8 = 8;
 
-/// The paired positions of the best alignment with affine gaps and free ends (Gotoh 1982).
-pub(super) fn paired_positions(first: &[u8], second: &[u8]) -> Vec<(usize, usize)> {
+/// The positions that two forms of one protein have in common, such as the whole protein, a tagged
+/// one, a variant, or what a crystal shows. The error says why there are none.
+pub fn shared_positions(first: &[u8], second: &[u8]) -> Result<Vec<(usize, usize)>, String> {
+    let is_alike = |pairs: &[(usize, usize)], identity: f64| {
+        let equal = pairs.iter().filter(|&&(x, y)| first[x] == second[y]).count();
+        equal as f64 >= identity * pairs.len() as f64
+    };
+    let side_by_side = Vec::from_iter((0..first.len()).map(|at| (at, at)));
+    if first == second || (first.len() == second.len() && is_alike(&side_by_side, 0.99)) {
+        return Ok(side_by_side);
+    }
+    if first.len().saturating_mul(second.len()) > MOST_CELLS {
+        let (length, most) = (first.len(), MOST_CELLS / first.len());
+        return Err(format!(
+            "its {length} residues can be aligned with up to {most}; compare it a part at a time"
+        ));
+    }
+    let mut pairs = paired_positions(first, second, Ends::Local);
+    if pairs.len() < SURE_OVERLAP.min(first.len().min(second.len()).div_ceil(2)).max(1)
+        || !is_alike(&pairs, LEAST_IDENTITY)
+    {
+        return Err("the two are not forms of one protein".into());
+    }
+    // A change in the last few residues is no tag.
+    let ((x, y), (last_x, last_y)) = (pairs[0], pairs[pairs.len() - 1]);
+    if x == y && x <= 2 {
+        pairs.splice(..0, (0..x).zip(0..y));
+    }
+    if first.len() - last_x == second.len() - last_y && first.len() - last_x <= 3 {
+        pairs.extend((last_x + 1..first.len()).zip(last_y + 1..));
+    }
+    Ok(pairs)
+}
+
+/// Where an alignment may start and end.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ends {
+    /// At an end of either sequence.
+    Overlap,
+    /// Anywhere, so that each may have a tag of its own.
+    Local,
+}
+
+/// The paired positions of the best alignment with affine gaps (Gotoh 1982).
+pub(super) fn paired_positions(first: &[u8], second: &[u8], ends: Ends) -> Vec<(usize, usize)> {
     if first == second {
         return (0..first.len()).map(|position| (position, position)).collect();
     }
@@ -38,9 +89,11 @@ pub(super) fn paired_positions(first: &[u8], second: &[u8]) -> Vec<(usize, usize
             let (score, source) = (paired, FROM_DIAGONAL)
                 .max((gap_in_second[y], FROM_GAP_IN_SECOND))
                 .max((gap_in_first, FROM_GAP_IN_FIRST));
+            let (score, source) =
+                if ends == Ends::Local && score <= 0 { (0, START) } else { (score, source) };
             diagonal = std::mem::replace(&mut best[y], score);
             moves[x * width + y] = step | source;
-            if x == first.len() || y == second.len() {
+            if ends == Ends::Local || x == first.len() || y == second.len() {
                 end = end.max((score, x, y));
             }
         }
@@ -55,6 +108,7 @@ fn trace(moves: &[u8], width: usize, mut x: usize, mut y: usize) -> Vec<(usize, 
         let step = moves[x * width + y];
         let source = open_gap.unwrap_or(step & 3);
         let extends = match source {
+            START => break,
             FROM_GAP_IN_SECOND => {
                 x -= 1;
                 EXTENDS_IN_SECOND
@@ -81,7 +135,7 @@ mod tests {
 
     #[test]
     fn steps_over_missing_ends_and_loops() {
-        let pairs = paired_positions(b"HHMKVLITGAWDEFRNQPSYC", b"MKVLITGARNQPSYCEE");
+        let pairs = paired_positions(b"HHMKVLITGAWDEFRNQPSYC", b"MKVLITGARNQPSYCEE", Ends::Overlap);
         let expected: Vec<_> = (2..10).chain(14..21).zip(0..).collect();
         assert_eq!(pairs, expected);
     }

@@ -40,8 +40,22 @@ pub struct Assembled {
     pub bridges: BTreeMap<Bridge, f32>,
     /// Some may have no bridges.
     pub pairs: BTreeMap<StrandPair, f32>,
-    /// Each with the log-odds of all its pairs being real, if those were independent.
-    pub sheets: Vec<(Sheet, f32)>,
+    pub sheets: Vec<SheetPairs>,
+}
+
+/// The pairs of strands that make a sheet, with their probabilities.
+pub struct SheetPairs(pub Vec<(StrandPair, f32)>);
+
+impl SheetPairs {
+    /// The log-odds that all are real, if they were independent.
+    pub fn log_odds(&self) -> f32 {
+        logit(self.probabilities().product())
+    }
+
+    pub fn probabilities(&self) -> impl Iterator<Item = f32> {
+        let Self(pairs) = self;
+        pairs.iter().map(|&(_, probability)| probability)
+    }
 }
 
 /// What the ladders so far leave of each residue.
@@ -106,18 +120,12 @@ pub fn assemble(probabilities: &Probabilities, codes: &[u8], threshold: f32) -> 
             pairs.insert(pair, probability);
         }
     }
-    let mut laid_out = pairing.clone();
-    laid_out.add_stand_ins(pairs.keys().copied());
-    let with_odds = |sheet: Sheet| {
-        let product = sheet.own_pairs(&pairs).map(|(_, probability)| probability).product();
-        (sheet, logit(product))
-    };
-    // A lone bridge, whose strands have one residue each, is no sheet.
-    let is_sheet =
-        |sheet: &Sheet| sheet.strands.iter().any(|placed| pairing.strands[placed.strand].len() > 1);
+    let in_sheets = pairing.in_sheets(pairs.keys().copied());
+    let joining = in_sheets.strand_pairs().into_iter().map(|pair| (pair, pairs[&pair])).collect();
+    let own_pairs = |sheet: &Sheet| sheet.own_pairs(&joining).collect();
     Assembled {
         states: states(probabilities, &pairing),
-        sheets: laid_out.sheets().into_iter().filter(is_sheet).map(with_odds).collect(),
+        sheets: in_sheets.sheets().iter().map(own_pairs).map(SheetPairs).collect(),
         pairing,
         bridges,
         pairs,

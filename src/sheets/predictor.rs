@@ -9,11 +9,11 @@ use super::network::{Model, Probabilities};
 use super::templates::{TemplateHit, TemplateSearch, Templates};
 use crate::error::{Error, require};
 use crate::esm::Precision;
-use crate::formats::record::{Record, RecordPair, RecordSheet, RecordTemplate};
+use crate::formats::record::{Record, RecordPair, RecordTemplate};
 use crate::formats::structures::pdb_id;
 use crate::nn::logistic::Curve;
 use crate::numbers;
-use crate::protein::{Sequence, Sheet};
+use crate::protein::Sequence;
 use crate::runtime::{Cluster, Resources};
 use crate::wording::counted;
 
@@ -172,20 +172,23 @@ fn record(
     Assembled { states, pairing, bridges, pairs, sheets }: &Assembled,
     sheet_curve: Curve,
 ) -> Record {
-    let sheet = |(sheet, log_odds): &(Sheet, f32)| {
-        let least = sheet.own_pairs(pairs).map(|(_, probability)| probability).fold(1.0, f32::min);
-        let probability = least.min(sheet_curve.probability(*log_odds) as f32);
-        RecordSheet { probability: Some(rounded(probability)), ..RecordSheet::new(sheet) }
-    };
+    let helix = |(&strand, &helix): (&f32, &f32)| rounded((1.0 - strand) * helix);
     let mut record = Record {
         states: states.iter().map(|state| state.letter()).collect(),
         strand_pairs: Some(
-            pairs.iter().map(|(&pair, &p)| RecordPair::new(pair, rounded(p))).collect(),
+            pairs.iter().map(|(&pair, &p)| RecordPair::new(pair, Some(rounded(p)))).collect(),
         ),
-        sheets: Some(sheets.iter().map(sheet).collect()),
+        helix_probabilities: Some(
+            probabilities.strands.iter().zip(&probabilities.helices).map(helix).collect(),
+        ),
         strand_probabilities: Some(probabilities.strands.iter().copied().map(rounded).collect()),
         ..Record::new(sequence, pairing)
-    };
+    }
+    .with_sheets();
+    for (sheet, pairs) in record.sheets.iter_mut().flatten().zip(sheets) {
+        let together = sheet_curve.probability(pairs.log_odds()) as f32;
+        sheet.probability = Some(rounded(pairs.probabilities().fold(together, f32::min)));
+    }
     for (bridge, &probability) in record.bridges.iter_mut().zip(bridges.values()) {
         bridge.probability = Some(rounded(probability));
     }

@@ -51,7 +51,7 @@ fn random_beliefs_give_sheets_that_could_exist() {
             block.ladder = [(); 2].map(|()| rng.f32().powi(2));
         }
         let codes = Vec::from_iter(random.strands.iter().map(|_| code(b"VVVP"[rng.usize(..4)])));
-        let Assembled { pairing, pairs, sheets, .. } = assemble(&random, &codes, 0.3);
+        let Assembled { pairing, pairs, .. } = assemble(&random, &codes, 0.3);
         let mut partners: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for bridge in &pairing.bridges {
             for (own, other) in [(bridge.i, bridge.j), (bridge.j, bridge.i)] {
@@ -62,7 +62,9 @@ fn random_beliefs_give_sheets_that_could_exist() {
             }
         }
         assert!(!partners.is_empty());
-        let sheets = Vec::from_iter(sheets.into_iter().map(|(sheet, _)| sheet));
+        let mut laid_out = pairing.clone();
+        laid_out.add_stand_ins(pairs.keys().copied());
+        let sheets = laid_out.sheets();
         assert!(sheets.iter().all(|sheet| sheet.shape != SheetShape::Tangled), "{seed}");
         assert!(pairs.keys().map(|pair| (pair.first, pair.second)).all_unique(), "{seed}");
         let placed: BTreeMap<usize, _> =
@@ -72,10 +74,7 @@ fn random_beliefs_give_sheets_that_could_exist() {
         for pair in pairs.keys() {
             let rungs = ladders.remove(pair).unwrap_or_default();
             let is_parallel = pair.orientation == Orientation::Parallel;
-            let Some((one, other)) = placed.get(&pair.first).zip(placed.get(&pair.second)) else {
-                assert_eq!(pairing.strands[pair.first].len(), 1, "{seed}");
-                continue;
-            };
+            let (one, other) = (placed[&pair.first], placed[&pair.second]);
             assert_eq!(one.points_up == other.points_up, is_parallel, "{seed}");
             let apart = one.place.abs_diff(other.place);
             assert!(apart == 1 || (has_barrel && apart >= 4), "{seed}");
@@ -165,7 +164,7 @@ fn likely_strands_and_pairs_are_reported_without_a_likely_register() {
     probabilities.blocks[0].ladder = [0.7, 0.1];
     let Assembled { pairing, pairs, sheets, .. } = with_valines(&probabilities, 0.5);
     assert_eq!((pairing.bridges.len(), Vec::from_iter(pairs.into_values())), (0, vec![0.7]));
-    assert_eq!(sheets[0].0.strands.len(), 2);
+    assert_eq!(sheets[0].probabilities().collect_vec(), [0.7]);
 }
 
 #[test]

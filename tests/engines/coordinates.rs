@@ -79,7 +79,15 @@ fn the_ways_of_writing_one_structure_agree() {
             }),
         ),
     ] {
-        assert!(chains(&text) == chains(ATOMS), "{name}");
+        let unnumbered = |text: &str| {
+            let mut all = chains(text);
+            for chain in &mut all {
+                chain.residue_numbers = None;
+                chain.interchain_bridges.iter_mut().for_each(|own| own.residue_number.clear());
+            }
+            all
+        };
+        assert!(unnumbered(&text) == unnumbered(ATOMS), "{name}");
     }
     let unnamed = [d, e]
         .map(|chain| chain.lines().map(|line| with(line, 21, " ") + "\n").collect::<String>());

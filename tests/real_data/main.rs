@@ -8,6 +8,7 @@ mod models;
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "these tests need only part of it")]
 mod support;
+mod topologies;
 
 use support::Scratch;
 

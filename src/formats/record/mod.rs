@@ -2,11 +2,11 @@
 //! ranges include both ends.
 
 mod parts;
+mod sheets;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::BufRead;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 pub use parts::{RecordBridge, RecordPair, RecordSheet, RecordTemplate};
@@ -16,9 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::{FormatError, input, structures};
 use crate::error::{Error, require};
 use crate::numbers::decimals;
-use crate::protein::{
-    Bridge, Chain, InterchainBridge, Pairing, Sequence, Sheet, State, StrandPair,
-};
+use crate::protein::{Bridge, Chain, InterchainBridge, Pairing, Sequence, State};
 
 /// One sequence with its strands and bridges, as `--format jsonl` writes it. Positions count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +29,9 @@ pub struct Record {
     pub description: String,
     /// Its residues.
     pub sequence: String,
+    /// The number that a structure's file gives each residue, with any insertion code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub residue_numbers: Option<Vec<String>>,
     /// For each residue, H for helix, E for strand or C for neither. A true record may have `?`
     /// where a residue was not observed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +58,9 @@ pub struct Record {
     /// For each residue of the sequence, the probability that it is in a strand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strand_probabilities: Option<Vec<f64>>,
+    /// The same for a helix.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub helix_probabilities: Option<Vec<f64>>,
     /// For each strand, the mean probability of its residues.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_strand_probabilities: Option<Vec<f64>>,
@@ -66,6 +70,9 @@ pub struct Record {
     /// The strands side by side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sheets: Option<Vec<RecordSheet>>,
+    /// The motifs that its sheets have, such as `hairpin`, `greek-key` and `barrel-8`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motifs: Option<Vec<String>>,
     /// The known structures that the model had as evidence, the best first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub templates: Option<Vec<RecordTemplate>>,
@@ -128,8 +135,10 @@ impl Record {
             states: chain.states().into_iter().map(State::letter).collect(),
             interchain_bridges: chain.interchain_bridges.iter().map(from_one).collect(),
             sheetgram: Some(crate::VERSION.into()),
+            residue_numbers: chain.residue_numbers.clone(),
             ..Self::new(&chain.sequence, &chain.pairing)
         }
+        .with_sheets()
     }
 
     /// The chain that it describes.
@@ -148,6 +157,7 @@ impl Record {
         let sequence = Sequence { description: self.description.clone(), ..sequence };
         Ok(Chain {
             interchain_bridges: self.interchain_bridges.iter().map(from_zero).collect(),
+            residue_numbers: self.residue_numbers.clone(),
             ..Chain::new(sequence, self.pairing(), self.in_helices())
         })
     }
@@ -214,31 +224,17 @@ impl Record {
         runs.into_iter().map(|run| [run.start + 1, run.end]).collect()
     }
 
-    /// The pairs of strands, with and without bridges.
-    pub(crate) fn pairs(&self) -> BTreeSet<StrandPair> {
-        self.ladders().into_keys().collect()
+    /// What to call the residue at a position: its number in the structure's file, if it has one.
+    pub(crate) fn number(&self, position: usize) -> String {
+        let own = self.residue_numbers.as_ref().and_then(|numbers| numbers.get(position - 1));
+        own.cloned().unwrap_or_else(|| position.to_string())
     }
 
-    /// The bridges between each two strands that pair, in order. There may be none.
-    pub(crate) fn ladders(&self) -> BTreeMap<StrandPair, Vec<&RecordBridge>> {
-        let mut ladders = self.pairing().ladders(&self.bridges, RecordBridge::counted_from_zero);
-        for pair in self.strand_pairs.iter().flatten() {
-            ladders.entry(pair.counted_from_zero()).or_default();
-        }
-        ladders
-    }
-
-    /// The sheets that all its pairs of strands make.
-    pub(crate) fn layout(&self) -> Vec<Sheet> {
-        let mut pairing = self.pairing();
-        pairing.add_stand_ins(self.pairs());
-        pairing.sheets()
-    }
-
-    /// The probability of a pair of strands, where it was computed.
-    pub(crate) fn pair_probability(&self, pair: StrandPair) -> Option<f64> {
-        let is_same = |other: &&RecordPair| **other == RecordPair::new(pair, other.probability);
-        Some(self.strand_pairs.as_ref()?.iter().find(is_same)?.probability)
+    /// Whether any of those differs from its position.
+    pub(crate) fn has_own_numbers(&self) -> bool {
+        (1_usize..)
+            .zip(self.residue_numbers.iter().flatten())
+            .any(|(at, number)| number.parse() != Ok(at))
     }
 
     /// Reads a file of JSON Lines or one JSON array, gzipped or not.
@@ -248,9 +244,25 @@ impl Record {
 
     /// The true sheets of each protein chain of a PDB, mmCIF, DSSP, HSSP or BetaSheet file.
     pub fn of_structure(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let entry = structures::read_file(path.as_ref(), None)?;
-        let chains = entry.usable_chains(path.as_ref(), |omission| log::warn!("{omission}"));
-        Ok(chains.iter().map(Self::of_chain).collect())
+        Ok(Self::of_entry(structures::read_file(path.as_ref(), None)?, path.as_ref()))
+    }
+
+    /// The records of a file, or the true sheets of a structure, or those of each file in a folder.
+    pub(crate) fn read_truths(path: &Path) -> Result<Vec<Self>, Error> {
+        let of_file = |file: PathBuf| {
+            let mut text = input::open(&file)?;
+            let start = text.fill_buf().map_err(|error| Error::file(&file, error))?;
+            if matches!(start.trim_ascii_start(), [] | [b'{' | b'[', ..]) {
+                return read(text).map_err(|error| Error::file(&file, error));
+            }
+            Ok(Self::of_entry(structures::read_from(&file, text, None)?, &file))
+        };
+        input::files_at(path)?.into_iter().map(of_file).flatten_ok().collect()
+    }
+
+    fn of_entry(entry: structures::Entry, file: &Path) -> Vec<Self> {
+        let chains = entry.usable_chains(file, |omission| log::warn!("{omission}"));
+        chains.iter().map(Self::of_chain).collect()
     }
 
     /// Fails unless the strands are in order and every position is in the sequence.
@@ -294,11 +306,14 @@ impl Record {
             self.strand_pairs.iter().flatten().all(|pair| pair.first < pair.second),
             "record {id}: the first strand of a pair must come before the second"
         );
-        let count = self.strand_probabilities.as_ref().map_or(length, Vec::len);
-        require!(
-            count == length,
-            "record {id}: {length} residues have {count} strand probabilities"
-        );
+        for (count, what) in [
+            (self.strand_probabilities.as_ref().map(Vec::len), "strand probabilities"),
+            (self.helix_probabilities.as_ref().map(Vec::len), "helix probabilities"),
+            (self.residue_numbers.as_ref().map(Vec::len), "residue numbers"),
+        ] {
+            let count = count.unwrap_or(length);
+            require!(count == length, "record {id}: {length} residues have {count} {what}");
+        }
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protein::{Bridge, Orientation, Sheet, SheetShape, StrandPair};
+use crate::protein::{Bridge, Orientation, Sheet, StrandPair, Topology};
 
 /// Two strands that pair, by their places in the record's list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,20 +14,21 @@ pub struct RecordPair {
     pub second: usize,
     /// How they run.
     pub orientation: Orientation,
-    /// The probability that they pair so, in any register.
-    pub probability: f64,
+    /// The probability that they pair so, in any register, where it was computed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<f64>,
 }
 
 impl RecordPair {
     /// The same pair, counted from 1.
     pub(crate) fn new(
         StrandPair { first, second, orientation }: StrandPair,
-        probability: f64,
+        probability: Option<f64>,
     ) -> Self {
         Self { first: first + 1, second: second + 1, orientation, probability }
     }
 
-    pub(super) fn counted_from_zero(&self) -> StrandPair {
+    pub(crate) fn counted_from_zero(&self) -> StrandPair {
         StrandPair { first: self.first - 1, second: self.second - 1, orientation: self.orientation }
     }
 }
@@ -56,8 +57,11 @@ pub struct RecordSheet {
     pub columns: Vec<usize>,
     /// `+` or `-` for each. Strands with the same sign run the same way.
     pub directions: String,
-    /// Whether the two edges are joined.
+    /// Whether its strands close into a barrel.
     pub barrel: bool,
+    /// Its wiring, such as `2-1+4+3-`, which is the same for all sheets that are wired alike.
+    #[serde(default)]
+    pub topology: String,
     /// The probability that all its pairs of strands are real, in any register.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probability: Option<f64>,
@@ -65,7 +69,7 @@ pub struct RecordSheet {
 
 impl RecordSheet {
     /// The same sheet, counted from 1.
-    pub(crate) fn new(Sheet { strands, shape }: &Sheet) -> Self {
+    pub(crate) fn new(Sheet { strands, .. }: &Sheet, topology: Topology) -> Self {
         Self {
             order: strands.iter().map(|placed| placed.strand + 1).collect(),
             columns: strands.iter().map(|placed| placed.place + 1).collect(),
@@ -73,7 +77,8 @@ impl RecordSheet {
                 .iter()
                 .map(|placed| if placed.points_up { '+' } else { '-' })
                 .collect(),
-            barrel: *shape == SheetShape::Barrel,
+            barrel: topology.barrel.is_some(),
+            topology: topology.spelling,
             probability: None,
         }
     }

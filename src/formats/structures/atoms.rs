@@ -91,8 +91,7 @@ impl Atoms {
         let mut left_out = Vec::from_iter(self.has_more_models.then_some(Omission::Models));
         let chains = self.chains();
         for (name, residues) in &chains {
-            let whole =
-                residues.iter().filter_map(|residue| Some((residue.letter(), residue.backbone()?)));
+            let whole = residues.iter().filter_map(|residue| Some((residue, residue.backbone()?)));
             let partial = residues.iter().filter(|residue| residue.backbone().is_none());
             let (whole, partial) = (Vec::from_iter(whole), Vec::from_iter(partial));
             let name = name.clone();
@@ -102,9 +101,10 @@ impl Atoms {
                 continue;
             }
             for run in whole.chunk_by(|(_, one), (_, next)| one.leads_to(next)) {
-                rows.extend(run.iter().map(|&(letter, backbone)| Residue {
+                rows.extend(run.iter().map(|&(residue, backbone)| Residue {
+                    author_number: residue.number.concat(),
                     chain: name.clone(),
-                    letter: Some(letter),
+                    letter: Some(residue.letter()),
                     position: Some(backbone.alpha_carbon),
                     ..Residue::default()
                 }));

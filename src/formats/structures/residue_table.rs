@@ -29,6 +29,8 @@ const WIDE_COLUMNS: [Range<usize>; 5] = [0..5, 5..15, 15..26, 37..48, 48..59];
 #[derive(Default)]
 pub struct Residue {
     pub number: i64,
+    /// The number that the structure gives it, with any insertion code. It may be empty.
+    pub author_number: String,
     pub chain: String,
     /// One chain of the author's may be several of these.
     pub label_chain: String,
@@ -61,6 +63,12 @@ impl Residue {
             .find(|name| !name.is_empty());
         let mut residue = Self {
             number: number(0..5 + shift, wide_number, "a residue number")?,
+            author_number: line
+                .text
+                .get(5 + shift..11 + shift)
+                .unwrap_or_default()
+                .trim()
+                .to_owned(),
             chain: chain.unwrap_or_default().to_owned(),
             label_chain: label_chain.to_owned(),
             letter: None,
@@ -181,6 +189,7 @@ pub fn chains_with(
                         i,
                         chain: names[chain].clone(),
                         j,
+                        residue_number: residues[other].author_number.clone(),
                         orientation,
                     }),
                 }
@@ -198,9 +207,12 @@ pub fn chains_with(
         }
         let letters = rows.iter().filter_map(|&row| residues[row].letter).map(char::from);
         let name = names[index].clone();
+        let number =
+            |&row: &usize| Some(residues[row].author_number.clone()).filter(|own| !own.is_empty());
         let chain = Chain {
             sequence: Sequence::unchecked(format!("{entry}{name}"), letters.collect()),
             name,
+            residue_numbers: rows.iter().map(number).collect(),
             pairing,
             bonded_outside,
             interchain_bridges,

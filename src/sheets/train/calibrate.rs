@@ -12,7 +12,7 @@ use crate::nn::logistic::{Curve, logit};
 use crate::numbers::decimals;
 use crate::protein::{Orientation, Pairing, State, StrandPair};
 use crate::runtime::Resources;
-use crate::sheets::assembly::{Assembled, MIN_PROBABILITY, assemble};
+use crate::sheets::assembly::{Assembled, MIN_PROBABILITY, SheetPairs, assemble};
 use crate::sheets::features::{Features, GivenStrands};
 use crate::sheets::network::{Calibration, Model, Probabilities};
 use crate::sheets::templates::TemplateSearch;
@@ -202,17 +202,14 @@ fn prior_of_folding(calibration: Calibration, decoys: &[Trial]) -> f32 {
 }
 
 /// The raw log-odds of each sheet, with whether all its pairs are real.
-fn sheets(
-    truth: &Pairing,
-    Assembled { pairing, pairs, sheets, .. }: &Assembled,
-) -> Vec<(f32, bool)> {
+fn sheets(truth: &Pairing, Assembled { pairing, sheets, .. }: &Assembled) -> Vec<(f32, bool)> {
     let true_pairs = truth.strand_pairs();
     let is_real = |(pair, _): (StrandPair, f32)| {
         true_pairs.iter().any(|&other| pairing.pairs_alike(pair, truth, other))
     };
     sheets
         .iter()
-        .map(|(sheet, log_odds)| (*log_odds, sheet.own_pairs(pairs).all(is_real)))
+        .map(|sheet @ SheetPairs(pairs)| (sheet.log_odds(), pairs.iter().copied().all(is_real)))
         .collect()
 }
 
