@@ -15,8 +15,8 @@ use crate::wording::some_of;
 pub struct Evaluate {
     /// Records from `predict --format jsonl`
     predictions: PathBuf,
-    /// Records from `annotate --format jsonl`
-    #[arg(long, value_name = "RECORDS")]
+    /// A structure, records from `annotate --format jsonl`, or a folder of them
+    #[arg(long, value_name = "PATH")]
     truth: PathBuf,
     /// How to write the measures [default: by the ending of -o, or else text]
     #[arg(long, value_enum)]
@@ -27,7 +27,7 @@ impl Evaluate {
     pub fn run(self, Context { common, .. }: &Context) -> anyhow::Result<()> {
         let (predictions, truths) = (
             input::read(&self.predictions, record::read)?,
-            input::read(&self.truth, record::read)?,
+            record::Record::read_truths(&self.truth)?,
         );
         let result =
             crate::evaluate::evaluate(&predictions, &truths, common.seed).with_context(|| {

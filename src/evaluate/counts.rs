@@ -249,7 +249,7 @@ mod tests {
         let (truth, mut predicted) = (record(&[&hairpin[..], &others].concat()), record(&hairpin));
         predicted.strands.extend([[14, 17], [28, 29]]);
         let mut with = |first, second, orientation| {
-            let pair = RecordPair::new(StrandPair { first, second, orientation }, 0.6);
+            let pair = RecordPair::new(StrandPair { first, second, orientation }, Some(0.6));
             predicted.strand_pairs.get_or_insert_default().push(pair);
             let counts = Counts::new(&predicted, &truth);
             (counts.topologies.right, counts.strand_pairs.right)

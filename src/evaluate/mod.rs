@@ -1,19 +1,23 @@
 //! Predictions against true sheets. `docs/evaluating.md` defines the measures.
 
 pub mod agreement;
+mod comparison;
 mod counts;
 mod measures;
 mod random;
+mod truths;
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::error::{Error, require};
 use crate::formats::record::Record;
+pub use comparison::Comparison;
 pub use counts::Counts;
 pub use measures::Measures;
+pub use truths::Truths;
 
 const RANDOM_TRIALS: usize = 200;
 const RESAMPLES: usize = 1_000;
@@ -58,31 +62,46 @@ impl Evaluation {
     }
 }
 
-/// Judges each prediction against the true record with its id, on the current rayon pool. The
-/// seed is for the random baseline and the intervals.
+/// Judges each prediction against the true record with its id, or else against one of the same
+/// protein that no other prediction has. Only residues that both have count. It runs on the current
+/// rayon pool, and the seed is for the random baseline and the intervals.
 pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<Evaluation, Error> {
     predictions.iter().chain(truths).try_for_each(Record::check)?;
     require!(!predictions.is_empty(), "there are no predictions");
-    by_id(predictions, "predictions")?;
-    let truth_by_id = by_id(truths, "true records")?;
-    let (mut matched, mut without_truth) = (Vec::new(), Vec::new());
-    for prediction in predictions {
-        match truth_by_id.get(prediction.id.as_str()) {
-            Some(truth) => {
-                matched.push(check_same_sequence(prediction, truth).map(|()| (prediction, *truth))?)
-            }
-            None => without_truth.push(prediction.id.clone()),
+    truths::check_ids(predictions, "predictions")?;
+    truths::check_ids(truths, "true records")?;
+    let ids = FxHashSet::from_iter(predictions.iter().map(|prediction| &prediction.id));
+    let (named, others) = truths.iter().cloned().partition(|truth| ids.contains(&truth.id));
+    let (named, others) = (Truths::new(named)?, Truths::new(others)?);
+    let count = |prediction: &Record| {
+        let found = named.named(prediction).or_else(|| others.alike(prediction).map(Ok));
+        let judged = |found: Comparison| {
+            let [ours, theirs] = found.shared(prediction);
+            (found.truth.id, own_and_random(&ours, &theirs, seed))
+        };
+        found.map(|found| found.map(judged)).transpose()
+    };
+    let (mut matched, mut counts, mut without_truth) = (Vec::new(), Vec::new(), Vec::new());
+    let mut used = FxHashSet::default();
+    for (prediction, found) in
+        predictions.iter().zip(predictions.par_iter().map(count).collect::<Vec<_>>())
+    {
+        let Some((truth, own)) = found? else {
+            without_truth.push(prediction.id.clone());
+            continue;
+        };
+        if truth != prediction.id {
+            log::info!("{} is compared with {truth}, which has its sequence", prediction.id);
         }
+        used.insert(truth);
+        matched.push(prediction);
+        counts.push(own);
     }
     require!(
         !matched.is_empty(),
-        "no true record has the id of any prediction, such as {}",
+        "no true record has the id or the sequence of any prediction, such as {}",
         without_truth[0]
     );
-    let counts: Vec<(Counts, Counts)> = matched
-        .par_iter()
-        .map(|(prediction, truth)| own_and_random(prediction, truth, seed))
-        .collect();
     let judge = |id: &str, counts: &[(Counts, Counts)]| Judgement {
         id: id.to_owned(),
         measures: Measures::new(&counts.iter().map(|pair| pair.0).sum()),
@@ -94,14 +113,14 @@ pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<
     Ok(Evaluation {
         total: judge("total", &counts),
         interval: Measures::middle_95(&(0..RESAMPLES).map(resample).collect::<Vec<_>>()),
-        unpredicted: truths.len() - matched.len(),
+        unpredicted: truths.len() - used.len(),
         without_truth,
         seed,
         sheetgram: crate::VERSION,
         chains: matched
             .iter()
             .zip(counts.chunks(1))
-            .map(|((record, _), counts)| judge(&record.id, counts))
+            .map(|(record, counts)| judge(&record.id, counts))
             .collect(),
     })
 }
@@ -113,27 +132,4 @@ fn own_and_random(prediction: &Record, truth: &Record, seed: u64) -> (Counts, Co
     let trials = (0..RANDOM_TRIALS)
         .map(|_| Counts::of_sheets(&random::meander(length, &mut rng).into(), &truth, length));
     (own, trials.sum::<Counts>().divided(RANDOM_TRIALS as f64))
-}
-
-/// Fails unless the positions of two records mean the same residues.
-pub fn check_same_sequence(prediction: &Record, truth: &Record) -> Result<(), Error> {
-    require!(
-        truth.sequence.eq_ignore_ascii_case(&prediction.sequence),
-        "{} has another sequence in the truth; predict from `annotate --format fasta`",
-        prediction.id
-    );
-    Ok(())
-}
-
-pub fn by_id<'a>(
-    records: &'a [Record],
-    among: &'static str,
-) -> Result<FxHashMap<&'a str, &'a Record>, Error> {
-    let mut map = FxHashMap::default();
-    match records.iter().find(|record| map.insert(record.id.as_str(), *record).is_some()) {
-        Some(record) => {
-            Err(Error::Invalid(format!("{} stands twice among the {among}", record.id)))
-        }
-        None => Ok(map),
-    }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 pub use queries::Given;
+use queries::Known;
 
 use crate::error::{Error, require};
 use crate::esm::Precision;
@@ -17,7 +18,7 @@ use crate::grammar::GrammarPredictor;
 use crate::homology::search::{
     self, Chunk, Database, DomainQuery, Hit, Prepared, ResidueEmbedder, Scan,
 };
-use crate::protein::{Pairing, Sequence};
+use crate::protein::Sequence;
 use crate::runtime::{self, Cluster, Journal, Total};
 use crate::sheets::features::Sources;
 use crate::sheets::network::Model;
@@ -88,7 +89,7 @@ impl Searcher {
         let sources = Sources::open(alignments.as_deref(), None, None)?;
         let name = model.as_deref().unwrap_or(Path::new("builtin"));
         let predictor = Predictor::of_model(Model::named(name, Precision::Int8, cluster)?, share);
-        let prepare = |sequence: &Sequence, pairing: &Option<Pairing>| {
+        let prepare = |sequence: &Sequence, known: &Option<Known>| {
             DomainQuery::check_length(sequence)?;
             let homologs = sources.homologs(sequence)?;
             let predicted = || {
@@ -96,18 +97,20 @@ impl Searcher {
                     .predict(Query::from(sequence).with_homologs(&homologs))
                     .map(|record| record.pairing())
             };
-            let pairing = pairing.clone().map_or_else(predicted, Ok)?;
-            let query = DomainQuery::new(
+            let pairing =
+                known.as_ref().map_or_else(predicted, |known| Ok(known.pairing.clone()))?;
+            let mut query = DomainQuery::new(
                 sequence.clone(),
                 pairing,
                 &homologs,
                 embedder.as_ref(),
                 share.vectors,
             )?;
+            query.residue_numbers = known.as_ref().and_then(|known| known.residue_numbers.clone());
             Ok::<_, Error>((query, homologs.is_empty()))
         };
         let work = |index: usize| match &given[index] {
-            Given::Domain(sequence, pairing) => prepare(sequence, pairing)
+            Given::Domain(sequence, known) => prepare(sequence, known)
                 .map(Some)
                 .map_err(|error| format!("{}: {error}", sequence.id)),
             Given::Grammars(_) => Ok(None),

@@ -9,7 +9,7 @@ use crate::error::{Error, require};
 use crate::formats::record::{self, Record};
 use crate::formats::sequences::fasta;
 use crate::formats::{FormatError, container, input, structures};
-use crate::protein::{Pairing, Sequence};
+use crate::protein::{Chain, Pairing, Sequence};
 
 const AS_PROFILE: &str = "to search with an alignment, give its sequence and --alignments";
 
@@ -17,14 +17,25 @@ const AS_PROFILE: &str = "to search with an alignment, give its sequence and --a
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Given {
     /// Without sheets, they are predicted.
-    Domain(Sequence, Option<Pairing>),
+    Domain(Sequence, Option<Known>),
     /// Each rank reads the file for itself.
     Grammars(PathBuf),
 }
 
+/// What a structure adds to its sequence.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Known {
+    pub pairing: Pairing,
+    pub residue_numbers: Option<Vec<String>>,
+}
+
 impl Given {
+    fn of_chain(Chain { sequence, pairing, residue_numbers, .. }: Chain) -> Self {
+        Self::Domain(sequence, Some(Known { pairing, residue_numbers }))
+    }
+
     pub fn of_record(record: &Record) -> Result<Self, Error> {
-        record.chain().map(|chain| Self::Domain(chain.sequence, Some(chain.pairing)))
+        record.chain().map(Self::of_chain)
     }
 
     /// Those of a file, or of each file of a folder. One that is unusable goes to `skip`.
@@ -96,10 +107,7 @@ impl Given {
                         _ => error,
                     },
                 )?;
-                let chains = entry
-                    .chains
-                    .into_iter()
-                    .map(|chain| Ok(Self::Domain(chain.sequence, Some(chain.pairing))));
+                let chains = entry.chains.into_iter().map(Self::of_chain).map(Ok);
                 Ok(chains
                     .chain(entry.left_out.into_iter().map(|omission| Err(Error::invalid(omission))))
                     .collect())

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Prepared;
-use super::query::Match;
+use super::query::{DomainQuery, Match};
 use crate::formats::record::{Record, RecordBridge};
 use crate::numbers::{decimals, significant};
 use crate::protein::Sequence;
@@ -51,6 +51,9 @@ pub struct Hit {
 pub struct HitAlignment {
     /// The first and last aligned residue of the query.
     pub query_range: [usize; 2],
+    /// The numbers of those two in the query's structure, if it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query_residue_numbers: Option<[String; 2]>,
     /// The percentage of paired residues that are equal.
     pub identity: f64,
     /// The query's row.
@@ -70,7 +73,7 @@ impl Hit {
     ) -> Self {
         let Record { strands, bridges, .. } = Record::new(&part, &found.pairing);
         let alignment = match query {
-            Prepared::Domain(query) => Some(HitAlignment::new([&query.sequence, &part], &found)),
+            Prepared::Domain(query) => Some(HitAlignment::new(query, &part, &found)),
             Prepared::Grammars(..) => None,
         };
         Self {
@@ -92,7 +95,8 @@ impl Hit {
 }
 
 impl HitAlignment {
-    fn new([query, part]: [&Sequence; 2], Match { pairs, range, .. }: &Match) -> Self {
+    fn new(query: &DomainQuery, part: &Sequence, Match { pairs, range, .. }: &Match) -> Self {
+        let DomainQuery { sequence: query, residue_numbers, .. } = query;
         let (mut rows, mut next, mut equal) = ([String::new(), String::new()], [pairs[0][0], 0], 0);
         for &[i, j] in pairs {
             let ends = [i + 1, j + 1 - range.start];
@@ -107,6 +111,9 @@ impl HitAlignment {
         }
         let ([query, target], identity) =
             (rows, decimals(100.0 * equal as f64 / pairs.len() as f64, 1));
-        Self { query_range: [pairs[0][0] + 1, next[0]], identity, query, target }
+        let query_range = [pairs[0][0] + 1, next[0]];
+        let query_residue_numbers =
+            residue_numbers.as_ref().map(|numbers| query_range.map(|at| numbers[at - 1].clone()));
+        Self { query_range, query_residue_numbers, identity, query, target }
     }
 }

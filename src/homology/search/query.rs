@@ -23,6 +23,8 @@ const PROFILE_PENALTY: f64 = 1_000.0;
 pub struct DomainQuery {
     pub sequence: Sequence,
     pub pairing: Pairing,
+    /// Those of its structure.
+    pub residue_numbers: Option<Vec<String>>,
     profile: ProfileQuery,
     embedded: Option<EmbeddedQuery>,
 }
@@ -69,7 +71,7 @@ impl DomainQuery {
         let profile =
             ProfileQuery::new(&Vec::from_iter(members.map(Vec::as_slice)), &in_strand, vectors);
         let embedded = embedder.map(|embedder| embedder.query(&codes, &in_strand)).transpose()?;
-        Ok(Self { sequence, pairing, profile, embedded })
+        Ok(Self { sequence, pairing, residue_numbers: None, profile, embedded })
     }
 
     fn domains(
