@@ -1,3 +1,4 @@
+// The list of proteins, and which of them is shown.
 "use strict";
 const [main, tip, list] = ["main", "#tip", "tbody"].map((name) => document.querySelector(name));
 const rows = [...list.rows];
@@ -9,31 +10,44 @@ async function unpacked(number) {
     return new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
-async function showChosen() {
-    const number = Number(location.hash.slice(1)) || 1;
-    const row = rows[number - 1];
-    if (!row || row === current) return;
-    current.removeAttribute("aria-current");
+// Shows the protein of a row, or else a message.
+async function show(row, message) {
+    if (row && row === current) return;
+    current?.removeAttribute("aria-current");
     current = row;
+    tip.hidden = true;
+    if (!row) return main.replaceChildren(Object.assign(document.createElement("p"), { textContent: message }));
     row.setAttribute("aria-current", "true");
     row.scrollIntoView({ block: "nearest" });
-    const markup = await unpacked(number);
+    const markup = await unpacked(row.cells[0].textContent);
     // A later choice may have overtaken this one.
     if (row !== current) return;
     main.innerHTML = markup;
     main.scrollTop = 0;
-    tip.hidden = true;
+    preparePictures();
+}
+
+// A link has a row's number, or an id. After "id=" a number is an id too.
+function showLinked() {
+    const link = location.hash.slice(1) || "1";
+    const id = new URLSearchParams(`id=${link.replace(/^id=/, "").replace(/[+&]/g, encodeURIComponent)}`).get("id");
+    const row = (/^[1-9]\d*$/.test(link) && rows[link - 1]) || rows.find((own) => own.querySelector("a").textContent === id);
+    const failure = [...document.querySelectorAll("#failures dt")].find((own) => own.textContent === id);
+    if (row?.hidden) filter((document.querySelector("input").value = ""));
+    show(row, failure ? `${id} has no result: ${failure.nextElementSibling.textContent}` : `This page has no protein “${id}”.`);
 }
 
 function choose(row) {
-    if (row) location.hash = row.cells[0].textContent;
+    if (!row) return;
+    location.hash = row.cells[0].textContent;
+    show(row);
 }
 
 function step(event) {
     const way = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-    if (!way) return;
+    if (!way || event.target.closest("main")) return;
     event.preventDefault();
-    let row = current[way];
+    let row = current ? current[way] : list.rows[0];
     while (row?.hidden) row = row[way];
     choose(row);
 }
@@ -49,55 +63,29 @@ function sortBy(heading) {
     keyed.sort(([one], [other]) => !one - !other || compare(one, other) * (isDescending ? -1 : 1));
     list.replaceChildren();
     for (const [, row] of keyed) list.append(row);
+    document.querySelector("nav").scrollTop = 0;
 }
 
-function filter(event) {
-    const wanted = event.target.value.trim().toLowerCase();
+function filter(text) {
+    const wanted = text.trim().toLowerCase();
     for (const row of rows) row.hidden = !row.cells[1].textContent.toLowerCase().includes(wanted);
 }
 
-function unmark() {
-    for (const element of main.querySelectorAll(".hovered, .partner")) element.classList.remove("hovered", "partner");
-    tip.hidden = true;
-}
-
-function hover(event) {
-    unmark();
-    const at = event.target.closest("[data-at]")?.dataset.at;
-    if (!at) return;
-    const residue = main.querySelector(`.sequence [data-at="${at}"]`);
-    const { strand, partners, note } = residue.dataset;
-    const mark = (position, name) => main.querySelectorAll(`g[data-at="${position}"]`).forEach((own) => own.classList.add(name));
-    mark(at, "hovered");
-    partners?.split(" ").forEach((partner) => mark(partner, "partner"));
-    tip.textContent = `${residue.textContent}${at}${strand ? `, strand ${strand}` : ""}\n${note ?? "no partner"}`;
-    tip.hidden = false;
-    tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 4)}px`;
-    tip.style.top = `${Math.min(event.clientY + 18, innerHeight - tip.offsetHeight - 4)}px`;
-}
-
-function save(event) {
-    const kind = event.target.dataset.save;
-    if (!kind) return;
-    const picture = event.target.closest("figure").querySelector("svg").cloneNode(true);
-    const style = document.createElementNS(picture.namespaceURI, "style");
-    style.textContent = document.getElementById("picture-style").textContent;
-    picture.prepend(style);
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" }));
-    link.download = `${main.querySelector("h2").textContent.replace(/[^\w-]/g, "_").slice(0, 60)}-${kind}.svg`;
-    link.click();
+function find(event) {
+    filter(event.target.value);
+    if (current && !current.hidden) return;
+    const first = list.querySelector("tr:not([hidden])");
+    // Typing must not fill the history.
+    if (first) history.replaceState(null, "", `#${first.cells[0].textContent}`);
+    show(first, "No protein matches.");
 }
 
 if (current) {
     current.setAttribute("aria-current", "true");
-    addEventListener("hashchange", showChosen);
+    addEventListener("hashchange", showLinked);
     addEventListener("keydown", step);
     list.addEventListener("click", (event) => choose(event.target.closest("tr")));
     document.querySelectorAll("th").forEach((heading) => heading.addEventListener("click", () => sortBy(heading)));
-    document.querySelector("input").addEventListener("input", filter);
-    main.addEventListener("mouseover", hover);
-    main.addEventListener("mouseleave", unmark);
-    main.addEventListener("click", save);
-    showChosen();
+    document.querySelector("input").addEventListener("input", find);
+    showLinked();
 }

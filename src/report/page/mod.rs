@@ -9,12 +9,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::pictures::{self, Picture};
+use super::pictures::Picture;
 use super::{printable, sheet_text};
 use crate::error::Error;
-use crate::evaluate::{Counts, Measures};
+use crate::evaluate::{Comparison, Counts, Measures};
 use crate::formats::record::Record;
 use crate::formats::zlib;
 use crate::wording::some_of;
@@ -30,6 +31,9 @@ const COLUMNS: [[&str; 2]; 7] = [
     ["F1", "Bridge F1 against the truth"],
 ];
 
+const SCRIPTS: [&str; 3] =
+    [include_str!("list.js"), include_str!("pictures.js"), include_str!("map.js")];
+
 /// One protein's part of a page. Any thread or rank can make it.
 #[derive(Serialize, Deserialize)]
 pub struct Section {
@@ -39,15 +43,22 @@ pub struct Section {
 }
 
 impl Section {
-    /// `pictures` are those of [`pictures::of_protein`].
-    pub fn new(record: &Record, truth: Option<&Record>, pictures: &[Picture]) -> Self {
+    /// `pictures` are those of [`super::pictures::of_protein`].
+    pub fn new(record: &Record, truth: Option<&Comparison>, pictures: &[Picture]) -> Self {
         let id = printable(&record.id);
-        let counts = truth.map(|truth| Counts::new(record, truth));
+        let counts = truth.map(|truth| truth.counts(record));
         let markup = html! {
             h2 { (id) }
-            p { (sheet_text::summary(record)) br; small { (sheet_text::origin(record)) } }
+            p {
+                (sheet_text::summary(record)) br;
+                @if let Some(wiring) = sheet_text::wiring(record) { (wiring) br; }
+                small { (sheet_text::origin(record)) " " a href={"#id=" (utf8_percent_encode(&id, NON_ALPHANUMERIC))} { "link" } }
+            }
             @if let Some(Counts { bridges, .. }) = counts {
                 p { "Bridges: " (bridges.right) " right, " (bridges.predicted - bridges.right) " wrong, " (bridges.actual - bridges.right) " missed" }
+            }
+            @if let Some(Comparison { truth, is_observed }) = truth.filter(|own| own.truth.id != record.id || own.is_observed.contains(&false)) {
+                p { small { "Compared with " (printable(&truth.id)) ", which has " (is_observed.iter().filter(|&&has| has).count()) " of these residues." } }
             }
             @if let Some(templates) = record.templates.as_ref().filter(|all| !all.is_empty()) {
                 details {
@@ -58,14 +69,20 @@ impl Section {
             @if let Some(advice) = sheet_text::advice(record) { p { small { (advice) } } }
             @for picture in pictures {
                 figure {
-                    figcaption { (picture.caption) button data-save=(picture.name) { "Save SVG" } }
+                    figcaption {
+                        (picture.caption)
+                        @if picture.name == "map" {
+                            button data-zoom="2" { "Zoom in" } button data-zoom="0.5" { "Zoom out" } button data-zoom="0" { "Whole map" }
+                        }
+                        button data-save=(picture.name) { "Save SVG" }
+                    }
                     (picture.inline())
                 }
             }
         };
         let probabilities: Option<f64> =
             record.bridges.iter().map(|bridge| bridge.probability).sum();
-        let sheets = record.layout();
+        let sheets = record.in_sheets().sheets();
         let widest = sheets.iter().filter_map(|sheet| Some(sheet.strands.last()?.place + 1)).max();
         let [length, strands, bridges, widest] =
             [record.length(), record.strands.len(), record.bridges.len(), widest.unwrap_or(0)]
@@ -87,7 +104,8 @@ impl Section {
 pub struct Page<W> {
     out: W,
     listed: Vec<(Section, String)>,
-    unlisted: Vec<String>,
+    /// The id of each protein that has no record, and the reason.
+    unlisted: Vec<[String; 2]>,
 }
 
 impl Record {
@@ -111,15 +129,14 @@ impl<W: Write> Page<W> {
             meta name="generator" content={"sheetgram " (crate::VERSION)};
             title { "β-sheets" }
             style { (PreEscaped(include_str!("page.css"))) }
-            style #picture-style { (PreEscaped(pictures::STYLE)) }
         };
         out.write_all(head.0.as_bytes())?;
         Ok(Self { out, listed: Vec::new(), unlisted: Vec::new() })
     }
 
     /// Mentions a protein that has no record.
-    pub fn add_failure(&mut self, id: &str) {
-        self.unlisted.push(printable(id));
+    pub fn add_failure(&mut self, id: &str, reason: &str) {
+        self.unlisted.push([id, reason].map(printable));
     }
 
     /// Adds a protein. The list shows its description after its id.
@@ -135,7 +152,11 @@ impl<W: Write> Page<W> {
 
     /// Writes the list and ends the page.
     pub fn finish(mut self) -> io::Result<W> {
-        let end = html! { (self.list()) div #tip hidden {} script { (PreEscaped(include_str!("page.js"))) } };
+        let end = html! {
+            (self.list())
+            div #tip role="status" hidden {}
+            script { @for part in SCRIPTS { (PreEscaped(part)) } }
+        };
         writeln!(self.out, "{}", end.0)?;
         Ok(self.out)
     }
@@ -148,7 +169,12 @@ impl<W: Write> Page<W> {
         html! {
             nav {
                 input type="search" aria-label="Find" placeholder={"Find among " (self.listed.len()) " proteins"};
-                @if !self.unlisted.is_empty() { p { "Failed: " (some_of(&self.unlisted)) } }
+                @if !self.unlisted.is_empty() {
+                    details #failures {
+                        summary { "Failed: " (some_of(&Vec::from_iter(self.unlisted.iter().map(|[id, _]| id)))) }
+                        dl { @for [id, reason] in &self.unlisted { dt { (id) } dd { (reason) } } }
+                    }
+                }
                 table {
                     thead { tr {
                         th title="The order of the input" { button { "#" } }

@@ -1,8 +1,9 @@
-//! What all pictures share: their style, their frame, and laying parts side by side.
+//! What all pictures share: their frame, and laying parts side by side.
 
 use maud::{Markup, PreEscaped, html};
 
-pub(in crate::report) const STYLE: &str = include_str!("style.css");
+use super::style::{SMALL, START, shade};
+
 const GAP: i32 = 16;
 
 /// Part of a picture, drawn from its top left corner, in pixels.
@@ -15,7 +16,7 @@ impl Block {
     pub fn note(text: &str) -> Self {
         Self {
             size: [6 * text.chars().count() as i32 + 8, 14],
-            body: html! { text .small .start x="4" y="10" { (text) } },
+            body: html! { text style={(SMALL) (START)} x="4" y="10" { (text) } },
         }
     }
 
@@ -23,7 +24,7 @@ impl Block {
     pub fn with_key(self, entries: impl IntoIterator<Item = (Markup, String)>) -> Self {
         let (mut x, top, mut body) = (4, self.size[1] + 4, self.body.0);
         for (sample, meaning) in entries {
-            body += &html! { g transform={"translate(" (x) " " (top) ")"} { (sample) text .small .start x="28" y="10" { (meaning) } } }.0;
+            body += &html! { g transform={"translate(" (x) " " (top) ")"} { (sample) text style={(SMALL) (START)} x="28" y="10" { (meaning) } } }.0;
             x += 40 + 6 * meaning.len() as i32;
         }
         Self { size: [self.size[0].max(x), top + 14], body: PreEscaped(body) }
@@ -65,11 +66,12 @@ pub struct Picture {
 impl Picture {
     /// An SVG file that needs no other.
     pub fn file(&self) -> String {
-        let backdrop = html! { style { (STYLE) } rect width="100%" height="100%" fill="white" {} };
+        let [width, height] = self.block.size;
+        let backdrop = html! { rect width=(width) height=(height) fill="#ffffff" stroke="none" {} };
         self.framed(backdrop).0 + "\n"
     }
 
-    /// For a page that has the style.
+    /// For a page.
     pub(in crate::report) fn inline(&self) -> Markup {
         self.framed(html! {})
     }
@@ -78,28 +80,13 @@ impl Picture {
         let Block { size: [width, height], body } = &self.block;
         html! {
             svg xmlns="http://www.w3.org/2000/svg" class={"picture " (self.name)} role="img" aria-label=(self.caption)
-                width=(width) height=(height) viewBox={"0 0 " (width) " " (height)} { (head) desc { (self.origin) " Drawn by sheetgram " (crate::VERSION) "." } (body) }
+                width=(width) height=(height) viewBox={"0 0 " (width) " " (height)} {
+                (head)
+                desc { (self.origin) " Drawn by sheetgram " (crate::VERSION) "." }
+                g font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#1d2430" stroke="none" text-anchor="middle" { (body) }
+            }
         }
     }
-}
-
-/// From blue for the first of some things to red for the last, with a lightness in percent.
-pub(super) fn rainbow(index: usize, count: usize, lightness: u8) -> String {
-    format!("hsl({},70%,{lightness}%)", 230 - 230 * index / count.saturating_sub(1).max(1))
-}
-
-/// Of a bond with this probability.
-pub(super) fn opacity(probability: f64) -> String {
-    format!("{:.1}", 0.2 + 0.8 * probability)
-}
-
-/// From white to dark blue, in tenths of a probability.
-pub(super) fn shade(probability: f64) -> &'static str {
-    const SHADES: [&str; 10] = [
-        "#f1f5fa", "#dce8f4", "#c3d9ee", "#a5c8e4", "#82b3d9", "#609dcc", "#3d7fb8", "#2a69a6",
-        "#18528f", "#0a3a73",
-    ];
-    SHADES[((probability * 10.0) as usize).min(9)]
 }
 
 /// Up to eight round numbers, evenly spaced up to `last`.

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::View;
-use super::canvas::{Block, opacity};
+use super::canvas::Block;
+use super::style::{LINE, OUTLINE, SMALL};
 use crate::formats::record::RecordBridge;
 use crate::protein::{Orientation, Sheet, StrandPair};
 use crate::report::strand_name;
@@ -138,8 +139,8 @@ fn draw_sheet(view: &View, sheet: &Sheet) -> Block {
             @for bridge in bridges {
                 @let [[x1, y1], [x2, y2]] = ends.map(|end| point(&placed[end], placed[end].row_of(bridge)));
                 @let inset = RADIUS * (x2 - x1).signum();
-
-                line class={"bridge " (view.verdict(bridge))} x1=(x1 + inset) y1=(y1) x2=(x2 - inset) y2=(y2) opacity=[bridge.probability.map(opacity)] {}
+                @let verdict = view.verdict(bridge);
+                line class={"bridge " (verdict.name())} x1=(x1 + inset) y1=(y1) x2=(x2 - inset) y2=(y2) style=(verdict.bond(bridge.probability)) {}
             }
         }
         @for laid in &placed { (strand(view, laid, |row| point(laid, row))) }
@@ -151,13 +152,13 @@ fn strand(view: &View, laid: &Placed, point: impl Fn(i32) -> [i32; 2]) -> Markup
     let [[x, tail], [_, head]] =
         [laid.residues.start, laid.residues.end - 1].map(|at| point(laid.row(at)));
     html! {
-        g .ghost[laid.is_ghost] {
-            text .small x=(x) y=(tail - laid.way * 18 + 4) { (strand_name(laid.strand)) " " (laid.residues.start + 1) }
-            path .line d={"M" (x) " " (tail) "V" (head + laid.way * 21) "m-4 " (-laid.way * 6) "l4 " (laid.way * 6) "l4 " (-laid.way * 6)} {}
+        g .ghost[laid.is_ghost] opacity=[laid.is_ghost.then_some(0.45)] {
+            text style=(SMALL) x=(x) y=(tail - laid.way * 18 + 4) { (strand_name(laid.strand)) " " (view.number(laid.residues.start)) }
+            path style=(LINE) d={"M" (x) " " (tail) "V" (head + laid.way * 21) "m-4 " (-laid.way * 6) "l4 " (laid.way * 6) "l4 " (-laid.way * 6)} {}
             @for position in laid.residues.clone() {
                 @let [_, y] = point(laid.row(position));
                 g data-at=(position + 1) {
-                    circle .outline cx=(x) cy=(y) r=(RADIUS) fill=(view.colour(laid.strand)) {}
+                    circle style=(OUTLINE) cx=(x) cy=(y) r=(RADIUS) fill=(view.colour(laid.strand)) {}
                     text x=(x) y=(y + 4) { (view.residues[position]) }
                 }
             }

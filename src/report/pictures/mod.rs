@@ -6,34 +6,37 @@ mod map;
 mod plot;
 mod rules;
 mod sequence;
+mod style;
 mod topology;
 mod tree;
 mod view;
 
 use canvas::Block;
 pub use canvas::Picture;
-pub(super) use canvas::STYLE;
 use maud::html;
 pub use plot::benchmark_plot;
 pub use rules::{MOST_DRAWN_NODES, grammar_picture};
+use style::Verdict::{self, Missed, Right, Shifted, Unobserved, Wrong};
 use view::View;
 
 use super::{printable, sheet_text};
 use crate::error::Error;
-use crate::evaluate::check_same_sequence;
+use crate::evaluate::Comparison;
 use crate::formats::record::Record;
 
 impl Record {
-    /// Its pictures. Given the true record, they mark right, wrong and missed pairs.
+    /// Its pictures. Given the true record of any form of the protein, they mark right, shifted,
+    /// wrong and missed pairs.
     pub fn pictures(&self, truth: Option<&Self>) -> Result<Vec<Picture>, Error> {
         self.check()?;
-        truth.map_or(Ok(()), |truth| truth.check().and(check_same_sequence(self, truth)))?;
-        Ok(of_protein(self, truth))
+        let compared = |truth: &Self| truth.check().and_then(|()| Comparison::new(self, truth));
+        Ok(of_protein(self, truth.map(compared).transpose()?.as_ref()))
     }
 }
 
 /// The same for records that were checked.
-pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
+pub fn of_protein(record: &Record, truth: Option<&Comparison>) -> Vec<Picture> {
+    let lacks_residues = truth.is_some_and(|truth| truth.is_observed.contains(&false));
     let (view, truth) = View::both(record, truth);
     let shade = match record.strand_probabilities {
         Some(_) => "Sequence, shaded by the probability of a strand",
@@ -44,16 +47,15 @@ pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
     } else {
         "Bridges"
     };
-    let keyed =
-        |block: Option<Block>, verdicts: &[&str]| {
-            let entry = |verdict: &&str| {
-                (html! { path class={"key " (verdict)} d="M0 6h24" {} }, verdict.to_string())
-            };
-            block.map(|block| {
-                if truth.is_some() { block.with_key(verdicts.iter().map(entry)) } else { block }
-            })
+    let keyed = |block: Option<Block>, verdicts: &[Verdict]| {
+        let entry = |verdict: &Verdict| {
+            (html! { path d="M0 6h24" style=(verdict.bond(None)) {} }, verdict.meaning().to_owned())
         };
-    let (of_own, of_truth) = (&["right", "wrong"], &["right", "missed"]);
+        let entries =
+            verdicts.iter().filter(|&&verdict| verdict != Unobserved || lacks_residues).map(entry);
+        block.map(|block| if truth.is_some() { block.with_key(entries) } else { block })
+    };
+    let (of_own, of_truth) = (&[Wrong, Shifted, Right, Unobserved], &[Missed, Shifted, Right]);
     let all = [
         ("topology", "Topology", keyed(topology::draw(&view), of_own)),
         (
@@ -64,7 +66,14 @@ pub fn of_protein(record: &Record, truth: Option<&Record>) -> Vec<Picture> {
         ("ladder", "Residues and their bridges", keyed(ladder::draw(&view), of_own)),
         ("true-ladder", "True bridges", keyed(truth.as_ref().and_then(ladder::draw), of_truth)),
         ("sequence", shade, Some(sequence::draw(&view, truth.as_ref()))),
-        ("map", map, keyed(Some(map::draw(&view, truth.as_ref())), &["right", "wrong", "missed"])),
+        (
+            "map",
+            map,
+            keyed(
+                Some(map::draw(&view, truth.as_ref())),
+                &[Wrong, Missed, Shifted, Right, Unobserved],
+            ),
+        ),
     ];
     let origin = format!("{}. {}", printable(&record.id), sheet_text::origin(record));
     let picture = |(name, caption, block): (_, _, Option<Block>)| {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use maud::html;
 
 use super::canvas::{Block, Picture, ticks};
+use super::style::{END, GRID};
 use crate::homology::classify::FamilyResult;
 use crate::report::classes::means;
 
@@ -18,17 +19,17 @@ pub fn benchmark_plot(families: &[FamilyResult]) -> Picture {
         .collect();
     let body = html! {
         @for roc50 in (0..=5).map(|fifth| f64::from(fifth) / 5.0) {
-            path .grid d={"M" (x(roc50)) " 40V330"} {}
+            path style=(GRID) d={"M" (x(roc50)) " 40V330"} {}
             text x=(x(roc50)) y="348" { (roc50) }
         }
         @for families in ticks(count).chain([0]) {
-            path .grid d={"M60 " (y(families)) "H460"} {}
-            text .end x="54" y=(y(families) + 4) { (families) }
+            path style=(GRID) d={"M60 " (y(families)) "H460"} {}
+            text style=(END) x="54" y=(y(families) + 4) { (families) }
         }
         path fill="none" stroke="#1f5fa8" stroke-width="2" d={"M60 40" (steps)} {}
         text x="260" y="24" { (format!("Mean ROC50 {:.3} over {count} families", means(families)[1])) }
         text x="260" y="370" { "ROC50" }
-        text x="-185" y="20" transform="rotate(-90)" { "families that reach it" }
+        g transform="rotate(-90)" { text x="-185" y="20" { "families that reach it" } }
     };
     Picture {
         name: "benchmark",

@@ -3,7 +3,8 @@
 
 use maud::html;
 
-use super::canvas::{Block, Picture, rainbow};
+use super::canvas::{Block, Picture};
+use super::style::{BOLD, GRID, LINE, SMALL, START, rainbow};
 use super::tree::{self, Twig};
 use crate::grammar::rules::{Derivation, Distribution, Grammar, Label, Tree};
 use crate::report::grammar::likeliest_classes;
@@ -14,7 +15,7 @@ pub const MOST_DRAWN_NODES: usize = 5_000;
 const WIDTH: i32 = 1_100;
 /// About the width of a character, and the height of a line.
 const LETTER: i32 = 8;
-const LINE: i32 = 14;
+const LINE_HEIGHT: i32 = 14;
 
 /// The rules, and below them any derived tree. What a rule that writes strands has made has one
 /// colour in both.
@@ -49,7 +50,7 @@ fn width_of(text: &str) -> i32 {
 fn heading(text: &str) -> Block {
     Block {
         size: [width_of(text) * 3 / 2, 20],
-        body: html! { text .start .bold font-size="15" x="2" y="16" { (text) } },
+        body: html! { text style={(START) (BOLD)} font-size="15" x="2" y="16" { (text) } },
     }
 }
 
@@ -69,7 +70,7 @@ fn card(
             .extend(matches!(label, Label::Lexical(_) | Label::Letter(_)).then_some(twigs.len()));
         twigs.push(Twig { parent, colour: colour.clone(), ..node(grammar, label) });
     }
-    let (Block { size, body }, points) = tree::draw(&twigs, 2 * LINE + 4);
+    let (Block { size, body }, points) = tree::draw(&twigs, 2 * LINE_HEIGHT + 4);
     let size = [size[0].max(width_of(&title)) + 16, size[1] + 38 + 9 * bonds.len() as i32];
     let foot = |letter: usize| {
         [points[letters[letter]][0], points[letters[letter]][1] + twigs[letters[letter]].size[1]]
@@ -80,12 +81,12 @@ fn card(
             as i32
     };
     let body = html! {
-        rect .grid x="1" y="1" width=(size[0] - 2) height=(size[1] - 2) rx="6" {}
-        text .start .bold x="8" y="17" { (title) }
+        rect style=(GRID) x="1" y="1" width=(size[0] - 2) height=(size[1] - 2) rx="6" {}
+        text style={(START) (BOLD)} x="8" y="17" { (title) }
         g transform="translate(8 26)" {
             @for (depth, bond) in (0..).zip(bonds) {
                 @let [[x1, y1], [x2, y2]] = bond.places.map(foot);
-                path .line stroke-dasharray="4 3" d={"M" (x1 - shift(depth, bond.places[0])) " " (y1) "V" (size[1] - 32 - 9 * (bonds.len() as i32 - 1 - depth)) "H" (x2 + shift(depth, bond.places[1])) "V" (y2)} {}
+                path style=(LINE) stroke-dasharray="4 3" d={"M" (x1 - shift(depth, bond.places[0])) " " (y1) "V" (size[1] - 32 - 9 * (bonds.len() as i32 - 1 - depth)) "H" (x2 + shift(depth, bond.places[1])) "V" (y2)} {}
             }
             (body)
         }
@@ -107,13 +108,13 @@ fn node(grammar: &Grammar, label: &Label) -> Twig {
         .map(|class| width_of(class) * 7 / 8)
         .fold(width_of(&name).max(5 * LETTER), i32::max)
         + 6;
-    let height = LINE * classes.len() as i32 + if classes.is_empty() { 0 } else { 6 };
+    let height = LINE_HEIGHT * classes.len() as i32 + if classes.is_empty() { 0 } else { 6 };
     let body = html! {
-        text .bold[matches!(label, Label::Nonterminal(_))] y="11" { (name) }
-        @if !classes.is_empty() { rect .box x=(3 - width / 2) y=(LINE + 1) width=(width - 6) height=(height - 1) rx="3" {} }
-        @for (line, class) in (2..).zip(&classes) { text font-size="11" y=(LINE * line) { (class) } }
+        text style=[matches!(label, Label::Nonterminal(_)).then_some(BOLD)] y="11" { (name) }
+        @if !classes.is_empty() { rect fill="#ffffff" stroke="#a9b1bd" x=(3 - width / 2) y=(LINE_HEIGHT + 1) width=(width - 6) height=(height - 1) rx="3" {} }
+        @for (line, class) in (2..).zip(&classes) { text font-size="11" y=(LINE_HEIGHT * line) { (class) } }
     };
-    Twig { parent: None, size: [width, LINE + height], body, colour: None }
+    Twig { parent: None, size: [width, LINE_HEIGHT + height], body, colour: None }
 }
 
 /// Its yield stands in a line below it, and strands are shaded.
@@ -130,7 +131,7 @@ fn derived(
             .or((*node.label == Label::Lambda).then_some('λ'));
         Twig {
             parent: node.parent,
-            size: [LINE, if text.is_some() { LINE } else { 0 }],
+            size: [LINE_HEIGHT, if text.is_some() { LINE_HEIGHT } else { 0 }],
             body: html! { @if let Some(text) = text { text y="11" { (text) } } },
             colour: node.rule.and_then(&colour),
         }
@@ -142,11 +143,11 @@ fn derived(
     let body = html! {
         @for (index, strand) in derivation.pairing().strands.iter().enumerate() {
             @let [left, right] = [strand.start, strand.end - 1].map(|at| leaves[at].1);
-            rect x=(left - LINE / 2 + 1) width=(right - left + LINE - 2) height=(height + 26) fill="#e9edf3" {}
-            text .small x=((left + right) / 2) y=(height + 38) { (strand_name(index)) " " (strand.start + 1) "–" (strand.end) }
+            rect x=(left - LINE_HEIGHT / 2 + 1) width=(right - left + LINE_HEIGHT - 2) height=(height + 26) fill="#e9edf3" {}
+            text style=(SMALL) x=((left + right) / 2) y=(height + 38) { (strand_name(index)) " " (strand.start + 1) "–" (strand.end) }
         }
         (body)
-        @for &(code, x) in &leaves { text .bold x=(x) y=(height + 20) { (grammar.alphabet.letter(code)) } }
+        @for &(code, x) in &leaves { text style=(BOLD) x=(x) y=(height + 20) { (grammar.alphabet.letter(code)) } }
     };
     Block { size: [width, height + 42], body }
 }

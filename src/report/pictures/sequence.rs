@@ -7,7 +7,8 @@ use itertools::Itertools;
 use maud::{Markup, html};
 
 use super::View;
-use super::canvas::{Block, shade};
+use super::canvas::Block;
+use super::style::{END, SMALL, Verdict, shade};
 use crate::formats::record::RecordBridge;
 use crate::report::strand_name;
 
@@ -18,7 +19,7 @@ const BAR: i32 = 12;
 const HELIX: &str = "#eef0f3";
 
 /// A partner counted from 1, with the bridge to it and the verdict on that.
-type Partner<'a> = (usize, &'a RecordBridge, &'static str);
+type Partner<'a> = (usize, &'a RecordBridge, Verdict);
 
 pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let length = view.residues.len();
@@ -26,9 +27,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     let corner = |at: usize| [MARGIN + CELL * (at % A_LINE) as i32, line * (at / A_LINE) as i32];
     let mut partners: Vec<Vec<Partner>> = vec![Vec::new(); length];
     let reported = view.record.bridges.iter().map(|bridge| (bridge, view.verdict(bridge)));
-    for (bridge, verdict) in
-        reported.chain(truth.into_iter().flat_map(View::missed).map(|bridge| (bridge, "missed")))
-    {
+    for (bridge, verdict) in reported.chain(truth.into_iter().flat_map(View::missed)) {
         partners[bridge.i - 1].push((bridge.j, bridge, verdict));
         partners[bridge.j - 1].push((bridge.i, bridge, verdict));
     }
@@ -44,10 +43,10 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     };
     let body = html! {
         @for at in (0..length).step_by(A_LINE) {
-            text .small .end x=(MARGIN - 4) y=(corner(at)[1] + 13) { (at + 1) }
-            @if truth.is_some() { text .small .end x=(MARGIN - 4) y=(corner(at)[1] + 29 + BAR) { "true" } }
+            text style={(SMALL) (END)} x=(MARGIN - 4) y=(corner(at)[1] + 13) { (view.number(at)) }
+            @if truth.is_some() { text style={(SMALL) (END)} x=(MARGIN - 4) y=(corner(at)[1] + 29 + BAR) { "true" } }
         }
-        @for (at, partners) in partners.iter().enumerate() { (residue(view, at, corner(at), partners)) }
+        @for (at, partners) in partners.iter().enumerate() { (residue(view, truth, at, corner(at), partners)) }
         @for (index, strand) in view.pairing.strands.iter().enumerate() {
             (bars(strand, 20, &view.colour(index), Some(strand_name(index))))
         }
@@ -61,27 +60,43 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
     if view.record.strand_probabilities.is_some() { block.with_shades(|p| p) } else { block }
 }
 
-fn residue(view: &View, at: usize, [x, y]: [i32; 2], partners: &[Partner]) -> Markup {
+fn residue(
+    view: &View,
+    truth: Option<&View>,
+    at: usize,
+    [x, y]: [i32; 2],
+    partners: &[Partner],
+) -> Markup {
     let probability = view.record.strand_probabilities.as_ref().map(|all| all[at]);
     let describe = |&(partner, bridge, verdict): &Partner| {
         let probability = bridge.probability.map(|p| format!("{p:.2}"));
         let facts = [bridge.orientation.to_string()]
             .into_iter()
             .chain(probability)
-            .chain([verdict.to_owned()]);
+            .chain([verdict.meaning().to_owned()]);
         format!(
-            "{}{partner}: {}",
+            "{}{}: {}",
             view.residues[partner - 1],
+            view.number(partner - 1),
             facts.filter(|fact| !fact.is_empty()).join(", ")
         )
+    };
+    let (position, number) = ((at + 1).to_string(), view.number(at));
+    let aside = match truth.map(|truth| truth.number(at)) {
+        Some(true_number) if true_number.is_empty() => Some("not in the structure".into()),
+        Some(true_number) if true_number != number => {
+            Some(format!("residue {true_number} of the structure"))
+        }
+        _ => (number != position).then(|| format!("position {position}")),
     };
     let is_paired = !partners.is_empty();
     html! {
         g data-at=(at + 1) transform={"translate(" (x) " " (y) ")"} data-strand=[probability.map(|p| format!("{p:.2}"))]
+            data-number=[(number != position).then_some(number)] data-aside=[aside]
             data-partners=[is_paired.then(|| partners.iter().map(|partner| partner.0).join(" "))]
             data-note=[is_paired.then(|| partners.iter().map(describe).join("\n"))] {
             rect width=(CELL) height="18" fill=(shade(probability.unwrap_or(0.0))) {}
-            text .light[probability >= Some(0.6)] x=(CELL / 2) y="13" { (view.residues[at]) }
+            text fill=[(probability >= Some(0.6)).then_some("#ffffff")] x=(CELL / 2) y="13" { (view.residues[at]) }
         }
     }
 }

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use maud::{Markup, html};
 use rustc_hash::FxHashSet;
 
-use super::canvas::{Block, opacity};
+use super::canvas::Block;
+use super::style::{BOLD, LINE, OUTLINE, SMALL, START};
 use super::{View, ladder};
 use crate::formats::record::RecordBridge;
 use crate::protein::{PlacedStrand, Sheet, SheetShape, StrandPair};
@@ -22,8 +23,11 @@ const SHAFT: i32 = 11;
 const STOREY: i32 = 2 * REACH + 34;
 /// Room for the loops.
 const MARGIN: i32 = 46;
-const SIDE_MARGIN: i32 = 12;
+const SIDE_MARGIN: i32 = 16;
 const MOST_RUNGS: usize = 3;
+/// Rungs keep so near to an arrow's middle, and stubs stand so far from it toward its tail.
+const STEEPEST: i32 = 10;
+const STUB_PLACES: [i32; 2] = [42, 30];
 
 /// The middle of an arrow, and the sign of its direction on the page.
 #[derive(Clone, Copy)]
@@ -37,12 +41,17 @@ pub(super) fn draw(view: &View) -> Option<Block> {
     let sheets = (1..).zip(&view.sheets).map(|(number, sheet)| draw_sheet(view, number, sheet));
     let paired =
         FxHashSet::from_iter(view.ladders.keys().flat_map(|pair| [pair.first, pair.second]));
-    let unpaired = Vec::from_iter(
-        (0..view.pairing.strands.len()).filter(|strand| !paired.contains(strand)).map(strand_name),
-    );
-    let note = (!unpaired.is_empty())
-        .then(|| Block::note(&format!("No partner in this chain: {}", some_of(&unpaired))));
-    Block::flow([Block::flow(sheets, WIDTH)?].into_iter().chain(note), 0)
+    let unpaired = (0..view.pairing.strands.len()).filter(|strand| !paired.contains(strand));
+    let lone = (view.ladders.iter().filter(|(_, bridges)| bridges.len() == 1))
+        .map(|(pair, _)| [pair.first, pair.second].map(strand_name).join("–"));
+    let note = |what: &str, names: Vec<String>| {
+        (!names.is_empty()).then(|| Block::note(&format!("{what}: {}", some_of(&names))))
+    };
+    let notes = [
+        note("No partner in this chain", unpaired.map(strand_name).collect()),
+        note("Lone bridges, which join no sheet", lone.collect()),
+    ];
+    Block::flow([Block::flow(sheets, WIDTH)?].into_iter().chain(notes.into_iter().flatten()), 0)
 }
 
 fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
@@ -58,16 +67,16 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
         }
     }
     let height = 2 * (MARGIN + REACH) + STOREY * (storeys - 1) + 14;
+    let mut in_record = view.record.sheets.iter().flatten();
+    let in_record = in_record.find(|own| own.order.contains(&(sheet.strands[0].strand + 1)));
     let kind = match sheet.shape {
-        SheetShape::Open if matches!(view.ladders_of(sheet)[..], [(_, [_])]) => "lone bridge",
+        _ if in_record.is_some_and(|own| own.barrel) => "barrel",
         SheetShape::Open => "sheet",
         SheetShape::Barrel => "barrel",
         SheetShape::Tangled => "bent sheet",
     };
-    let mut in_record = view.record.sheets.iter().flatten();
-    let probability = in_record
-        .find(|own| own.order.contains(&(sheet.strands[0].strand + 1)))
-        .and_then(|own| own.probability);
+    let probability = in_record.and_then(|own| own.probability);
+    let mut stubs = BTreeMap::new();
     let ends = [(arrows.first_key_value(), -1), (arrows.last_key_value(), 1)];
     let beyond = |strand: usize, side: i32| match (
         strand.checked_add_signed(side as isize).filter(|&next| next < view.pairing.strands.len()),
@@ -80,16 +89,16 @@ fn draw_sheet(view: &View, number: usize, sheet: &Sheet) -> Block {
     };
     let body = html! {
         @for ((&strand, from), (&next, to)) in arrows.iter().tuple_windows() {
-            path .line .away[next > strand + 1] d=(link(from, to)) {}
+            path style=(LINE) stroke-dasharray=[(next > strand + 1).then_some("2,4")] d=(link(from, to)) {}
         }
         @for (pair, bridges) in view.ladders_of(sheet) {
-            (rungs(view, pair, bridges, &arrows))
+            @if bridges.len() != 1 { (rungs(view, pair, bridges, &arrows, &mut stubs)) }
         }
         @for (&strand, &at) in &arrows { (arrow(view, strand, at)) }
         @for (end, side) in ends {
-            @if let Some((&strand, at)) = end { text .small x=(at.x) y=(at.y + side * at.way * (REACH + 11) + 4) { (beyond(strand, side)) } }
+            @if let Some((&strand, at)) = end { text style=(SMALL) x=(at.x) y=(at.y + side * at.way * (REACH + 11) + 4) { (beyond(strand, side)) } }
         }
-        text .small .start x="4" y=(height - 3) { (kind) " " (number) @if let Some(p) = probability { (format!(", p {p:.2}")) } }
+        text style={(SMALL) (START)} x="4" y=(height - 3) { (kind) " " (number) @if let Some(p) = probability { (format!(", p {p:.2}")) } }
     };
     Block { size: [COLUMN * columns.len() as i32 + 2 * SIDE_MARGIN, height], body }
 }
@@ -106,35 +115,53 @@ fn link(from: &Arrow, to: &Arrow) -> String {
     format!("M{0} {start}C{0} {leaves} {1} {arrives} {1} {end}", from.x, to.x)
 }
 
-/// As many as it has bridges, up to three, or a dotted one if it has no register. Between strands that are not neighbours, as across the
-/// back of a barrel, each gets stubs with the other's name.
+/// As many as it has bridges, up to three, or a dotted one if it has no register. Strands that are
+/// not neighbours, as across the back of a barrel, each get a stub with the other's name. `stubs`
+/// counts those by strand and side.
 fn rungs(
     view: &View,
     pair: StrandPair,
     bridges: &[&RecordBridge],
     arrows: &BTreeMap<usize, Arrow>,
+    stubs: &mut BTreeMap<(usize, i32), usize>,
 ) -> Markup {
     let mut ends = [pair.first, pair.second].map(|strand| (arrows[&strand], strand));
     ends.sort_by_key(|(arrow, _)| arrow.x);
     let [(left, left_strand), (right, right_strand)] = ends;
-    let (count, slope) = (bridges.len().clamp(1, MOST_RUNGS) as i32, (right.y - left.y) / 4);
-    let are_neighbours = right.x - left.x == COLUMN;
+    let count = bridges.len().clamp(1, MOST_RUNGS) as i32;
+    let slope = ((right.y - left.y) / 4).clamp(-STEEPEST, STEEPEST);
     let rung = |index: i32| {
-        let [[x1, y1], [x2, y2]] = [(left, 1), (right, -1)]
-            .map(|(at, side)| [at.x + side * SHAFT, at.y + 9 * index - 9 * (count - 1) / 2]);
-        match are_neighbours {
-            true => format!("M{x1} {}L{x2} {}", y1 + slope, y2 - slope),
-            false => format!("M{} {y1}h-14M{} {y2}h14", x1 - 2 * SHAFT, x2 + 2 * SHAFT),
+        let drop = 9 * index - 9 * (count - 1) / 2;
+        format!(
+            "M{} {}L{} {}",
+            left.x + SHAFT,
+            left.y + drop + slope,
+            right.x - SHAFT,
+            right.y + drop - slope
+        )
+    };
+    let mut stub = |at: Arrow, strand: usize, side: i32, partner: usize| {
+        let earlier = stubs.entry((strand, side)).and_modify(|count| *count += 1).or_default();
+        let (x, y) =
+            (at.x + side * SHAFT, at.y - at.way * STUB_PLACES[*earlier % STUB_PLACES.len()]);
+        let name =
+            html! { text style=(SMALL) x=(x + side * 14) y=(y + 4) { (strand_name(partner)) } };
+        (format!("M{x} {y}h{}", side * 8), name)
+    };
+    let (paths, names): (String, Vec<Markup>) = match right.x - left.x == COLUMN {
+        true => ((0..count).map(rung).collect(), Vec::new()),
+        false => {
+            [stub(left, left_strand, -1, right_strand), stub(right, right_strand, 1, left_strand)]
+                .into_iter()
+                .unzip()
         }
     };
     let best_bridge = bridges.iter().filter_map(|bridge| bridge.probability).reduce(f64::max);
-    let probability = view.record.pair_probability(pair).or(best_bridge);
+    let verdict = view.verdict_on_pair(pair);
+    let style = verdict.bond(view.record.pair_probability(pair).or(best_bridge));
     html! {
-        path class={"bridge " (view.verdict_on_pair(pair))} d=(String::from_iter((0..count).map(rung))) stroke-dasharray=[bridges.is_empty().then_some("1 5")] opacity=[probability.map(opacity)] {}
-        @if !are_neighbours {
-            text .small .end x=(left.x - SHAFT - 16) y=(left.y + 4) { (strand_name(right_strand)) }
-            text .small .start x=(right.x + SHAFT + 16) y=(right.y + 4) { (strand_name(left_strand)) }
-        }
+        path class={"bridge " (verdict.name())} d=(paths) style={(style) @if bridges.is_empty() { "stroke-dasharray:2,3" }} {}
+        @for name in names { (name) }
     }
 }
 
@@ -148,9 +175,9 @@ fn arrow(view: &View, strand: usize, Arrow { x, y, way }: Arrow) -> Markup {
     );
     html! {
         g transform={"translate(" (x) " " (y) ")"} {
-            path .outline d=(outline) fill=(view.colour(strand)) {}
-            text .bold y=(neck + 4) { (strand_name(strand)) }
-            text font-size="11" x=(14 * way) y="4" transform="rotate(-90)" { (first) @if last > first { "–" (last) } }
+            path style=(OUTLINE) d=(outline) fill=(view.colour(strand)) {}
+            text style=(BOLD) y=(neck + 4) { (strand_name(strand)) }
+            g transform="rotate(-90)" { text font-size="11" x=(14 * way) y="4" { (view.number(first - 1)) @if last > first { "–" (view.number(last - 1)) } } }
         }
     }
 }

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::canvas::Block;
+use super::style::LINE;
 
 /// One node. A tree lists each after its parent, and siblings from left to right.
 pub(super) struct Twig {
@@ -49,8 +50,8 @@ pub(super) fn draw(twigs: &[Twig], level: i32) -> (Block, Vec<[i32; 2]>) {
     let body = html! {
         @for (twig, [x, y]) in twigs.iter().zip(&points) {
             @if let Some(parent) = twig.parent {
-                @let style = twig.colour.as_ref().map(|colour| format!("stroke:{colour};stroke-width:3"));
-                line .line x1=(points[parent][0]) y1=(points[parent][1] + twigs[parent].size[1]) x2=(x) y2=(y) style=[style] {}
+                @let style = twig.colour.as_ref().map_or(LINE.into(), |colour| format!("stroke:{colour};stroke-width:3"));
+                line x1=(points[parent][0]) y1=(points[parent][1] + twigs[parent].size[1]) x2=(x) y2=(y) style=(style) {}
             }
         }
         @for (twig, [x, y]) in twigs.iter().zip(&points) { g transform={"translate(" (x) " " (y) ")"} { (twig.body) } }

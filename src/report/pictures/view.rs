@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::canvas::rainbow;
+use super::style::{Verdict, rainbow};
+use crate::evaluate::Comparison;
 use crate::formats::record::{Record, RecordBridge};
 use crate::protein::{Pairing, Sheet, SheetShape, StrandPair};
 use crate::report::printable;
@@ -13,37 +14,47 @@ pub(super) struct View<'a> {
     pub record: &'a Record,
     pub residues: Vec<char>,
     pub pairing: Pairing,
-    /// With the pairs that have no register.
+    /// With the pairs that have no register, and without lone bridges.
     pub sheets: Vec<Sheet>,
     pub ladders: BTreeMap<StrandPair, Vec<&'a RecordBridge>>,
-    other: Option<Other>,
+    other: Option<Other<'a>>,
 }
 
 /// The truth for a prediction, and the prediction for the truth.
-struct Other {
+struct Other<'a> {
     pairing: Pairing,
     pairs: BTreeSet<StrandPair>,
-    /// What to call a pair that it lacks.
-    lacking: &'static str,
+    is_observed: &'a [bool],
+    /// The verdict on a pair that it lacks.
+    lacking: Verdict,
 }
 
 impl<'a> View<'a> {
-    pub fn both(record: &'a Record, truth: Option<&'a Record>) -> (Self, Option<Self>) {
+    pub fn both(record: &'a Record, truth: Option<&'a Comparison>) -> (Self, Option<Self>) {
+        let Some(Comparison { truth, is_observed }) = truth else {
+            return (Self::new(record, None), None);
+        };
+        let other = |record: &Record, lacking| {
+            Some(Other { pairs: record.pairs(), pairing: record.pairing(), is_observed, lacking })
+        };
         (
-            Self::new(record, truth, "wrong"),
-            truth.map(|truth| Self::new(truth, Some(record), "missed")),
+            Self::new(record, other(truth, Verdict::Wrong)),
+            Some(Self::new(truth, other(record, Verdict::Missed))),
         )
     }
 
-    fn new(record: &'a Record, other: Option<&Record>, lacking: &'static str) -> Self {
+    fn new(record: &'a Record, other: Option<Other<'a>>) -> Self {
         let (pairing, ladders) = (record.pairing(), record.ladders());
-        let other =
-            other.map(|other| Other { pairs: other.pairs(), pairing: other.pairing(), lacking });
         let residues = printable(&record.sequence).chars().collect();
         let mut view = Self { record, residues, sheets: Vec::new(), pairing, ladders, other };
-        view.sheets =
-            record.layout().into_iter().map(|sheet| view.cut_where_weakest(sheet)).collect();
+        let sheets = record.in_sheets().sheets().into_iter();
+        view.sheets = sheets.map(|sheet| view.cut_where_weakest(sheet)).collect();
         view
+    }
+
+    /// The number of a residue that is counted from 0.
+    pub fn number(&self, at: usize) -> String {
+        crate::report::number(self.record, at + 1)
     }
 
     /// Turns a ring so that the fewest bridges have to go round the back.
@@ -59,6 +70,7 @@ impl<'a> View<'a> {
                 apart if apart + 1 == columns && sheet.shape == SheetShape::Barrel => {
                     bridges_before[0] += bridges.len()
                 }
+                _ if bridges.len() == 1 => {}
                 _ => return sheet,
             }
         }
@@ -70,22 +82,56 @@ impl<'a> View<'a> {
         sheet
     }
 
-    /// `right`, `wrong`, `missed`, or nothing where there is no truth. They are classes of the style.
-    pub fn verdict(&self, bridge: &RecordBridge) -> &'static str {
-        self.judge(|other| other.pairing.joins(&bridge.counted_from_zero()))
+    /// A bridge that the other side lacks is shifted if its whole ladder is.
+    pub fn verdict(&self, bridge: &RecordBridge) -> Verdict {
+        let (Some(other), bridge) = (&self.other, bridge.counted_from_zero()) else {
+            return Verdict::None;
+        };
+        let is_shifted = |pair| self.verdict_on_pair(pair) == Verdict::Shifted;
+        if !(other.is_observed[bridge.i] && other.is_observed[bridge.j]) {
+            Verdict::Unobserved
+        } else if other.pairing.joins(&bridge) {
+            Verdict::Right
+        } else if self.pairing.pair_of(&bridge).is_some_and(is_shifted) {
+            Verdict::Shifted
+        } else {
+            other.lacking
+        }
     }
 
-    /// Two strands pair rightly if they overlap two that pair the same way, in any register.
-    pub fn verdict_on_pair(&self, pair: StrandPair) -> &'static str {
-        self.judge(|other| {
-            other.pairs.iter().any(|&theirs| self.pairing.pairs_alike(pair, &other.pairing, theirs))
-        })
-    }
-
-    fn judge(&self, is_shared: impl Fn(&Other) -> bool) -> &'static str {
-        self.other
-            .as_ref()
-            .map_or("", |other| if is_shared(other) { "right" } else { other.lacking })
+    /// Two strands pair rightly if they overlap two that pair the same way. Their register is
+    /// shifted if both sides have one, and they share no bridge.
+    pub fn verdict_on_pair(&self, pair: StrandPair) -> Verdict {
+        let Some(other) = &self.other else { return Verdict::None };
+        let is_observed =
+            |strand: usize| other.is_observed[self.pairing.strands[strand].clone()].contains(&true);
+        let is_alike = |theirs| self.pairing.pairs_alike(pair, &other.pairing, theirs);
+        let all = self.ladders[&pair].iter().map(|bridge| bridge.counted_from_zero());
+        let bridges = all
+            .filter(|bridge| other.is_observed[bridge.i] && other.is_observed[bridge.j])
+            .collect_vec();
+        let has_register = || {
+            other
+                .pairing
+                .bridges
+                .iter()
+                .filter_map(|bridge| other.pairing.pair_of(bridge))
+                .any(is_alike)
+        };
+        if !is_observed(pair.first)
+            || !is_observed(pair.second)
+            || (bridges.is_empty() && !self.ladders[&pair].is_empty())
+        {
+            Verdict::Unobserved
+        } else if bridges.iter().any(|bridge| other.pairing.joins(bridge)) {
+            Verdict::Right
+        } else if !other.pairs.iter().copied().any(is_alike) {
+            other.lacking
+        } else if !bridges.is_empty() && has_register() {
+            Verdict::Shifted
+        } else {
+            Verdict::Right
+        }
     }
 
     pub fn has_probabilities(&self) -> bool {
@@ -93,8 +139,10 @@ impl<'a> View<'a> {
             || self.record.bridges.iter().any(|bridge| bridge.probability.is_some())
     }
 
-    pub fn missed(&self) -> impl Iterator<Item = &'a RecordBridge> {
-        self.record.bridges.iter().filter(|bridge| self.verdict(bridge) == "missed")
+    /// The true bridges that the prediction lacks.
+    pub fn missed(&self) -> impl Iterator<Item = (&'a RecordBridge, Verdict)> {
+        let is_lacking = |bridge: &&RecordBridge| self.verdict(bridge) > Verdict::Right;
+        self.record.bridges.iter().filter(is_lacking).map(|bridge| (bridge, Verdict::Missed))
     }
 
     pub fn ladders_of(&self, sheet: &Sheet) -> Vec<(StrandPair, &[&'a RecordBridge])> {
