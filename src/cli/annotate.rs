@@ -118,7 +118,7 @@ impl Annotate {
         total.set(Some(stage.part_of(listed.len())));
         let progress =
             common.output_path().map(|_| runtime::progress_toward("files", total.clone()));
-        let (mut writer, mut ids) = (format.writer(run.output()?), FxHashSet::default());
+        let (mut writer, mut ids) = (run.records(format)?, FxHashSet::default());
         let write = |(), annotated: Result<Annotated, String>| {
             let Annotated { file, records, notes, faults } =
                 annotated.map_err(|fault| failures.report(fault)).unwrap_or_default();
@@ -138,7 +138,7 @@ impl Annotate {
                     }
                     log::warn!("{repeated}");
                 }
-                writer.write(&text)
+                writer.write(&id, &text)
             })
         };
         std::thread::scope(|scope| {
@@ -162,9 +162,7 @@ impl Annotate {
                 write,
             )
         })?;
-        run.finish(writer.is_empty().then_some("no chain could be read"), || {
-            writer.finish()?.finish()
-        })?;
+        run.finish(writer.is_empty().then_some("no chain could be read"), || writer.finish())?;
         // The benchmarks read this line.
         log::debug!("seconds={:.6}", cluster.clock().saturating_sub(started).as_secs_f64());
         Ok(())

@@ -8,10 +8,12 @@ use anyhow::{bail, ensure};
 use clap::ArgMatches;
 use itertools::Itertools;
 
+use super::record_output::is_folder;
 use crate::formats::folder::{Folder, Kind};
 use crate::formats::output::{Output, real_path};
 use crate::formats::sequences::fasta;
 use crate::formats::{input, structures};
+use crate::report::RecordFormat;
 use crate::sheets::templates;
 
 /// The arguments that name a file to write. Every other path is an input, so a new flag is safe
@@ -26,7 +28,7 @@ pub struct Files {
     command: String,
     outputs: Vec<(String, PathBuf)>,
     inputs: Vec<(String, PathBuf)>,
-    asks_for_fasta: bool,
+    format: Option<RecordFormat>,
     /// The command, and every argument that is no path, each with its values.
     settings: Vec<(String, Vec<OsString>)>,
 }
@@ -66,9 +68,8 @@ impl Files {
             let beside = matrix.and_then(|path| real_path(path).ok());
             outputs.extend(beside.map(|path| ("output".into(), path.with_added_extension("json"))));
         }
-        let format = matches.try_get_raw("format").ok().flatten();
-        let asks_for_fasta = format.is_some_and(|mut values| values.any(|value| value == "fasta"));
-        Self { command: command.to_owned(), outputs, inputs, asks_for_fasta, settings }
+        let format = matches.try_get_one::<RecordFormat>("format").ok().flatten().copied();
+        Self { command: command.to_owned(), outputs, inputs, format, settings }
     }
 
     fn has(&self, argument: &str) -> bool {
@@ -128,6 +129,11 @@ impl Files {
             );
         }
         for (id, path) in &self.outputs {
+            let ending = self.format.and_then(RecordFormat::ending_of_each);
+            if let Some(ending) = ending.filter(|_| id == "output" && is_folder(path)) {
+                self.check_folder(path, ending)?;
+                continue;
+            }
             self.check_keeps_inputs(id, path)?;
             let mut folders = self.inputs.iter().filter(|(id, _)| NEW_FOLDERS.contains(&&**id));
             let waits_for_folder =
@@ -137,6 +143,26 @@ impl Files {
             }
         }
         Ok(())
+    }
+
+    /// Fails if the files with some ending in a folder could replace inputs, or cannot be made.
+    fn check_folder(&self, folder: &Path, ending: &str) -> anyhow::Result<()> {
+        let Ok(real) = folder.canonicalize() else {
+            return Ok(Output::check(&PathBuf::from_iter(folder))?);
+        };
+        let mut inputs = self.read().flat_map(|(id, path)| self.files_read(id, path));
+        let is_at_risk = |file: &PathBuf| {
+            file.extension().is_some_and(|own| own == ending)
+                && real_path(file).is_ok_and(|file| file.parent() == Some(&real))
+        };
+        if let Some(input) = inputs.find(is_at_risk) {
+            bail!(
+                "files in {} could replace the input {}; name another folder",
+                folder.display(),
+                input.display()
+            );
+        }
+        Ok(Output::check(&real.join(format!("any.{ending}")))?)
     }
 
     fn check_keeps_inputs(&self, id: &str, output: &Path) -> anyhow::Result<()> {
@@ -158,7 +184,7 @@ impl Files {
         let is_data = structures::ENDINGS.contains(&&*ending)
             || (id == "html" && ["json", "jsonl"].contains(&&*ending))
             || ((self.has("sequences") || self.has("database"))
-                && !(id == "output" && self.asks_for_fasta)
+                && !(id == "output" && self.format == Some(RecordFormat::Fasta))
                 && is_fasta());
         ensure!(
             !is_data,

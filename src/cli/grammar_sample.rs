@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use fastrand::Rng;
 
 use super::Context;
+use super::record_output::RecordOutput;
 use crate::grammar::rules::{Derivation, Grammar};
 use crate::report::RecordFormat;
 use crate::report::steps::Steps;
@@ -33,18 +34,19 @@ impl Sample {
         let format = common
             .format(self.derivation.then_some(RecordFormat::Text).or(self.format))
             .unwrap_or(RecordFormat::Fasta);
-        let mut writer = format.writer(common.output()?);
+        let mut writer = RecordOutput::new(common, format)?;
         let mut samples = grammar.samples(common.seed);
         for _ in 0..self.number {
             if self.derivation {
                 let mut steps = Steps::new(&grammar);
                 let derivation =
                     Derivation::sample(&grammar, &mut rng, |rule, tree| steps.add(rule, tree))?;
-                writer.write(&steps.finish(&derivation)?)?;
+                writer.write("derivation", &steps.finish(&derivation)?)?;
             } else if let Some(record) = samples.next() {
-                writer.write(&format.render(&record?))?;
+                let record = record?;
+                writer.write(&record.id, &format.render(&record))?;
             }
         }
-        Ok(writer.finish()?.finish()?)
+        Ok(writer.finish()?)
     }
 }

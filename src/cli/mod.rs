@@ -22,6 +22,7 @@ mod predict;
 mod predict_max;
 mod predict_whole;
 mod progress;
+mod record_output;
 mod record_stream;
 mod resume;
 mod search;

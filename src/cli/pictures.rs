@@ -3,20 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::console::Failures;
 use crate::error::Error;
-use crate::evaluate::{self};
-use crate::formats::input;
+use crate::evaluate::Truths;
 use crate::formats::output::Output;
-use crate::formats::record::{self, Record};
+use crate::formats::record::Record;
 use crate::report::page::{Page, Section};
-use crate::report::pictures;
+use crate::report::{file_stem, pictures};
 use crate::wording::some_of;
-
-const LONGEST_ID_IN_A_NAME: usize = 60;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Pictures")]
@@ -28,8 +24,8 @@ pub struct PictureOptions {
     /// Write each picture as a file in this folder
     #[arg(long, value_name = "DIR")]
     svg: Option<PathBuf>,
-    /// Mark right, wrong and missed pairs, given records from `annotate --format jsonl`
-    #[arg(long, value_name = "RECORDS", requires = "pictures")]
+    /// Mark right, wrong and missed pairs, given a structure, records from `annotate`, or a folder of them
+    #[arg(long, value_name = "PATH", requires = "pictures")]
     truth: Option<PathBuf>,
 }
 
@@ -46,7 +42,7 @@ pub struct Drawn {
 /// Draws, on any thread or rank.
 pub struct Painter<'a> {
     options: &'a PictureOptions,
-    truths: Option<FxHashMap<String, Record>>,
+    truths: Option<Truths>,
 }
 
 /// Writes what was drawn, on rank 0. A page or folder that fails is reported and given up, so that
@@ -69,10 +65,8 @@ impl PictureOptions {
     }
 
     pub fn painter(&self) -> anyhow::Result<Painter<'_>> {
-        let read = |path: &Path| -> Result<_, Error> {
-            let records = input::read(path, record::read)?;
-            evaluate::by_id(&records, "true records").map_err(|error| Error::file(path, error))?;
-            Ok(records.into_iter().map(|record| (record.id.clone(), record)).collect())
+        let read = |path: &Path| {
+            Truths::new(Record::read_truths(path)?).map_err(|error| Error::file(path, error))
         };
         Ok(Painter { options: self, truths: self.truth().map(read).transpose()? })
     }
@@ -107,9 +101,11 @@ impl Painter<'_> {
         if !self.options.are_wanted() {
             return Drawn::default();
         }
-        let named = self.truths.as_ref().and_then(|truths| truths.get(&record.id));
-        let fault = named.and_then(|truth| evaluate::check_same_sequence(record, truth).err());
-        let truth = named.filter(|_| fault.is_none());
+        let found = self
+            .truths
+            .as_ref()
+            .and_then(|truths| truths.named(record).or_else(|| truths.alike(record).map(Ok)));
+        let truth = found.as_ref().and_then(|found| found.as_ref().ok());
         let pictures = pictures::of_protein(record, truth);
         Drawn {
             section: html.is_some().then(|| Section::new(record, truth, &pictures)),
@@ -118,8 +114,8 @@ impl Painter<'_> {
                 .filter(|_| svg.is_some())
                 .map(|picture| (picture.name.into(), picture.file()))
                 .collect(),
-            lacks_truth: self.truths.is_some() && named.is_none(),
-            fault: fault.as_ref().map(Error::to_string),
+            lacks_truth: self.truths.is_some() && found.is_none(),
+            fault: found.and_then(Result::err).map(|error| error.to_string()),
         }
     }
 }
@@ -131,9 +127,8 @@ impl Gallery<'_> {
             self.failures.report(fault);
         }
         self.without_truth.extend(drawn.lacks_truth.then(|| id.to_owned()));
-        // The number keeps names apart, and an id can never be a path.
-        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-        let name: String = id.chars().take(LONGEST_ID_IN_A_NAME).map(safe).collect();
+        // The number keeps names apart.
+        let name = file_stem(id);
         let write_files = |folder: &Path| {
             drawn.files.iter().try_for_each(|(kind, text)| {
                 let path = folder.join(format!("{}-{name}-{kind}.svg", self.count));
@@ -152,9 +147,9 @@ impl Gallery<'_> {
         }
     }
 
-    pub fn add_failure(&mut self, id: &str) {
+    pub fn add_failure(&mut self, id: &str, reason: &str) {
         if let Some(page) = &mut self.page {
-            page.add_failure(id);
+            page.add_failure(id, reason);
         }
     }
 

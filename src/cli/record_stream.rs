@@ -8,7 +8,6 @@ use super::Context;
 use super::pictures::{Drawn, PictureOptions};
 use super::resume::Run;
 use super::sequences::{self, Repeats, Sequences};
-use crate::formats::output::Output;
 use crate::formats::record::Record;
 use crate::grammar::rules::Alphabet;
 use crate::protein::Sequence;
@@ -73,7 +72,7 @@ impl RecordStream<'_> {
         let no_pictures = PictureOptions::default();
         let pictures = if self.run.is_share() { &no_pictures } else { self.pictures };
         let mut gallery = pictures.gallery(common.output_path().is_none(), failures)?;
-        let mut writer = format.writer(self.run.output()?);
+        let mut writer = self.run.records(format)?;
         let progress = sequences.progress(self.run.journal.stage(0));
         // A reader such as `head` that has seen enough must not cost the user the pictures.
         let forgiven = |written: io::Result<()>| match written {
@@ -88,19 +87,22 @@ impl RecordStream<'_> {
             progress(1);
             match result {
                 Ok((text, drawn)) => {
-                    forgiven(writer.write(&text))?;
+                    forgiven(writer.write(id, &text))?;
                     gallery.add([id, description], drawn);
                 }
                 Err(reason) => {
                     failures.report(format_args!("{id}: {reason}"));
-                    gallery.add_failure(id);
+                    gallery.add_failure(id, &reason);
                 }
             }
             Ok(())
         })?;
+        for [id, reason] in &sequences.refused {
+            gallery.add_failure(id, reason);
+        }
         sequences.finish()?;
         self.run.finish(writer.is_empty().then_some("no sequence could be predicted"), || {
-            let written = forgiven(writer.finish().and_then(Output::finish));
+            let written = forgiven(writer.finish());
             gallery.finish();
             written
         })

@@ -9,10 +9,12 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{bail, ensure};
 
 use super::files::Files;
+use super::record_output::RecordOutput;
 use super::{Context, sequences};
 use crate::error::Error;
 use crate::formats::output::{Output, real_path, remove_abandoned};
 use crate::formats::{checksum, input};
+use crate::report::RecordFormat;
 use crate::runtime::{Journal, Role, Share};
 use crate::wording::counted;
 
@@ -147,8 +149,10 @@ impl Parts {
         let Some(output) = output.filter(|_| context.cluster.is_root() && !is_only_readying) else {
             return Ok(run);
         };
-        let unfinished =
-            real_path(output).unwrap_or(output.into()).with_added_extension("unfinished");
+        // The output may be a folder, under a name such as `.` or `new/`.
+        let real = output.canonicalize().or_else(|_| real_path(&PathBuf::from_iter(output)));
+        let mut unfinished = real.unwrap_or(PathBuf::from_iter(output));
+        unfinished.as_mut_os_string().push(".unfinished");
         let (all, name) = (unfinished.clone(), naming(context, output));
         let own = Arc::new(LazyPath::new(Box::new(move || all.join(name()))));
         run.unfinished = Some((unfinished.clone(), own.clone()));
@@ -187,6 +191,14 @@ impl Run<'_> {
         match self.context.cluster.is_root() && !self.is_share() {
             true => self.context.common.output(),
             false => Output::create(Some(Path::new("/dev/null"))),
+        }
+    }
+
+    /// The same for records.
+    pub fn records(&self, format: RecordFormat) -> io::Result<RecordOutput<'_>> {
+        match self.context.cluster.is_root() && !self.is_share() {
+            true => RecordOutput::new(&self.context.common, format),
+            false => Ok(RecordOutput::Together(format.writer(self.output()?))),
         }
     }
 

@@ -44,7 +44,11 @@ impl Search {
         context @ Context { cluster, common, failures, .. }: &Context,
     ) -> anyhow::Result<()> {
         let Self { queries, database, chain, alignments, model, max_e_value, format, parts } = self;
-        let run = parts.start(context)?;
+        let (run, format) = (parts.start(context)?, common.format(format).unwrap_or_default());
+        anyhow::ensure!(
+            format != RecordFormat::Summary && format.ending_of_each().is_none(),
+            "hits are written as text, tsv, jsonl, json, gff3 or fasta"
+        );
         anyhow::ensure!(
             queries != database || queries.is_file(),
             "the queries and the database need a file each"
@@ -75,9 +79,7 @@ impl Search {
         let found = searcher.search_on(database, (cluster, &run.journal), skip)?;
         let results =
             searcher.queries.iter().map(Prepared::id).zip(found.iter().map(Vec::as_slice));
-        run.finish(None, || {
-            hits::write(run.output()?, common.format(format).unwrap_or_default(), results)?.finish()
-        })?;
+        run.finish(None, || hits::write(run.output()?, format, results)?.finish())?;
         // The benchmarks read this line.
         log::debug!("seconds={:.6}", cluster.clock().saturating_sub(started).as_secs_f64());
         Ok(())

@@ -48,6 +48,8 @@ pub struct Sequences<'a> {
     later_headers: FxHashMap<u64, (usize, FxHashSet<u32>)>,
     hasher: RandomState,
     fault: Option<Error>,
+    /// The id of each record that was skipped, and the reason, if a page is to list them.
+    pub refused: Vec<[String; 2]>,
 }
 
 impl<'a> Sequences<'a> {
@@ -73,6 +75,7 @@ impl<'a> Sequences<'a> {
             later_headers: FxHashMap::default(),
             hasher: RandomState::new(),
             fault: None,
+            refused: Vec::new(),
         })
     }
 
@@ -182,7 +185,12 @@ impl Iterator for Sequences<'_> {
                 .and_then(|protein| self.tell_apart(protein, &place))
             {
                 Ok(sequence) => return Some(sequence),
-                Err(reason) => self.context.failures.report(format_args!("{place}: {reason}")),
+                Err(reason) => {
+                    self.context.failures.report(format_args!("{place}: {reason}"));
+                    if self.context.files.written().any(|output| output == "html") {
+                        self.refused.push([id, reason]);
+                    }
+                }
             }
         }
     }

@@ -34,6 +34,10 @@ values! {
         Tsv "tsv": "A row for each sequence, strand and bridge",
         Gff3 "gff3" | "gff": "Strands and bridges as features",
         Fasta "fasta" | "fa" | "faa" | "fas": "The sequences alone",
+        Summary "summary": "A row for each protein, with its topology and its motifs",
+        Ss2 "ss2": "PSIPRED's states; a file for each protein",
+        Rr "rr": "CASP's list of contacts, with all likely pairs; a file for each protein",
+        Pymol "pymol" | "pml": "A script that shows the sheets on a structure; a file for each protein",
     }
     TableFormat {
         Text "text": "For people",

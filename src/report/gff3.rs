@@ -17,16 +17,23 @@ fn escaped(text: &str) -> String {
 }
 
 /// The features of one sequence.
-struct Features {
+struct Features<'a> {
     sequence: String,
+    residue_numbers: &'a [String],
     text: String,
 }
 
-impl Features {
+impl Features<'_> {
     fn add(&mut self, kind: &str, [first, last]: [usize; 2], score: Option<f64>, attributes: &str) {
         let (id, score) = (&self.sequence, score.map_or(".".to_owned(), |score| score.to_string()));
         self.text +=
-            &format!("{id}\tsheetgram\t{kind}\t{first}\t{last}\t{score}\t.\t.\t{attributes}\n");
+            &format!("{id}\tsheetgram\t{kind}\t{first}\t{last}\t{score}\t.\t.\t{attributes}");
+        if let Some([first, .., last] | [first @ last]) = self.residue_numbers.get(first - 1..last)
+        {
+            self.text +=
+                &format!(";first_residue={};last_residue={}", escaped(first), escaped(last));
+        }
+        self.text.push('\n');
     }
 
     /// A bridge is one feature in two parts, as the specification has it for discontinuous features.
@@ -55,7 +62,11 @@ impl Features {
 
 pub(super) fn features(record: &Record) -> String {
     let id = escaped(&record.id);
-    let mut features = Features { sequence: id.clone(), text: String::new() };
+    let mut features = Features {
+        sequence: id.clone(),
+        residue_numbers: record.residue_numbers.as_deref().unwrap_or_default(),
+        text: String::new(),
+    };
     let grammar = record.grammar.iter().map(|name| format!(";grammar={}", escaped(name)));
     let settings = record.settings().map(|(name, value)| format!(";{name}={}", escaped(&value)));
     let list = |name: &str, values: Vec<String>| {
@@ -71,6 +82,8 @@ pub(super) fn features(record: &Record) -> String {
             "sheet_probabilities",
             sheets.clone().filter_map(|sheet| Some(sheet.probability?.to_string())).collect(),
         ),
+        list("topologies", sheets.clone().map(|sheet| escaped(&sheet.topology)).collect()),
+        list("motifs", record.motifs.iter().flatten().map(|motif| escaped(motif)).collect()),
         list("sheets", sheets.map(|sheet| super::strand_order(sheet, false)).collect()),
     ];
     let e_value = record.e_value.map(|value| format!(";e_value={value:?}"));
@@ -102,7 +115,8 @@ pub(super) fn features(record: &Record) -> String {
 
 /// `number` tells the hits of one file apart.
 pub(super) fn hit_features(hit: &Hit, number: usize) -> String {
-    let mut features = Features { sequence: escaped(&hit.id), text: String::new() };
+    let mut features =
+        Features { sequence: escaped(&hit.id), residue_numbers: &[], text: String::new() };
     let (id, query) = (format!("hit{number}"), escaped(&hit.query));
     let mut attributes = format!("ID={id};Name={query};e_value={:?}", hit.e_value);
     attributes.extend(

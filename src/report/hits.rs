@@ -13,7 +13,7 @@ use crate::homology::search::Hit;
 use crate::protein::amino_acid::{BLOSUM62, code};
 use crate::wording::counted;
 
-const HEADER: &str = "query\tid\tfirst\tlast\tscore_bits\te_value\tquery_first\tquery_last\tidentity\tgrammar\tstrands\tbridges\tdescription\n";
+const HEADER: &str = "query\tid\tfirst\tlast\tscore_bits\te_value\tquery_first\tquery_last\tidentity\tgrammar\tstrands\tbridges\tdescription\tquery_first_residue\tquery_last_residue\n";
 /// Above this E-value, the text says that hits may be chance.
 const SURE: f64 = 0.01;
 const COLUMNS_PER_LINE: usize = 80;
@@ -58,6 +58,10 @@ fn span([first, last]: [usize; 2]) -> String {
     format!("{first}-{last}")
 }
 
+fn residue_numbers(hit: &Hit) -> Option<&[String; 2]> {
+    hit.alignment.as_ref()?.query_residue_numbers.as_ref()
+}
+
 fn row(hit: &Hit) -> String {
     let aligned = hit.alignment.as_ref().map(|alignment| {
         let [first, last] = alignment.query_range;
@@ -72,6 +76,7 @@ fn row(hit: &Hit) -> String {
         [hit.score_bits.to_string(), format!("{:?}", hit.e_value)],
         aligned.unwrap_or_default(),
         [hit.grammar.clone().unwrap_or_default(), strands, bridges, hit.description.clone()],
+        residue_numbers(hit).cloned().unwrap_or_default(),
     ))
 }
 
@@ -104,6 +109,13 @@ fn text(query: &str, hits: &[Hit]) -> String {
         );
         text.extend(
             hit.alignment.iter().map(|alignment| format!(", {:.0}% identical", alignment.identity)),
+        );
+        let positions = hit.alignment.as_ref().map(|own| own.query_range.map(|at| at.to_string()));
+        let numbers = residue_numbers(hit).filter(|&numbers| Some(numbers) != positions.as_ref());
+        text.extend(
+            numbers.map(|ends| {
+                format!(" to residues {} of the structure", printable(&ends.join("-")))
+            }),
         );
         text.extend(hit.grammar.iter().map(|name| format!(", by {}", printable(name))));
         text += &format!(", {}\n{}", counted(hit.bridges.len(), "bridge"), alignment(hit));

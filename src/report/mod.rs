@@ -2,6 +2,7 @@
 
 pub mod classes;
 pub mod evaluation;
+mod exports;
 mod gff3;
 pub mod grammar;
 pub mod hits;
@@ -11,10 +12,11 @@ pub mod pictures;
 mod records;
 mod sheet_text;
 pub mod steps;
+mod summary;
 mod tsv;
 
-use crate::formats::record::RecordSheet;
-pub use list::TableFormat;
+use crate::formats::record::{Record, RecordSheet};
+pub use list::{ListWriter, TableFormat};
 pub use records::RecordFormat;
 
 /// The label of a strand: A to Z, then a to z, then round again.
@@ -49,6 +51,18 @@ fn strand_order(sheet: &RecordSheet, is_lettered: bool) -> String {
         text.push(direction);
     }
     text
+}
+
+/// The number of the residue at a position, fit to be shown.
+fn number(record: &Record, position: usize) -> String {
+    printable(&record.number(position))
+}
+
+/// An id as part of a file's name. It can never be a path.
+pub fn file_stem(id: &str) -> String {
+    const LONGEST: usize = 60;
+    let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    id.chars().take(LONGEST).map(safe).collect()
 }
 
 /// Users' text without the control characters that a terminal would obey.

@@ -1,10 +1,11 @@
 //! A record at a glance: the sequence with its strands, then a ladder for each pair of strands.
 
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{printable, strand_label, strand_name, strand_order};
+use super::{number, printable, strand_label, strand_name, strand_order};
 use crate::formats::record::{Record, RecordBridge, RecordTemplate};
 use crate::protein::Orientation;
 use crate::wording::counted;
@@ -24,18 +25,26 @@ impl Display for Sheet<'_> {
         if record.sheetgram.is_some() {
             writeln!(out, "{}", origin(record))?;
         }
-        for (number, sheet) in (1..).zip(record.sheets.iter().flatten()) {
+        for (count, sheet) in (1..).zip(record.sheets.iter().flatten()) {
             let kind = if sheet.barrel { "barrel" } else { "sheet" };
             let (order, probability) =
                 (strand_order(sheet, true), with_probability(sheet.probability));
-            writeln!(out, "{kind} {number}: {order}{probability}")?;
+            writeln!(out, "{kind} {count}: {order}{probability}")?;
         }
-        for line in templates(record).as_deref().into_iter().chain(advice(record)) {
+        let numbering =
+            record.has_own_numbers().then_some("residues are numbered as in the structure's file");
+        for line in [wiring(record), templates(record)]
+            .iter()
+            .flatten()
+            .map(String::as_str)
+            .chain(advice(record))
+            .chain(numbering)
+        {
             writeln!(out, "{line}")?;
         }
-        for (line, letters) in residues.chunks(RESIDUES_PER_LINE).enumerate() {
-            let positions = line * RESIDUES_PER_LINE..line * RESIDUES_PER_LINE + letters.len();
-            writeln!(out, "\n{:>6} {}", positions.start + 1, String::from_iter(letters))?;
+        for positions in lines(record) {
+            let letters = String::from_iter(&residues[positions.clone()]);
+            writeln!(out, "\n{:>6} {letters}", number(record, positions.start + 1))?;
             let labels = positions.clone().map(|position| {
                 let is_helix =
                     record.states.iter().any(|states| states.as_bytes()[position] == b'H');
@@ -50,21 +59,28 @@ impl Display for Sheet<'_> {
         }
         for (pair, rungs) in record.ladders() {
             let [first, second] = [pair.first, pair.second].map(|strand| {
-                let [first, last] = record.strands[strand];
+                let [first, last] = record.strands[strand].map(|end| number(record, end));
                 format!("{} {first}-{last}", strand_name(strand))
             });
             let probability = with_probability(record.pair_probability(pair));
             writeln!(out, "\n  {first} with {second}, {}{probability}", pair.orientation)?;
             match rungs.is_empty() {
                 true => writeln!(out, "{:6} no register is likely enough", "")?,
-                false => ladder(out, &residues, &rungs)?,
+                false => ladder(out, record, &residues, &rungs)?,
             }
         }
         for bridges in record.interchain_bridges.chunk_by(|one, next| one.chain == next.chain) {
             for orientation in Orientation::BOTH {
                 let chosen = bridges.iter().filter(|bridge| bridge.orientation == orientation);
-                let pairs =
-                    Vec::from_iter(chosen.map(|bridge| format!("{}-{}", bridge.i, bridge.j)));
+                let pairs = Vec::from_iter(chosen.map(|bridge| {
+                    let partner =
+                        Some(printable(&bridge.residue_number)).filter(|own| !own.is_empty());
+                    format!(
+                        "{}-{}",
+                        number(record, bridge.i),
+                        partner.unwrap_or(bridge.j.to_string())
+                    )
+                }));
                 if !pairs.is_empty() {
                     writeln!(
                         out,
@@ -79,6 +95,37 @@ impl Display for Sheet<'_> {
         }
         Ok(())
     }
+}
+
+/// The positions of each line. One also ends where a structure's numbers jump, so that they can be
+/// counted off.
+fn lines(record: &Record) -> Vec<Range<usize>> {
+    let whole = |at: usize| record.number(at + 1).parse::<i64>().ok();
+    // An insertion code belongs with the residue before it.
+    let jumps = |at: usize| {
+        whole(at).is_some_and(|own| whole(at - 1).and_then(|last| last.checked_add(1)) != Some(own))
+    };
+    let mut lines: Vec<Range<usize>> = Vec::new();
+    for at in 0..record.length() {
+        match lines.last_mut() {
+            Some(line)
+                if line.len() < RESIDUES_PER_LINE
+                    && !(record.residue_numbers.is_some() && jumps(at)) =>
+            {
+                line.end += 1
+            }
+            _ => lines.push(at..at + 1),
+        }
+    }
+    lines
+}
+
+/// Its topologies and its motifs, if it has any.
+pub(super) fn wiring(record: &Record) -> Option<String> {
+    let topologies = record.sheets.iter().flatten().map(|sheet| &sheet.topology).join(" ");
+    let motifs = record.motifs.iter().flatten().join(", ");
+    let motifs = if motifs.is_empty() { motifs } else { format!("; motifs {motifs}") };
+    (!topologies.trim().is_empty()).then(|| printable(&format!("topology {topologies}{motifs}")))
 }
 
 fn with_probability(probability: Option<f64>) -> String {
@@ -152,7 +199,12 @@ fn tenths(probability: f64) -> char {
 }
 
 /// The two strands face to face. A bulge on one leaves a gap in the other.
-fn ladder(out: &mut Formatter<'_>, residues: &[char], bridges: &[&RecordBridge]) -> fmt::Result {
+fn ladder(
+    out: &mut Formatter<'_>,
+    record: &Record,
+    residues: &[char],
+    bridges: &[&RecordBridge],
+) -> fmt::Result {
     let (mut upper, mut rungs, mut lower) = (String::new(), String::new(), String::new());
     for (index, bridge) in bridges.iter().enumerate() {
         if let Some(previous) = index.checked_sub(1).map(|index| bridges[index]) {
@@ -179,9 +231,6 @@ fn ladder(out: &mut Formatter<'_>, residues: &[char], bridges: &[&RecordBridge])
         lower.push(residues[bridge.j - 1]);
     }
     let (first, last) = (bridges[0], bridges[bridges.len() - 1]);
-    writeln!(
-        out,
-        "{:>6} {upper} {}\n{:6} {rungs}\n{:>6} {lower} {}",
-        first.i, last.i, "", first.j, last.j
-    )
+    let [i, last_i, j, last_j] = [first.i, last.i, first.j, last.j].map(|at| number(record, at));
+    writeln!(out, "{i:>6} {upper} {last_i}\n{:6} {rungs}\n{j:>6} {lower} {last_j}", "")
 }

@@ -32,7 +32,7 @@ fn bridges_between_chains_stand_apart_in_every_format() {
     assert!(
         annotate("text").ok().contains(&format!("within the chain and {count} to other chains"))
     );
-    assert_eq!(annotate("tsv").ok().matches("\tchain=E\n").count(), count);
+    assert_eq!(annotate("tsv").ok().matches("\tchain=E\t").count(), count);
     assert_eq!(annotate("gff3").ok().matches(";partner=E:").count(), count);
 }
 

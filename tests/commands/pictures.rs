@@ -25,7 +25,7 @@ fn pictures_are_the_same_on_any_workers_and_leave_the_records_alone() {
 }
 
 #[test]
-fn pairs_are_marked_right_wrong_and_missed() {
+fn a_slipped_ladder_is_marked_as_shifted_in_every_picture() {
     let scratch = scratch();
     // The last ladder, of four bridges, has slipped by one and lost one.
     scratch.write(
@@ -37,11 +37,12 @@ fn pairs_are_marked_right_wrong_and_missed() {
     scratch.run("draw found --truth truth --svg out --html page").ok();
     let marks = |kind: &str| {
         let picture = scratch.read(&format!("out/1-1meaA-{kind}.svg"));
-        ["right", "wrong", "missed"].map(|mark| picture.matches(&format!("bridge {mark}")).count())
+        ["right", "shifted", "missed"]
+            .map(|mark| picture.matches(&format!("bridge {mark}")).count())
     };
     assert_eq!(
         ["ladder", "true-ladder", "map", "topology"].map(marks),
-        [[12, 3, 0], [12, 0, 4], [12, 3, 4], [3, 0, 0]]
+        [[12, 3, 0], [12, 4, 0], [12, 3, 4], [2, 1, 0]]
     );
     assert!(scratch.read("page").contains("4 missed"));
     scratch.write("other.fasta", format!(">1meaA\n{}\n>new\nMKV\n", sequence(9)));
@@ -117,13 +118,13 @@ fn a_ring_is_cut_at_its_weakest_ladder() {
 fn a_pair_without_a_register_is_in_the_topology_but_not_among_the_ladders() {
     let scratch = scratch();
     let record = r#"{"id": "a", "sequence": "VKVGGVKVGGVKV", "strands": [[1, 3], [6, 8], [11, 13]],
-        "bridges": [{"i": 2, "j": 7, "orientation": "antiparallel"}],
+        "bridges": [{"i": 1, "j": 8, "orientation": "antiparallel"}, {"i": 2, "j": 7, "orientation": "antiparallel"}],
         "strand_pairs": [{"first": 2, "second": 3, "orientation": "antiparallel", "probability": 0.6}]}"#;
     scratch.write("loose.json", record);
     scratch.run("draw loose.json --svg out").ok();
     let [topology, ladder] =
         ["topology", "ladder"].map(|kind| scratch.read(&format!("out/1-a-{kind}.svg")));
-    assert_eq!(topology.matches("class=\"outline\"").count(), 3);
-    assert_eq!(topology.matches("stroke-dasharray=").count(), 1);
+    assert_eq!(topology.matches("rotate(-90)").count(), 3);
+    assert_eq!(topology.matches("stroke-dasharray:2,3").count(), 1);
     assert_eq!(ladder.matches("<circle").count(), 6);
 }

@@ -122,7 +122,7 @@ fn ids_stay_text_in_tables() {
         .collect();
     assert_eq!(
         (rows.len(), &rows[1][0], &rows[1][1], &rows[1][2]),
-        (1 + 4 + 16, "\"a;b=c%\u{1b}", "strand", "3")
+        (1 + 4 + 16 + 3 + 1, "\"a;b=c%\u{1b}", "strand", "3")
     );
     assert!(predict("gff3").contains("\n%22a%3Bb%3Dc%25%1B\tsheetgram\tbeta_strand\t3\t8\t"));
     assert!(!predict("text").contains('\u{1b}'));

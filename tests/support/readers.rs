@@ -61,10 +61,11 @@ fn resources() -> Resources {
 }
 
 fn show(record: &Record) {
-    for format in [RecordFormat::Text, RecordFormat::Tsv, RecordFormat::Gff3] {
+    use RecordFormat::{Gff3, Pymol, Rr, Ss2, Summary, Text, Tsv};
+    for format in [Text, Tsv, Gff3, Summary, Ss2, Rr, Pymol] {
         format.render(record);
     }
-    pictures::of_protein(record, Some(record));
+    pictures::of_protein(record, crate::evaluate::Comparison::new(record, record).ok().as_ref());
 }
 
 fn sequences(bytes: &[u8]) -> Option<()> {
