@@ -32,6 +32,9 @@ pub enum Error {
     /// The weights of a language model, or another program, cannot be had.
     #[error("{0}")]
     Unavailable(String),
+    /// An [`Interrupt`](crate::Interrupt) has stopped the work.
+    #[error("it was interrupted")]
+    Interrupted,
 }
 
 /// Work that was refused before it could run out of memory.

@@ -147,8 +147,9 @@ pub use homology::search::{Hit, HitAlignment};
 pub use protein::{InterchainBridge, Orientation, Sequence};
 pub use report::RecordFormat;
 pub use report::pictures::Picture;
+pub use runtime::Interrupt;
 pub use searcher::{SearchOptions, Searcher};
-pub use sheets::{Predictor, Query};
+pub use sheets::{Evidence, Predictor, Query};
 
 /// Their insides are megabytes of numbers, so they show only their names.
 macro_rules! debug_by_name {

@@ -9,7 +9,7 @@ use super::weights::{EMBEDDINGS, LAST_NORM};
 use super::{HEADS, Precision, Size, Weights, each};
 use crate::nn::{LANES, Matrix, Rows, add_product, add_scaled};
 use crate::protein::amino_acid::LETTERS;
-use crate::runtime::Vectors;
+use crate::runtime::{Vectors, stop_if_interrupted};
 
 /// The most residues that the model was trained to see at once.
 pub const WINDOW: usize = 1_022;
@@ -118,6 +118,7 @@ impl Encoder {
         let mut gathered = vec![Matrix::zeros(0, head_width); HEADS];
         let mut states = Vec::new();
         for layer in 0..depths[depths.len() - 1] {
+            stop_if_interrupted();
             let module = |name: &str| module_of(layer, name);
             each(hidden.chunks(tokens * width).zip(&mut projected), |(hidden, projected)| {
                 let factor = self.factor(&self.layer_norm(hidden, &module("attention.LayerNorm")));

@@ -13,7 +13,7 @@ use crate::error::{Error, require};
 use crate::formats::record::Record;
 use crate::numbers;
 use crate::protein::{Pairing, Sequence};
-use crate::runtime::{Cluster, Resources};
+use crate::runtime::{Cluster, Resources, stop_if_interrupted};
 
 const PROBABILITY_DECIMALS: i32 = 4;
 
@@ -111,6 +111,7 @@ impl GrammarPredictor {
         sequence: &Sequence,
         cluster: &Cluster,
     ) -> Result<Record, Error> {
+        stop_if_interrupted();
         let codes = self.library.alphabet().encode(&sequence.residues)?;
         if codes.len() > LONGEST_SEQUENCE {
             return Err(ParseError::TooLong(codes.len()).into());

@@ -5,7 +5,9 @@ use serde::Serialize;
 
 use super::{TableFormat, printable};
 use crate::formats::tables::table;
-use crate::homology::classify::{ClassDomain, Classification, ClassifierSettings, FamilyResult};
+use crate::homology::classify::{
+    ClassDomain, Classification, Classifier, ClassifierSettings, FamilyResult,
+};
 use crate::protein::Sequence;
 
 /// The first line of a table of predictions.
@@ -23,6 +25,13 @@ pub fn prediction(
         TableFormat::Text => prediction_text(sequence, prediction),
         TableFormat::Tsv => prediction_rows(&sequence.id, prediction, settings),
         TableFormat::Json | TableFormat::Jsonl => prediction_json(sequence, prediction, settings),
+    }
+}
+
+impl Classifier {
+    /// What it has said of a sequence, as one line of `classify predict --format jsonl`.
+    pub fn to_json(&self, sequence: &Sequence, classification: &Classification) -> String {
+        prediction_json(sequence, classification, self.settings())
     }
 }
 

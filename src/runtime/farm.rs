@@ -185,7 +185,7 @@ impl Cluster {
     /// as soon as it arrives.
     pub fn farm_steps<Label, Job, Outcome, E>(
         &self,
-        mut steps: impl Iterator<Item = (Label, Step<Job, Outcome>)>,
+        steps: impl Iterator<Item = (Label, Step<Job, Outcome>)>,
         work: impl Fn(Job) -> Outcome + Sync,
         keep: impl Fn(&Label, &Outcome),
         mut take: impl FnMut(Label, Outcome) -> Result<(), E>,
@@ -196,14 +196,16 @@ impl Cluster {
     {
         let (threads, size) = (self.resources.threads, self.size());
         if threads == 1 && size == 1 {
-            return steps.try_for_each(|(label, step)| match step {
-                Step::Done(outcome) => take(label, outcome),
-                Step::Do(job) => {
-                    let outcome = work(job);
-                    keep(&label, &outcome);
-                    take(label, outcome)
-                }
-            });
+            return steps.inspect(|_| super::stop_if_interrupted()).try_for_each(
+                |(label, step)| match step {
+                    Step::Done(outcome) => take(label, outcome),
+                    Step::Do(job) => {
+                        let outcome = work(job);
+                        keep(&label, &outcome);
+                        take(label, outcome)
+                    }
+                },
+            );
         }
         let (job_sender, job_receiver) = crossbeam_channel::unbounded::<(usize, Job)>();
         let (outcome_sender, outcomes) = crossbeam_channel::unbounded();
@@ -261,6 +263,7 @@ impl Cluster {
                     queue.push(job);
                 }
             }
+            super::stop_if_interrupted();
             pass_on(&mut order, queue.collect())?;
             while let Some(world) = &self.world
                 && let Some((rank, bytes)) = world.try_receive()

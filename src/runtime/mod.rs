@@ -4,6 +4,7 @@ pub mod byte_products;
 mod cluster;
 mod collective;
 mod farm;
+mod interrupt;
 mod journal;
 mod launcher;
 mod memory;
@@ -16,6 +17,7 @@ mod world;
 
 pub use cluster::{Cluster, Limits, Neighbour};
 pub use farm::{Step, chunks};
+pub use interrupt::{Interrupt, stop_if_interrupted};
 pub use journal::{Journal, Role, Share, Stage};
 pub use launcher::Launch;
 pub use memory::{SharedMemory, memory_cap};

@@ -1,4 +1,5 @@
-//! Long work tells how far it has come. Only the commands show that.
+//! Long work tells how far it has come. Only the commands show that. Elsewhere it is where work
+//! can be interrupted.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -34,5 +35,8 @@ pub fn progress(things: &'static str, total: Option<usize>) -> Advance {
 
 /// The same where the total may change.
 pub fn progress_toward(things: &'static str, total: Total) -> Advance {
-    SHOW_PROGRESS.get().map_or_else(|| Box::new(|_| ()) as Advance, |show| show(things, total))
+    SHOW_PROGRESS.get().map_or_else(
+        || Box::new(|_| super::stop_if_interrupted()) as Advance,
+        |show| show(things, total),
+    )
 }

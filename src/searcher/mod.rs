@@ -53,18 +53,24 @@ pub struct Searcher {
 impl Searcher {
     /// For records with true or predicted sheets.
     pub fn new(queries: &[Record], options: &SearchOptions) -> Result<Self, Error> {
-        let given = queries.iter().map(Given::of_record).collect::<Result<_, _>>()?;
-        Self::prepare(given, options, (&Cluster::within_pool(), &Journal::default()), Err)
+        Self::of_given(queries.iter().map(Given::of_record).collect::<Result<_, _>>()?, options)
+    }
+
+    /// For sequences, whose sheets are predicted first.
+    pub fn of_sequences(queries: &[Sequence], options: &SearchOptions) -> Result<Self, Error> {
+        let given = queries.iter().map(|query| Given::Domain(query.clone(), None)).collect();
+        Self::of_given(given, options)
+    }
+
+    fn of_given(given: Vec<Given>, options: &SearchOptions) -> Result<Self, Error> {
+        let cluster =
+            if options.model.is_some() { Cluster::within_pool() } else { Cluster::local() };
+        Self::prepare(given, options, (&cluster, &Journal::default()), Err)
     }
 
     /// For a file or a folder of structures, records, FASTA, grammars or libraries.
     pub fn open(queries: impl AsRef<Path>, options: &SearchOptions) -> Result<Self, Error> {
-        Self::prepare(
-            Given::read(queries.as_ref(), None, &mut Err)?,
-            options,
-            (&Cluster::within_pool(), &Journal::default()),
-            Err,
-        )
+        Self::of_given(Given::read(queries.as_ref(), None, &mut Err)?, options)
     }
 
     /// Only rank 0's queries count. One that is unusable goes to `skip`. Collective.

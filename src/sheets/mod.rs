@@ -20,4 +20,4 @@ pub mod templates;
 pub mod train;
 
 pub use predictor::Predictor;
-pub use query::Query;
+pub use query::{Evidence, Query};

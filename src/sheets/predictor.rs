@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Query;
 use super::assembly::{self, Assembled};
+use super::features::Sources;
 use super::network::{Model, Probabilities};
 use super::templates::{TemplateHit, TemplateSearch, Templates};
+use super::{Evidence, Query};
 use crate::error::{Error, require};
 use crate::esm::Precision;
 use crate::formats::record::{Record, RecordPair, RecordTemplate};
@@ -14,7 +15,7 @@ use crate::formats::structures::pdb_id;
 use crate::nn::logistic::Curve;
 use crate::numbers;
 use crate::protein::Sequence;
-use crate::runtime::{Cluster, Resources};
+use crate::runtime::{Cluster, Resources, stop_if_interrupted};
 use crate::wording::counted;
 
 const PROBABILITY_DECIMALS: i32 = 3;
@@ -128,11 +129,32 @@ impl Predictor {
         self.resources.map(&queries, |query, resources| self.predict_within(query, resources))
     }
 
+    /// The same where each sequence takes its evidence from some files. It fails as a whole only if
+    /// those cannot be opened.
+    pub fn predict_with(
+        &self,
+        sequences: &[Sequence],
+        evidence: &Evidence,
+    ) -> Result<Vec<Result<Record, Error>>, Error> {
+        let Evidence { alignments, strands, contacts } = evidence;
+        require!(
+            sequences.len() < 2 || contacts.as_ref().is_none_or(|path| path.is_dir()),
+            "one contact map cannot serve several sequences; put a map for each in a folder"
+        );
+        let mut sources =
+            Sources::open(alignments.as_deref(), strands.as_deref(), contacts.as_deref())?;
+        sources.look_alikes = sources.look_alikes(sequences);
+        Ok(self.resources.map(sequences, |sequence, resources| {
+            self.predict_within(&Query::from(sequence).with_all(&sources)?, resources)
+        }))
+    }
+
     pub(crate) fn predict_within(
         &self,
         query: &Query,
         resources: Resources,
     ) -> Result<Record, Error> {
+        stop_if_interrupted();
         let Query { sequence, features } = query;
         let (probabilities, calibration) =
             self.model.probabilities(features, self.search.as_ref(), resources)?;

@@ -1,6 +1,6 @@
 //! A protein with whatever else is known of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::features::{Features, GivenStrands, Profile, Sources};
 use crate::error::Error;
@@ -14,6 +14,18 @@ use crate::protein::{Homolog, Sequence};
 pub struct Query {
     pub(super) sequence: Sequence,
     pub(super) features: Features,
+}
+
+/// Files of evidence for many sequences, each as its flag of `sheetgram predict` takes it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// One alignment, or a folder with one for each sequence.
+    pub alignments: Option<PathBuf>,
+    /// Records or an `.ss2` file, or a folder of them.
+    pub strands: Option<PathBuf>,
+    /// A map of contacts, or a folder of them.
+    pub contacts: Option<PathBuf>,
 }
 
 impl Query {
@@ -46,7 +58,7 @@ impl Query {
         self
     }
 
-    fn with_all(mut self, sources: &Sources) -> Result<Self, Error> {
+    pub(super) fn with_all(mut self, sources: &Sources) -> Result<Self, Error> {
         for source in self.add(sources)? {
             log::warn!("the {source} have nothing for {}", self.sequence.id);
         }

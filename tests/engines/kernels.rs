@@ -113,6 +113,18 @@ fn tiles_and_panels_join_up() {
 }
 
 #[test]
+fn a_whole_square_matrix_is_mirrored_rightly() {
+    let (kernel, proteins) =
+        (Kernel::Spatial { k: 1, t: 2, d: 2 }, proteins(600, 12, &mut Rng::with_seed(5)));
+    let gram = Gram::of_codes(kernel, proteins, None, one_thread().resources()).unwrap();
+    let whole = gram.stripe::<i64>(0..600, 0);
+    assert!(
+        gram.counts(0..600).unwrap() == whole
+            && gram.counts(7..590).unwrap() == whole[7 * 600..590 * 600]
+    );
+}
+
+#[test]
 fn long_repetitive_queries_agree_with_a_direct_count() {
     let mut rng = Rng::with_seed(4);
     let long =

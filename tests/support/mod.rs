@@ -11,8 +11,8 @@ use std::process::{Command, Output, Stdio};
 pub use launcher::mpirun;
 use sheetgram::Record;
 
-/// A hang must fail its test, not the whole run.
-const TIME_LIMIT_SECONDS: &str = "600";
+/// A hang must fail its test, not the whole run. A Mac has no `timeout`.
+const TIME_LIMIT: &[&str] = if cfg!(target_os = "linux") { &["timeout", "600"] } else { &["env"] };
 #[cfg(feature = "mpi")]
 pub const TIMED_OUT: i32 = 124;
 
@@ -104,8 +104,8 @@ impl Scratch {
     }
 
     fn execute<'a>(&self, launcher: impl IntoIterator<Item = &'a str>, arguments: &str) -> Run {
-        let Output { status, stdout, stderr } = Command::new("timeout")
-            .arg(TIME_LIMIT_SECONDS)
+        let Output { status, stdout, stderr } = Command::new(TIME_LIMIT[0])
+            .args(&TIME_LIMIT[1..])
             .args(launcher)
             .arg(env!("CARGO_BIN_EXE_sheetgram"))
             .args(arguments.split_whitespace())
@@ -139,6 +139,7 @@ impl Run {
     }
 
     /// A figure from the line that `predict -v` ends with.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code))]
     #[track_caller]
     pub fn effort(&self, name: &str) -> f64 {
         let value = self

@@ -247,6 +247,11 @@ impl Record {
         Ok(Self::of_entry(structures::read_file(path.as_ref(), None)?, path.as_ref()))
     }
 
+    /// The same for only the chain with some name.
+    pub fn of_chain_in(path: impl AsRef<Path>, chain: &str) -> Result<Vec<Self>, Error> {
+        Ok(Self::of_entry(structures::read_file(path.as_ref(), Some(chain))?, path.as_ref()))
+    }
+
     /// The records of a file, or the true sheets of a structure, or those of each file in a folder.
     pub(crate) fn read_truths(path: &Path) -> Result<Vec<Self>, Error> {
         let of_file = |file: PathBuf| {

@@ -84,12 +84,26 @@ impl Sequence {
     /// Every protein of a FASTA file, gzipped or not. Ids stay as they are, even if they repeat.
     /// It fails if the file is empty, or at a record that is no protein.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let (path, mut proteins) = (path.as_ref(), Vec::new());
-        for record in Reader::new(input::open(path)?) {
+        Self::read_each(path)?.into_iter().collect()
+    }
+
+    /// The same, where a record that is no protein stops no other.
+    pub fn read_each(path: impl AsRef<Path>) -> Result<Vec<Result<Self, Error>>, Error> {
+        Self::each_in(path.as_ref(), input::open(path.as_ref())?)
+    }
+
+    /// The same for the text of such a file.
+    pub fn from_fasta(text: &str) -> Result<Vec<Result<Self, Error>>, Error> {
+        Self::each_in(Path::new("the FASTA text"), text.as_bytes())
+    }
+
+    fn each_in(path: &Path, text: impl BufRead) -> Result<Vec<Result<Self, Error>>, Error> {
+        let mut proteins = Vec::new();
+        for record in Reader::new(text) {
             let record = record.map_err(|error| Error::file(path, error))?;
-            for protein in record.placed_proteins() {
-                proteins.push(protein.map_err(|error| Error::file(path, error))?);
-            }
+            let placed = record.placed_proteins();
+            proteins
+                .extend(placed.map(|protein| protein.map_err(|error| Error::file(path, error))));
         }
         if proteins.is_empty() {
             Err(Error::file(path, "it has no sequences"))

@@ -17,7 +17,7 @@ use crate::formats::input;
 use crate::formats::output::Output;
 use crate::protein::amino_acid::UNKNOWN;
 use crate::protein::{Sequence, untagged};
-use crate::runtime::{Cluster, Vectors};
+use crate::runtime::{Cluster, Vectors, stop_if_interrupted};
 
 /// A sequence with fewer standard residues has no sample of the default kernel.
 const SHORTEST: usize = 3;
@@ -130,9 +130,18 @@ impl Classifier {
 
     /// The same for many, on the current rayon pool. It searches for all their neighbours at once.
     pub fn classify_many(&self, sequences: &[Sequence]) -> Result<Vec<Classification>, Error> {
+        self.classify_top(sequences, usize::MAX)
+    }
+
+    /// The same with only the first so many classes of each ranking.
+    pub fn classify_top(
+        &self,
+        sequences: &[Sequence],
+        top: usize,
+    ) -> Result<Vec<Classification>, Error> {
         let instances = self.instances(sequences)?;
-        let jobs = instances.par_chunks(self.sequences_per_job());
-        Ok(jobs.flat_map_iter(|job| self.judge(job, usize::MAX)).collect())
+        let jobs = instances.par_chunks(self.sequences_per_job()).with_max_len(1);
+        Ok(jobs.flat_map_iter(|job| self.judge(job, top)).collect())
     }
 
     /// With their neighbours, if it takes some.
@@ -171,6 +180,7 @@ impl Classifier {
 
     /// The regions of a protein that are judged apart, each as an instance with its embedding.
     fn regions(&self, instance: &Instance) -> Vec<(Region, Instance)> {
+        stop_if_interrupted();
         let (codes, settings) = (instance.codes(), self.settings());
         let protein = untagged(codes);
         let residues = codes[protein.clone()].iter().filter(|&&code| code != UNKNOWN).count();

@@ -15,7 +15,7 @@ use crate::error::{Error, require};
 use crate::homology::kernel::{Kernel, Pattern, Tally};
 use crate::nn::{Matrix, add_scaled};
 use crate::protein::Sequence;
-use crate::runtime::Vectors;
+use crate::runtime::{Vectors, stop_if_interrupted};
 
 const MOST_LETTERS: usize = 5;
 const MOST_SMOOTHED_LETTERS: usize = 4;
@@ -151,6 +151,7 @@ impl FeatureSpace {
 
     /// Tells whether it changed the table.
     fn smooth(&self, pattern: usize, table: &mut [Lanes]) -> bool {
+        stop_if_interrupted();
         let smoothing = self.smoothing.as_ref().filter(|_| pattern < self.patterns.len());
         smoothing
             .inspect(

@@ -8,7 +8,7 @@
 use fearless_simd::{Select, Simd, SimdBase, SimdMask, dispatch, f32x16};
 
 use crate::nn::Matrix;
-use crate::runtime::Vectors;
+use crate::runtime::{Vectors, stop_if_interrupted};
 
 /// LIBSVM's default.
 pub const TOLERANCE: f32 = 1e-3;
@@ -77,6 +77,7 @@ impl Machine {
     /// Optimises from the present state. `cost` is LIBSVM's C. Zeros pad each row of `gram` to whole vectors.
     /// It gives up after many steps, and [`Self::is_solved`] then tells.
     pub fn solve(&mut self, gram: &Matrix, cost: f32, vectors: Vectors) {
+        stop_if_interrupted();
         dispatch!(vectors.level, simd => self.solve_with(simd, gram, cost));
     }
 
@@ -169,7 +170,7 @@ fn step_and_find_highest<S: Simd>(
     barriers: &[f32],
 ) -> (f32, usize) {
     let mut highest = Highest::new(simd);
-    for (group, residuals) in residuals.chunks_exact_mut(LANES).enumerate() {
+    for (group, residuals) in residuals.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let moved = load(simd, residuals, 0)
             - (load(simd, raised, group) - load(simd, lowered, group)) * amount;
         moved.store_slice(residuals);

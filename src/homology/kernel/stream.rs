@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Gram, Value};
 use crate::error::{Error, OutOfMemory, require};
-use crate::runtime::{Cluster, Raw};
+use crate::runtime::{Cluster, Raw, stop_if_interrupted};
 
 /// A stripe has at most this many rows, and fewer if that keeps it under [`STRIPE_BYTES`].
 const STRIPE_ROWS: usize = 256;
@@ -32,10 +32,34 @@ impl Gram {
         if needed > limit {
             return Err(OutOfMemory::of("a stripe", rows.len(), "rows", needed, limit).into());
         }
-        let stripe = |first: usize| self.stripe::<V>(first..rows.end.min(first + STRIPE_ROWS), 0);
-        let stripes: Vec<_> =
-            rows.clone().into_par_iter().step_by(STRIPE_ROWS).map(stripe).collect();
-        Ok(stripes.concat())
+        let mirrors = self.is_square() && rows.len() == height;
+        let mut values = bytemuck::zeroed_vec(rows.len() * width);
+        let stripes = values.par_chunks_mut((STRIPE_ROWS * width).max(1)).with_max_len(1);
+        stripes.enumerate().for_each(|(index, values)| {
+            stop_if_interrupted();
+            let first = rows.start + index * STRIPE_ROWS;
+            let column = if mirrors { first } else { 0 };
+            let upper = self.stripe::<V>(first..first + values.len() / width, column);
+            for (row, upper) in values.chunks_mut(width).zip(upper.chunks(width - column)) {
+                row[column..].copy_from_slice(upper);
+            }
+        });
+        for first in (0..height).step_by(STRIPE_ROWS).filter(|_| mirrors) {
+            let (above, below) = values.split_at_mut(height.min(first + STRIPE_ROWS) * width);
+            let later = (first + STRIPE_ROWS..).step_by(STRIPE_ROWS);
+            later.zip(below.chunks_mut(STRIPE_ROWS * width)).par_bridge().for_each(
+                |(column, stripe)| {
+                    transpose(
+                        &above[first * width + column..],
+                        width,
+                        stripe,
+                        width,
+                        first..first + STRIPE_ROWS,
+                    );
+                },
+            );
+        }
+        Ok(values)
     }
 }
 

@@ -50,7 +50,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         @for (index, strand) in view.pairing.strands.iter().enumerate() {
             (bars(strand, 20, &view.colour(index), Some(strand_name(index))))
         }
-        @for [first, last] in view.record.helices() { (bars(&(first - 1..last), 20, HELIX, Some("helix".into()).filter(|_| last - first >= 2))) }
+        @for [first, last] in view.record.helices() { (bars(&(first - 1..last), 20, HELIX, (last - first >= 2).then(|| "helix".into()))) }
         @for strand in truth.iter().flat_map(|truth| &truth.pairing.strands) { (bars(strand, 20 + BAR, "#c4c9d1", None)) }
     };
     let block = Block {

@@ -166,7 +166,6 @@ fn load_rows<S: Simd, W: Lane, const ROWS: usize>(
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
 fn fill_run<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
     target: &mut [W],
@@ -209,7 +208,6 @@ fn fill_run<S: Simd, W: Lane, const ROWS: usize>(
 
 /// A stream's values times its weight, at each of the rows from a cell on.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "the rows are registers, indexed in step")]
 fn weighted_rows<S: Simd, W: Lane, const ROWS: usize>(
     simd: S,
     stream: &Stream<W>,
