@@ -6,6 +6,7 @@ It needs `pip install torch transformers`.
 import argparse
 import json
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +46,15 @@ class Peer:
 def time_forward(peer: Peer, fasta: Path) -> None:
     """In each mode, without the attention maps. Loading and a first pass are left out."""
     sequences = [peer.tokens(residues) for residues in read_fasta(fasta).values()]
-    modes = {
+    modes: dict[str, Callable[[], Any]] = {
         "float": lambda: peer.model,
         "int8": lambda: torch.ao.quantization.quantize_dynamic(peer.model, {torch.nn.Linear}),
         "bfloat16": lambda: peer.model.to(torch.bfloat16),
     }
+    libraries: Any = torch.ops
     for mode, convert in modes.items():
         # Without its instructions, bfloat16 takes many times as long as floats.
-        if mode == "bfloat16" and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        if mode == "bfloat16" and not libraries.mkldnn._is_mkldnn_bf16_supported():
             print(f"{mode}=inf")
             continue
         model = convert()
