@@ -39,10 +39,11 @@ def pymol(folder: Path) -> None:
         "sets = cmd.get_session('bridges*', partial=1)['names']\n"
         "print('lines=%d' % sum(own[5][2][0][0] // 2 for own in sets if own))\n"
     )
-    for command in (["annotate", structure, "--chain", "D"], ["predict", tagged]):
+    commands: list[list[Argument]] = [["annotate", structure, "--chain", "D"], ["predict", tagged]]
+    for command in commands:
         record = sheetgram(*command, "--format", "jsonl").records()[0]
         sheetgram(*command, "-o", folder / "show.pml")
-        steps = [structure, "-d", "remove not chain D; alter all, resv += 100"]
+        steps: list[Argument] = [structure, "-d", "remove not chain D; alter all, resv += 100"]
         scripts = [folder / "show.pml", folder / "count.py"]
         # Debian's PyMOL is a module of Debian's Python.
         run = execute("/usr/bin/python3", "-m", "pymol", "-cq", *steps, *scripts)

@@ -216,11 +216,12 @@ def fitting(reader: Reader, _: Path) -> None:
 
 def main() -> None:
     SHOTS.mkdir(parents=True, exist_ok=True)
+    pages: list[tuple[Callable[[Path], Path], list[Callable[[Reader, Path], None]]]] = [
+        (write_list, [residues, saving, links, sorting_and_filtering]),
+        (write_judged, [verdicts, zooming, fitting]),
+    ]
     with tempfile.TemporaryDirectory() as name, start_browser(Path(name)) as browser:
-        for write, checks in [
-            (write_list, [residues, saving, links, sorting_and_filtering]),
-            (write_judged, [verdicts, zooming, fitting]),
-        ]:
+        for write, checks in pages:
             browser.get(write(Path(name)).as_uri())
             for check in checks:
                 check(Reader(browser), Path(name))
