@@ -27,8 +27,7 @@ impl Write for AboveBars {
 
 pub fn start_logging(common: &Common, is_root: bool) {
     let level = match common.verbose {
-        0 | 1 if !is_root => LevelFilter::Error,
-        _ if common.quiet => LevelFilter::Error,
+        _ if common.quiet || !is_root => LevelFilter::Error,
         0 => LevelFilter::Info,
         1 => LevelFilter::Debug,
         _ => LevelFilter::Trace,
@@ -47,6 +46,10 @@ pub fn start_logging(common: &Common, is_root: bool) {
         writeln!(out, "{prefix}{}", printable(&record.args().to_string()))
     };
     let mut logger = env_logger::Builder::new();
+    // Every rank has a timeline of its own to tell.
+    if common.verbose > 1 {
+        logger.filter_module("timeline", LevelFilter::Trace);
+    }
     logger
         .filter_module("sheetgram", level)
         .format(format)

@@ -130,7 +130,7 @@ impl InputBlock {
     #[inline(always)]
     fn new<S: Simd>(simd: S, numbers: &[f32]) -> Self {
         let (bytes, scale) = quantise(simd, numbers, &INPUTS);
-        let pairs = products_of_pairs(simd, u8x64::splat(simd, 1), bytes);
+        let pairs = products_of_pairs(u8x64::splat(simd, 1), bytes);
         let pairs = pairs.split().0 + pairs.split().1;
         let mut sums = [0; 2];
         for halves in (pairs.split().0 + pairs.split().1).as_slice().as_chunks::<2>().0 {

@@ -49,13 +49,13 @@ impl ByteProducts for Pairs {
 
     #[inline(always)]
     fn add<S: Simd>(self, sums: i32x16<S>, unsigned: u8x64<S>, signed: i8x64<S>) -> i32x16<S> {
-        (sums.bitcast::<i16x32<S>>() + products_of_pairs(sums.simd, unsigned, signed)).bitcast()
+        (sums.bitcast::<i16x32<S>>() + products_of_pairs(unsigned, signed)).bitcast()
     }
 }
 
 /// Multiplies the bytes, and adds neighbouring products.
 #[inline(always)]
-pub fn products_of_pairs<S: Simd>(simd: S, unsigned: u8x64<S>, signed: i8x64<S>) -> i16x32<S> {
+pub fn products_of_pairs<S: Simd>(unsigned: u8x64<S>, signed: i8x64<S>) -> i16x32<S> {
     // The portable form takes three instructions for x86's one.
     #[cfg(target_arch = "x86_64")]
     {
@@ -73,6 +73,7 @@ pub fn products_of_pairs<S: Simd>(simd: S, unsigned: u8x64<S>, signed: i8x64<S>)
                 _mm256_maddubs_epi16(unsigned, signed)
             }
         );
+        let simd = unsigned.simd;
         if let Some(avx512) = simd.level().as_avx512() {
             return whole(avx512, unsigned.into(), signed.into()).simd_into(simd);
         }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::context::{self, SEPARATIONS};
 use super::grid::{BLOCK_WIDTH, Grid, SITE_WIDTH};
 use super::residues::{Branch, VIEW_WIDTH, View};
@@ -18,8 +16,6 @@ use crate::sheets::features::{Features, PAIR_FEATURES};
 /// Each segment keeps so many of its blocks, which makes the work linear in the chain's length.
 const BLOCKS_PER_SEGMENT: usize = 9;
 const LEAST_BLOCK_PROBABILITY: f32 = 0.004;
-/// The kept sites are at most so many and so many more for each residue. Only repeats come near it.
-const MOST_SITES: [usize; 2] = [60_000, 15];
 const BYTES_PER_BLOCK: usize = 1_500;
 const BYTES_PER_DESCRIBED_SITE: usize = 320;
 const BYTES_PER_KEPT_SITE: usize = 1_600;
@@ -126,7 +122,7 @@ impl PairNetwork {
         }
         let blocks = self.block.apply(blocks, 1);
         let logits = blocks.rms_norm().linear(self.shortlist);
-        let chosen = likeliest(&all, segments, &logits);
+        let chosen = likeliest(&all, segments.len(), &logits);
         let kept = all.only(&chosen);
         check_memory(kept.site_count() * BYTES_PER_KEPT_SITE, memory)?;
         let own_sites = chosen.iter().flat_map(|&block| all.blocks[block].sites());
@@ -172,8 +168,8 @@ impl PairNetwork {
 }
 
 /// The blocks that are among the best of either of their segments, in order.
-fn likeliest(grid: &Grid, segments: &[Range<usize>], logits: &Value) -> Vec<usize> {
-    let mut by_segment = vec![Vec::new(); segments.len()];
+fn likeliest(grid: &Grid, segments: usize, logits: &Value) -> Vec<usize> {
+    let mut by_segment = vec![Vec::new(); segments];
     for (index, (block, logits)) in grid.blocks.iter().zip(logits.iter()).enumerate() {
         let probability: f32 = softmax::<2>(logits).iter().sum();
         if probability >= LEAST_BLOCK_PROBABILITY {
@@ -183,20 +179,12 @@ fn likeliest(grid: &Grid, segments: &[Range<usize>], logits: &Value) -> Vec<usiz
                 .for_each(|&segment| by_segment[segment].push((probability, index)));
         }
     }
-    let likeliest_first = |one: &(f32, usize), other: &(f32, usize)| {
-        other.0.total_cmp(&one.0).then(one.1.cmp(&other.1))
-    };
     let mut chosen = Vec::new();
     for mut candidates in by_segment {
-        candidates.sort_by(likeliest_first);
-        chosen.extend(candidates.into_iter().take(BLOCKS_PER_SEGMENT));
+        candidates.sort_by(|one, other| other.0.total_cmp(&one.0));
+        chosen.extend(candidates.iter().take(BLOCKS_PER_SEGMENT).map(|&(_, index)| index));
     }
-    chosen.sort_by(likeliest_first);
+    chosen.sort_unstable();
     chosen.dedup();
-    let mut room = MOST_SITES[0] + MOST_SITES[1] * segments.last().map_or(0, |last| last.end);
-    let fitting = chosen.into_iter().map_while(|(_, index)| {
-        room = room.checked_sub(grid.blocks[index].sites().len())?;
-        Some(index)
-    });
-    fitting.sorted_unstable().collect()
+    chosen
 }

@@ -60,7 +60,7 @@ impl<W: Lane> Flow<'_, W> {
                 }
                 timeline.push([began, working.get(), now()]);
             }
-            log::trace!("rank={} timeline={timeline:.6?}", self.cluster.rank());
+            log::trace!(target: "timeline", "rank={} timeline={timeline:.6?}", self.cluster.rank());
         });
     }
 

@@ -19,7 +19,7 @@ use super::store::Store;
 use crate::grammar::parse::Posterior;
 use crate::grammar::rules::LinearGrammar;
 
-/// A probability of 1. A billion cells that each round to nothing lose under 0.00001 in all.
+/// The total that a tally is given. A billion cells that each round to nothing lose under 0.00001 of it.
 const UNIT: f64 = (1_u64 << 46) as f64;
 
 /// A cell this far above the expected total means that odds have overflowed.
