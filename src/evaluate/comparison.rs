@@ -13,6 +13,9 @@ pub struct Comparison {
     pub truth: Record,
     /// For each position, whether the structure has that residue.
     pub is_observed: Vec<bool>,
+    /// How many residues the two have in common, and how many of those are equal.
+    pub aligned: usize,
+    pub equal: usize,
 }
 
 impl Comparison {
@@ -34,7 +37,8 @@ impl Comparison {
         } else {
             moved(truth, moves, &prediction.sequence).with_sheets()
         };
-        Ok(Self { truth, is_observed })
+        let equal = pairs.iter().filter(|&&(at, own)| ours[at] == theirs[own]).count();
+        Ok(Self { truth, is_observed, aligned: pairs.len(), equal })
     }
 
     /// The prediction and the truth, with only the residues that both have.

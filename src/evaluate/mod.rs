@@ -77,7 +77,14 @@ pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<
         let found = named.named(prediction).or_else(|| others.alike(prediction).map(Ok));
         let judged = |found: Comparison| {
             let [ours, theirs] = found.shared(prediction);
-            (found.truth.id, own_and_random(&ours, &theirs, seed))
+            let Comparison { truth, aligned, equal, .. } = found;
+            let note = (truth.id != prediction.id).then(|| {
+                format!(
+                    "{} is compared with {}: {equal} of {aligned} aligned residues are equal",
+                    prediction.id, truth.id
+                )
+            });
+            (truth.id, note, own_and_random(&ours, &theirs, seed))
         };
         found.map(|found| found.map(judged)).transpose()
     };
@@ -86,12 +93,12 @@ pub fn evaluate(predictions: &[Record], truths: &[Record], seed: u64) -> Result<
     for (prediction, found) in
         predictions.iter().zip(predictions.par_iter().map(count).collect::<Vec<_>>())
     {
-        let Some((truth, own)) = found? else {
+        let Some((truth, note, own)) = found? else {
             without_truth.push(prediction.id.clone());
             continue;
         };
-        if truth != prediction.id {
-            log::info!("{} is compared with {truth}, which has its sequence", prediction.id);
+        if let Some(note) = note {
+            log::info!("{note}");
         }
         used.insert(truth);
         matched.push(prediction);

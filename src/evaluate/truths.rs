@@ -1,5 +1,6 @@
 //! Finds the true record that goes with a prediction.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use itertools::Itertools;
@@ -11,19 +12,23 @@ use crate::formats::record::Record;
 
 /// Unrelated proteins seldom share so many residues in a row.
 const WORD: usize = 8;
+/// So many truths are aligned with a prediction that none is named for.
+const MOST_CANDIDATES: usize = 12;
+/// Without a shared id, a homolog must not pass for a variant.
+const LEAST_IDENTITY: f64 = 0.85;
 
 pub struct Truths {
     records: Vec<Record>,
     by_id: FxHashMap<String, usize>,
-    /// Words that tile each sequence, each with the first record that has it.
-    by_word: OnceLock<FxHashMap<[u8; WORD], usize>>,
+    /// Each whole sequence and the words that tile it, with the first few records that have them.
+    by_letters: OnceLock<FxHashMap<Vec<u8>, Vec<usize>>>,
 }
 
 impl Truths {
     pub fn new(records: Vec<Record>) -> Result<Self, Error> {
         check_ids(&records, "true records")?;
         let by_id = records.iter().map(|record| record.id.clone()).zip(0..).collect();
-        Ok(Self { records, by_id, by_word: OnceLock::new() })
+        Ok(Self { records, by_id, by_letters: OnceLock::new() })
     }
 
     /// The truth with its id, which must be of the same protein.
@@ -31,23 +36,40 @@ impl Truths {
         Some(Comparison::new(prediction, &self.records[*self.by_id.get(&prediction.id)?]))
     }
 
-    /// The truth that is of the same protein, under whatever id.
+    /// The truth that is most like it, under whatever id, if that is of the same protein.
     pub fn alike(&self, prediction: &Record) -> Option<Comparison> {
-        let by_word = self.by_word.get_or_init(|| {
-            let latest_first = self.records.iter().enumerate().rev();
-            let words = latest_first.flat_map(|(index, record)| {
-                record.sequence.as_bytes().as_chunks().0.iter().map(move |&word| (word, index))
-            });
-            words.collect()
+        let by_letters = self.by_letters.get_or_init(|| {
+            let mut by_letters = FxHashMap::<_, Vec<usize>>::default();
+            for (index, record) in self.records.iter().enumerate() {
+                let letters = record.sequence.as_bytes();
+                for part in
+                    letters.as_chunks::<WORD>().0.iter().map(|word| &word[..]).chain([letters])
+                {
+                    let holders = by_letters.entry(part.to_vec()).or_default();
+                    holders.extend((holders.len() < 10 * MOST_CANDIDATES).then_some(index));
+                }
+            }
+            by_letters
         });
-        let votes =
-            prediction.sequence.as_bytes().array_windows().filter_map(|word| by_word.get(word));
-        let (&best, count) =
-            votes.counts().into_iter().max_by_key(|&(&index, count)| (count, !index))?;
-        let truth = &self.records[best];
-        // A homolog has far fewer words in common.
-        let is_same = 2 * count >= truth.length().min(prediction.length()) / WORD;
-        Comparison::new(prediction, truth).ok().filter(|_| is_same)
+        let letters = prediction.sequence.as_bytes();
+        let candidates = match by_letters.get(letters).filter(|_| letters.len() > WORD) {
+            Some(identical) => vec![identical[0]],
+            None if self.records.len() <= MOST_CANDIDATES => (0..self.records.len()).collect(),
+            None => {
+                let votes = letters.windows(WORD).filter_map(|word| by_letters.get(word)).flatten();
+                let best = votes
+                    .counts()
+                    .into_iter()
+                    .k_largest_by_key(MOST_CANDIDATES, |&(&index, count)| (count, !index));
+                best.map(|(&index, _)| index).collect()
+            }
+        };
+        let compared = candidates
+            .into_iter()
+            .filter_map(|index| Comparison::new(prediction, &self.records[index]).ok());
+        compared
+            .filter(|own| own.equal as f64 >= LEAST_IDENTITY * own.aligned as f64)
+            .min_by_key(|own| (Reverse(own.equal), own.aligned))
     }
 }
 

@@ -51,7 +51,7 @@ impl Alignment {
         let codes = sequence.codes();
         let (query, columns) = self.query_row(&codes).ok_or_else(|| {
             Error::Invalid(format!(
-                "no row of the alignment is the sequence of {} or a part of it",
+                "no row of the alignment is the sequence of {} or a part of it; several proteins may need a folder with an alignment for each",
                 sequence.id
             ))
         })?;

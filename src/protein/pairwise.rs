@@ -1,5 +1,7 @@
 //! Lines up two readings of the same protein, either of which may lack ends or loops.
 
+use std::ops::Range;
+
 const MATCH: i32 = 4;
 const MISMATCH: i32 = -4;
 const GAP_OPEN: i32 = -10;
@@ -12,6 +14,9 @@ const MOST_CELLS: usize = 1 << 29;
 const LEAST_IDENTITY: f64 = 0.7;
 /// Unrelated constructs share tags and linkers, which are shorter.
 const SURE_OVERLAP: usize = 50;
+
+/// A piece beyond a long loop counts if it has so many residues, nearly all equal.
+const SHORTEST_PIECE: usize = 6;
 
 const START: u8 = 0;
 const FROM_DIAGONAL: u8 = 1;
@@ -42,6 +47,21 @@ pub fn shared_positions(first: &[u8], second: &[u8]) -> Result<Vec<(usize, usize
         || !is_alike(&pairs, LEAST_IDENTITY)
     {
         return Err("the two are not forms of one protein".into());
+    }
+    // The best alignment stops at a loop that costs more than what lies beyond it gains.
+    let piece = |ours: Range<usize>, theirs: Range<usize>| {
+        let found = paired_positions(&first[ours.clone()], &second[theirs.clone()], Ends::Local);
+        let found =
+            Vec::from_iter(found.into_iter().map(|(x, y)| (x + ours.start, y + theirs.start)));
+        (found.len() >= SHORTEST_PIECE && is_alike(&found, 0.85)).then_some(found)
+    };
+    while let Some(earlier) = piece(0..pairs[0].0, 0..pairs[0].1) {
+        pairs.splice(..0, earlier);
+    }
+    while let (x, y) = pairs[pairs.len() - 1]
+        && let Some(later) = piece(x + 1..first.len(), y + 1..second.len())
+    {
+        pairs.extend(later);
     }
     // A change in the last few residues is no tag.
     let ((x, y), (last_x, last_y)) = (pairs[0], pairs[pairs.len() - 1]);
@@ -132,6 +152,16 @@ fn trace(moves: &[u8], width: usize, mut x: usize, mut y: usize) -> Vec<(usize, 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_ends_beyond_long_loops_are_shared() {
+        let (parts, linker) = (
+            ["MQIFVKTL", "TGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQ", "HLVLRLRG"],
+            "GGSGS".repeat(20),
+        );
+        let pairs = shared_positions(parts.join(&linker).as_bytes(), parts.concat().as_bytes());
+        assert_eq!(pairs.unwrap().len(), parts.concat().len());
+    }
 
     #[test]
     fn steps_over_missing_ends_and_loops() {

@@ -15,6 +15,7 @@ use super::{Orientation, Pairing, Sheet, SheetShape};
 
 /// A bulge or a kink may break a strand for so many residues.
 const LONGEST_BREAK: usize = 6;
+const SMALLEST_PARALLEL_BARREL: usize = 7;
 
 /// The strands of a chain's sheets, each with its neighbours.
 pub struct Wiring {
@@ -158,8 +159,16 @@ impl Wiring {
         closing.map(through).sorted_by_key(Vec::len)
     }
 
-    /// Whether a ring has a barrel's shear, whatever else its strands pair with.
+    /// Whether a ring has a barrel's shear, whatever else its strands pair with. Bulges can upset
+    /// that count, but no sandwich closes by parallel strands alone.
     fn is_barrel(&self, ring: &[usize]) -> bool {
+        let is_parallel =
+            |(one, next): (&usize, &usize)| self.neighbours[*one][next] == Orientation::Parallel;
+        if ring.len() >= SMALLEST_PARALLEL_BARREL
+            && ring.iter().circular_tuple_windows().all(is_parallel)
+        {
+            return true;
+        }
         let pairs = ring.iter().circular_tuple_windows().map(|(&a, &b)| (a.min(b), a.max(b)));
         let (pairs, mut alone) = (pairs.sorted().collect_vec(), self.pairing.clone());
         alone.bridges.retain(|bridge| {

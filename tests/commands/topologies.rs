@@ -101,6 +101,27 @@ fn residues_that_a_structure_lacks_are_neither_right_nor_wrong() {
 }
 
 #[test]
+fn under_another_id_the_nearest_form_of_the_protein_is_the_truth() {
+    let (scratch, own) = (Scratch::new(), sequence(1));
+    let variant = |places: &[usize]| {
+        String::from_iter(
+            (own.char_indices())
+                .map(|(at, letter)| if places.contains(&at) { 'X' } else { letter }),
+        )
+    };
+    for (name, places) in
+        [("truths/far", &[4, 12, 20, 28, 36][..]), ("truths/near", &[12]), ("mine", &[])]
+    {
+        scratch.write(&format!("{name}.dssp"), dssp(&variant(places), MEANDER));
+    }
+    scratch.run("annotate mine.dssp -o mine.jsonl").ok();
+    for (truth, note) in [("truths", "nearA: 41 of 42"), ("truths/far.dssp", "farA: 37 of 42")] {
+        let run = scratch.run(&format!("evaluate mine.jsonl --truth {truth}"));
+        assert!(run.status == 0 && run.stderr.contains(note), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn a_shared_tag_does_not_make_two_proteins_one() {
     let (scratch, tag) = (Scratch::new(), "MGSSHHHHHHSSGLVPRGSH");
     scratch.write("1mea.dssp", dssp(&format!("{tag}{}", sequence(1)), MEANDER));

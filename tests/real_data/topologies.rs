@@ -12,6 +12,7 @@ fn classic_folds_have_their_textbook_topologies_and_motifs() {
         ("1f4pA00", "2+1+3+4+5+ 1+2-", "hairpin beta-alpha-beta"),
         ("1fhgA00", "1+2-4+3- 1+5+4-2+3-", "hairpin greek-key"),
         ("2vxnA00", "(1+2+3+4+5+6+7+8+)", "beta-alpha-beta barrel-8"),
+        ("1h1nA00", "(1+2+3+4+5+6+7+8+) 1+2-", "hairpin beta-alpha-beta barrel-8"),
         ("1qj8A00", "(1+2-3+4-5+6-7+8-)", "hairpin meander barrel-8"),
     ] {
         let row = summary.lines().find(|row| row.starts_with(id)).unwrap();

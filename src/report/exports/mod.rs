@@ -55,7 +55,7 @@ pub(super) fn rr(record: &Record) -> String {
 /// The record's text goes in as JSON, whose strings and lists Python reads alike.
 pub(super) fn pymol(record: &Record) -> String {
     let strands = record.strands.iter().enumerate().map(|(strand, ends)| {
-        let [first, last] = ends.map(|end| file_stem(&record.number(end)));
+        let [first, last] = ends.map(|end| file_stem(&record.number(end)).replace('-', "\\-"));
         format!("# Strand {}: resi {first}-{last}\n", strand_name(strand))
     });
     let bridges =

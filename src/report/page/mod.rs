@@ -57,7 +57,7 @@ impl Section {
             @if let Some(Counts { bridges, .. }) = counts {
                 p { "Bridges: " (bridges.right) " right, " (bridges.predicted - bridges.right) " wrong, " (bridges.actual - bridges.right) " missed" }
             }
-            @if let Some(Comparison { truth, is_observed }) = truth.filter(|own| own.truth.id != record.id || own.is_observed.contains(&false)) {
+            @if let Some(Comparison { truth, is_observed, .. }) = truth.filter(|own| own.truth.id != record.id || own.is_observed.contains(&false)) {
                 p { small { "Compared with " (printable(&truth.id)) ", which has " (is_observed.iter().filter(|&&has| has).count()) " of these residues." } }
             }
             @if let Some(templates) = record.templates.as_ref().filter(|all| !all.is_empty()) {

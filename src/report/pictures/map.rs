@@ -41,7 +41,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
         let _ = write!(likely, "{i},{j},{probability} ");
     }
     let own = record.bridges.iter().map(|bridge| (bridge, view.verdict(bridge)));
-    // Errors are drawn last, so that nothing hides them.
+    // Errors are drawn last, so that nothing hides them. ImageMagick takes a side of just 1 for a point.
     let bridges = own.chain(truth.into_iter().flat_map(View::missed)).sorted_by_key(|own| own.1);
     let body = html! {
         g class="axes" style=(SMALL) {
@@ -64,7 +64,7 @@ pub(super) fn draw(view: &View, truth: Option<&View>) -> Block {
                 @for (colour, path) in by_shade { path fill=(colour) stroke=(colour) d=(path) {} }
                 @for (bridge, verdict) in bridges {
                     rect class={"bridge " (verdict.name())} data-note={(bridge.orientation) @if verdict != Verdict::None { ", " (verdict.meaning()) }}
-                        x=(bridge.i - 1) y=(bridge.j - 1) width="1" height="1" fill=(verdict.colour()) stroke=(verdict.colour()) {}
+                        x=(bridge.i - 1) y=(bridge.j - 1) width="1.01" height="1.01" fill=(verdict.colour()) stroke=(verdict.colour()) {}
                 }
             }
         }

@@ -16,7 +16,7 @@ pub use canvas::Picture;
 use maud::html;
 pub use plot::benchmark_plot;
 pub use rules::{MOST_DRAWN_NODES, grammar_picture};
-use style::Verdict::{self, Missed, Right, Shifted, Unobserved, Wrong};
+use style::Verdict::{self, Missed, Paired, Right, Shifted, Unobserved, Wrong};
 use view::View;
 
 use super::{printable, sheet_text};
@@ -57,11 +57,15 @@ pub fn of_protein(record: &Record, truth: Option<&Comparison>) -> Vec<Picture> {
     };
     let (of_own, of_truth) = (&[Wrong, Shifted, Right, Unobserved], &[Missed, Shifted, Right]);
     let all = [
-        ("topology", "Topology", keyed(topology::draw(&view), of_own)),
+        (
+            "topology",
+            "Topology",
+            keyed(topology::draw(&view), &[Wrong, Shifted, Right, Paired, Unobserved]),
+        ),
         (
             "true-topology",
             "True topology",
-            keyed(truth.as_ref().and_then(topology::draw), of_truth),
+            keyed(truth.as_ref().and_then(topology::draw), &[Missed, Shifted, Right, Paired]),
         ),
         ("ladder", "Residues and their bridges", keyed(ladder::draw(&view), of_own)),
         ("true-ladder", "True bridges", keyed(truth.as_ref().and_then(ladder::draw), of_truth)),

@@ -16,6 +16,8 @@ pub(super) enum Verdict {
     None,
     /// The structure lacks one of its residues.
     Unobserved,
+    /// The two strands are rightly paired, but no register was predicted.
+    Paired,
     Right,
     /// The two strands pair, but in another register.
     Shifted,
@@ -28,6 +30,7 @@ impl Verdict {
         match self {
             Self::None => "",
             Self::Unobserved => "unobserved",
+            Self::Paired => "paired",
             Self::Right => "right",
             Self::Shifted => "shifted",
             Self::Missed => "missed",
@@ -38,6 +41,7 @@ impl Verdict {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Unobserved => "not in the structure",
+            Self::Paired => "right, no register",
             Self::Shifted => "shifted register",
             _ => self.name(),
         }
@@ -48,7 +52,7 @@ impl Verdict {
         match self {
             Self::None => "#39424f",
             Self::Unobserved => "#b4bac4",
-            Self::Right => "#66c5ab",
+            Self::Paired | Self::Right => "#66c5ab",
             Self::Shifted => "#e69f00",
             Self::Missed => "#7a3fbf",
             Self::Wrong => "#d7191c",
@@ -60,6 +64,7 @@ impl Verdict {
         let (width, dashes) = match self {
             Self::None => (2.5, ""),
             Self::Unobserved => (1.5, "stroke-dasharray:2,2;"),
+            Self::Paired => (2.5, "stroke-dasharray:2,3;"),
             Self::Right => (2.0, ""),
             Self::Shifted => (4.5, "stroke-dasharray:9,2;"),
             Self::Missed => (4.5, "stroke-dasharray:4,2;"),

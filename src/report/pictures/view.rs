@@ -31,7 +31,7 @@ struct Other<'a> {
 
 impl<'a> View<'a> {
     pub fn both(record: &'a Record, truth: Option<&'a Comparison>) -> (Self, Option<Self>) {
-        let Some(Comparison { truth, is_observed }) = truth else {
+        let Some(Comparison { truth, is_observed, .. }) = truth else {
             return (Self::new(record, None), None);
         };
         let other = |record: &Record, lacking| {
@@ -130,7 +130,7 @@ impl<'a> View<'a> {
         } else if !bridges.is_empty() && has_register() {
             Verdict::Shifted
         } else {
-            Verdict::Right
+            Verdict::Paired
         }
     }
 
