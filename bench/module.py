@@ -22,6 +22,7 @@ def main() -> None:
     parser = command_line(__doc__, "bench/module")
     parser.add_argument("--python", type=Path, required=True, help="one that has the wheel")
     options, rows = parser.parse_args(), []
+    report = Report(options.output)
     database = write_fasta(options.output / "all.fasta", workload.domains(options.data, 4_000))
     names = {"all": database, "out": options.output / "out.npy"}
     for usual, command, call in JOBS:
@@ -34,7 +35,7 @@ def main() -> None:
             called = min(run.figure("seconds") for run in runs)
             rows.append([command.split(" {")[0], count, alone, called, called / alone])
     header = ["job", "sequences", "command, s", "module, s", "ratio"]
-    Report(options.output).table("On all cores, without Python's start-up", header, rows)
+    report.table("On all cores, without Python's start-up", header, rows)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ program=$(command -v "${SHEETGRAM:-sheetgram}") || {
     exit 1
 }
 program=$(realpath "$program")
+command -v sbatch >/dev/null || {
+    echo "This machine has no sbatch: run this on a login node of a SLURM cluster." >&2
+    exit 1
+}
 
 jobs=()
 # Work that is half submitted would never be merged.

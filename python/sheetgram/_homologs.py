@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _inputs, _native
-from ._inputs import AnyPath, Sequences
+from ._inputs import AnyPath, Labels, Sequences
 from ._record import Record
 from ._results import Classification, Hit
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def search(
-    queries: Sequences | Record | list[Record],
+    queries: Sequences | Record,
     database: Sequences,
     *,
     alignments: AnyPath | None = None,
@@ -35,9 +34,9 @@ def search(
         case [Record(), *_]:
             given = [Record.to_json(query) for query in queries]  # type: ignore[arg-type]
         case _:
-            given = _inputs.native(queries)  # type: ignore[arg-type]
+            given = _inputs.native(queries)
     targets = _inputs.native(database)
-    lines = _native.search(given, targets, alignments, model, max_e_value, threads)
+    lines = _native.search(given, targets, alignments, model, max_e_value, _inputs.threads(threads))
     return [Hit(line) for line in lines]
 
 
@@ -56,7 +55,9 @@ def kernel(
     Without references it is square. It has normalised floats, or with `raw` the exact counts.
     """
     columns = None if references is None else _inputs.native(references)
-    return _native.kernel(_inputs.native(sequences), columns, (k, t, d), raw, threads)
+    return _native.kernel(
+        _inputs.native(sequences), columns, (k, t, d), raw, _inputs.threads(threads)
+    )
 
 
 class Classifier:
@@ -74,31 +75,35 @@ class Classifier:
         unlabelled: AnyPath | None = None,
         threads: int | None = None,
     ) -> None:
-        self._native = _native.Classifier(path, model, unlabelled, threads)
+        self._native = _native.Classifier(path, model, unlabelled, _inputs.threads(threads))
 
     @classmethod
     def train(
         cls,
         sequences: Sequences,
-        labels: Mapping[str, str] | Iterable[tuple[str, str]],
+        labels: Labels,
         *,
         model: AnyPath | None = None,
         unlabelled: AnyPath | None = None,
         threads: int | None = None,
     ) -> Classifier:
-        """Learns from the class of each id. A sequence without one is outside all classes."""
-        pairs = labels.items() if isinstance(labels, Mapping) else labels
-        named = [(str(name), str(label)) for name, label in pairs]
+        """Learns from the class of each id, which a table's file or a dict gives.
+
+        A sequence without a class is outside all classes.
+        """
+        named = _inputs.labels(labels)
         classifier = cls.__new__(cls)
         given = _inputs.native(sequences)
-        classifier._native = _native.Classifier.train(given, named, model, unlabelled, threads)
+        classifier._native = _native.Classifier.train(
+            given, named, model, unlabelled, _inputs.threads(threads)
+        )
         return classifier
 
     def save(self, path: AnyPath) -> None:
         """Writes a file that the command reads too. It holds the training sequences."""
         self._native.save(path)
 
-    def classify(self, sequence: str, *, id: str = "query", top: int = 3) -> Classification:
+    def classify(self, sequence: str, *, id: str | None = None, top: int = 3) -> Classification:
         """The classes of one sequence, with the `top` ones ranked."""
         [line] = self._native.classify(_inputs.only(sequence, id), top, False)
         return Classification(line)
@@ -111,6 +116,8 @@ class Classifier:
         return [Classification(line) for line in lines]
 
 
-def classify(sequences: Sequences, model: AnyPath | None = None) -> list[Classification]:
-    """The SCOP superfamily of each domain of each sequence. A `Classifier` has more options."""
-    return Classifier(model=model).classify_many(sequences)
+def classify(
+    sequences: Sequences, *, model: AnyPath | None = None, threads: int | None = None
+) -> list[Classification]:
+    """The SCOP superfamily of each domain of each sequence. `Classifier` opens your own classes."""
+    return Classifier(model=model, threads=threads).classify_many(sequences)

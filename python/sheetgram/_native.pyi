@@ -41,7 +41,7 @@ class Classifier:
     @staticmethod
     def train(
         sequences: _Sequences,
-        labels: list[tuple[str, str]],
+        labels: list[tuple[str, str]] | AnyPath,
         model: AnyPath | None,
         unlabelled: AnyPath | None,
         threads: int | None,

@@ -34,7 +34,7 @@ class StrandPair(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """Strands from edge to edge, by their numbers from 1."""
+    """From edge to edge. `order` numbers the protein's strands, and `topology` only its own."""
 
     order: list[int]
     columns: list[int]

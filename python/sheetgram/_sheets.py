@@ -13,9 +13,14 @@ from ._record import Record
 class Predictor:
     """Predicts the strands of proteins and how they pair. Threads may share one.
 
-    `model` is `builtin`; `esm2-8m`, `esm2-35m`, `esm2-150m` or `esm2-650m`, which are downloaded
-    once; or a path. `templates` adds your own structures, and `None` turns all templates off.
-    The other options are the flags of `sheetgram predict`. By default it uses every core.
+    model: `builtin`; `esm2-8m`, `esm2-35m`, `esm2-150m` or `esm2-650m`, which are downloaded
+        once; or the path of your own.
+    templates: your own structures, which join the built-in ones. `None` turns all off.
+    max_template_identity: leaves out templates with this percentage of identity or more, such as
+        90, so that proteins of known structure are a fair test.
+    min_probability: reports the bridges that are this likely, from 0.01 to 1.
+    precision: how a language model computes. `full` is 32-bit floats, which is slower.
+    threads: by default, one for each core.
     """
 
     def __init__(
@@ -30,16 +35,23 @@ class Predictor:
     ) -> None:
         if isinstance(templates, str | os.PathLike):
             templates = None if templates == "none" else [templates]
+        if max_template_identity is not None and 0 < max_template_identity <= 1:
+            raise ValueError("max_template_identity is a percentage, such as 90")
         paths = None if templates is None else list(templates)
         self._native = _native.Predictor(
-            model, precision, paths, max_template_identity, min_probability, threads
+            model,
+            precision,
+            paths,
+            max_template_identity,
+            min_probability,
+            _inputs.threads(threads),
         )
 
     def predict(
         self,
         sequence: str,
         *,
-        id: str = "query",
+        id: str | None = None,
         alignments: AnyPath | None = None,
         strands: AnyPath | None = None,
         contacts: AnyPath | None = None,
@@ -67,9 +79,11 @@ class Predictor:
         return [Record(line) for line in lines]
 
 
-def predict(sequences: Sequences, model: AnyPath = "builtin") -> list[Record]:
+def predict(
+    sequences: Sequences, model: AnyPath = "builtin", *, threads: int | None = None
+) -> list[Record]:
     """A record for each sequence. A `Predictor` has more options."""
-    return Predictor(model).predict_many(sequences)
+    return Predictor(model, threads=threads).predict_many(sequences)
 
 
 def annotate(structure: AnyPath, chain: str | None = None) -> list[Record]:

@@ -77,6 +77,12 @@ pub fn kernel(
     })
 }
 
+#[derive(FromPyObject)]
+pub enum Labels {
+    Pairs(Vec<(String, String)>),
+    File(PathBuf),
+}
+
 #[pyclass(frozen)]
 pub struct Classifier {
     inner: Arc<sheetgram::Classifier>,
@@ -113,7 +119,7 @@ impl Classifier {
     fn train(
         py: Python<'_>,
         sequences: Sequences,
-        labels: Vec<(String, String)>,
+        labels: Labels,
         model: Option<PathBuf>,
         unlabelled: Option<PathBuf>,
         threads: Threads,
@@ -121,8 +127,13 @@ impl Classifier {
         let mut options = ClassifierOptions::default();
         (options.files.model, options.files.unlabelled) = (model, unlabelled);
         call(py, threads, move || {
+            let sequences = sequences.read(false)?;
+            let labels = match labels {
+                Labels::Pairs(pairs) => pairs,
+                Labels::File(path) => sheetgram::Classifier::read_labels(path, &sequences)?,
+            };
             let labels = Vec::from_iter(labels.iter().map(|(id, class)| (&**id, &**class)));
-            let inner = sheetgram::Classifier::train(&sequences.read(false)?, &labels, &options)?;
+            let inner = sheetgram::Classifier::train(&sequences, &labels, &options)?;
             Ok(Self { inner: inner.into(), threads })
         })
     }

@@ -17,6 +17,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 import sheetgram
 
@@ -68,9 +69,7 @@ def test_the_kernel_is_that_of_the_command(tmp_path: Path) -> None:
 
 
 def test_a_trained_classifier_is_stored_for_the_command(tmp_path: Path) -> None:
-    rows = (EXAMPLES / "tutorial/labels.tsv").read_text().splitlines()
-    labels = {row.split()[0]: row.split()[1] for row in rows}
-    classifier = sheetgram.Classifier.train(DOMAINS, labels)
+    classifier = sheetgram.Classifier.train(DOMAINS, EXAMPLES / "tutorial/labels.tsv")
     classifier.save(stored := tmp_path / "own.sgc")
     found = classifier.classify_many(PROTEINS)
     assert [one.name for one in found] == [None, None, "globin"]
@@ -85,6 +84,26 @@ def test_sequences_may_be_given_in_many_ways() -> None:
     assert [record.id for record in sheetgram.predict([GB1, "MKV"])] == ["query1", "query2"]
     for query in (GB1, expected, [expected]):
         assert sheetgram.search(query, {"twice": GB1 * 2})[1].bridges
+
+
+@pytest.mark.parametrize("name", ["missing.FA", "proteins", "folder/x"])
+def test_a_mistyped_file_is_no_protein(name: str) -> None:
+    with pytest.raises(FileNotFoundError):
+        sheetgram.predict(name)
+
+
+def test_tables_and_open_files_keep_their_ids() -> None:
+    table = pd.DataFrame({"id": ["a", "b", "c"], "sequence": [GB1, None, GB1[:30]]})
+    by_id = table.set_index("id")["sequence"]
+    found = sheetgram.Predictor().predict_many(by_id, skip_failures=True)
+    assert [record.id for record in found] == ["a", "c"]
+    with PROTEINS.open() as file:
+        assert sheetgram.predict(file) == sheetgram.predict(PROTEINS)
+    for ambiguous in (table, ("a", GB1), [str(PROTEINS)]):
+        with pytest.raises(TypeError):
+            sheetgram.predict(ambiguous)
+    classifier = sheetgram.Classifier.train(found, pd.Series({"a": "G", "c": np.nan}))
+    assert [one.name for one in classifier.classify(GB1).ranking] == ["G"]
 
 
 def test_a_record_is_typed_and_draws_itself() -> None:

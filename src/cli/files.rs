@@ -129,6 +129,16 @@ impl Files {
             );
         }
         for (id, path) in &self.outputs {
+            let is_picture =
+                ["html", "htm", "svg", "pdf", "png"].contains(&&*input::name_and_ending(path).1);
+            ensure!(
+                !(is_picture
+                    && id == "output"
+                    && self.format.is_none()
+                    && ["predict", "annotate"].contains(&&*self.command)),
+                "-o would write text into {}; for pictures, use --html or --svg of `predict` or `draw`",
+                path.display()
+            );
             let ending = self.format.and_then(RecordFormat::ending_of_each);
             if let Some(ending) = ending.filter(|_| id == "output" && is_folder(path)) {
                 self.check_folder(path, ending)?;

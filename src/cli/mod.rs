@@ -54,7 +54,7 @@ const FAILED: u8 = 1;
 /// All ranks often meet the same fault. The others wait this long, so that rank 0 alone tells it.
 const ROOT_HEAD_START: Duration = Duration::from_secs(2);
 
-/// Predicts the β-sheets of proteins with stochastic tree grammars, and finds and classifies remote homologs.
+/// Predicts the β-sheets of proteins, and finds and classifies remote homologs.
 #[derive(Parser)]
 #[command(name = "sheetgram", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  sheetgram predict proteins.fasta --html sheets.html")]

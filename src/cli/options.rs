@@ -17,7 +17,7 @@ pub struct Common {
     /// Write to this file, whole or not at all [default: standard output]
     #[arg(short, long, global = true, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Threads for each rank [default: the cores that the rank has to itself]
+    /// Threads for each process, which MPI calls a rank [default: the cores that it has to itself]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Use less memory for each rank's tables, such as 4G [default: its share of what is free]

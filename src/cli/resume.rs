@@ -173,8 +173,13 @@ impl Parts {
         if run.journal.found() > 0 {
             log::info!("going on from {} of earlier work", counted(run.journal.found(), "piece"));
         }
-        if role != Role::Merge {
-            tell(&unfinished);
+        match role {
+            Role::Whole => tell(&unfinished),
+            Role::Share(_) => log::info!(
+                "this share is kept in {}, until --merge writes the output",
+                unfinished.display()
+            ),
+            Role::Merge => {}
         }
         Ok(run)
     }

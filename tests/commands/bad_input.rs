@@ -96,6 +96,7 @@ fn a_record_that_fails_is_named_and_the_rest_go_on() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's devices or limits")]
 fn a_full_disk_fails_loudly() {
     let run = scratch().run("predict known.fasta -o /dev/full");
     assert!(

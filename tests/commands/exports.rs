@@ -53,3 +53,9 @@ fn contacts_hold_every_likely_pair_with_the_likeliest_first() {
     assert!(scores.len() == record.pair_probabilities.len() && scores.len() > record.bridges.len());
     assert!(scores.iter().rev().is_sorted());
 }
+
+#[test]
+fn text_is_not_written_under_the_name_of_a_picture() {
+    let run = scratch().run("predict one.fasta -o sheets.html");
+    assert!(run.status == 1 && run.stderr.contains("use --html"), "{}", run.stderr);
+}

@@ -20,7 +20,10 @@ fn the_tutorial_works_from_start_to_end_and_prints_what_it_shows() {
     let script = script.replace("slurm/job ", "$0 ");
     let printed = Scratch::with_examples().shell(&format!("set -eo pipefail\n{script}")).ok();
     let shown = manual::blocks("docs/tutorial.md", "text");
-    assert!(shown.len() > 3 && shown.iter().all(|text| printed.contains(text.trim_end())), "{printed}");
+    assert!(
+        shown.len() > 3 && shown.iter().all(|text| printed.contains(text.trim_end())),
+        "{printed}"
+    );
     assert!(printed.contains("2 hits") && printed.ends_with("\nsevenless\n"), "{printed}");
 }
 
@@ -32,7 +35,10 @@ fn the_commands_of_the_manual_are_rightly_spelled_and_its_links_lead_somewhere()
         .unwrap()
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     for page in pages.filter(|name| name.ends_with(".md")).chain(["README.md".into()]) {
-        for command in manual::commands(&page).iter().filter(|own| !own.contains("esm2") && !page.contains("tutorial")) {
+        for command in manual::commands(&page)
+            .iter()
+            .filter(|own| !own.contains("esm2") && !page.contains("tutorial"))
+        {
             // Most name files that only the reader has, which is a failure but no wrong usage.
             let run = scratch.shell(command);
             assert!(

@@ -81,6 +81,7 @@ fn a_run_in_which_every_record_fails_keeps_the_earlier_files() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's devices or limits")]
 fn a_page_that_fails_leaves_the_records_whole() {
     let scratch = scratch();
     scratch.write("many.fasta", random_fasta([60; 20]));

@@ -72,6 +72,7 @@ fn a_killed_run_keeps_its_work_and_says_where() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's devices or limits")]
 fn the_work_on_a_file_that_is_replaced_at_once_is_not_taken_for_the_new_one() {
     let scratch = Scratch::new();
     scratch.write("in.fasta", random_fasta([150; 600]));

@@ -59,6 +59,7 @@ fn a_name_that_ends_in_gz_is_packed_and_read_back() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it needs Linux's devices or limits")]
 fn what_is_too_large_is_refused_under_a_memory_cap() {
     let scratch = scratch();
     let repeated = |start: &str, line: &str, megabytes: usize| {

@@ -15,6 +15,7 @@ use crate::error::{Error, require};
 use crate::esm::Size;
 use crate::formats::input;
 use crate::formats::output::Output;
+use crate::formats::tables::labels;
 use crate::protein::amino_acid::UNKNOWN;
 use crate::protein::{Sequence, untagged};
 use crate::runtime::{Cluster, Vectors, stop_if_interrupted};
@@ -51,6 +52,16 @@ impl Classifier {
         let mut classifier = Self::train_on(sequences, &classes, prepared, &cluster)?;
         classifier.machines.expand(cluster.resources().memory)?;
         Ok(classifier)
+    }
+
+    /// The id and the class of each row of a table, as `classify train --labels` reads it.
+    pub fn read_labels(
+        path: impl AsRef<Path>,
+        sequences: &[Sequence],
+    ) -> Result<Vec<(String, String)>, Error> {
+        let ids = sequences.iter().map(Sequence::id).zip(0..).collect();
+        let rows = input::read(path.as_ref(), |reader| labels::read(reader, &ids))?;
+        Ok(rows.into_iter().map(|(index, class)| (sequences[index].id.clone(), class)).collect())
     }
 
     /// The built-in classifier of SCOP's superfamilies. `model` is `esm2-35m` or a folder with its
