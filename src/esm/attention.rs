@@ -8,10 +8,12 @@ use itertools::izip;
 use super::activations::softmax;
 use crate::nn::{LANES, Matrix, Rows, add_product};
 use crate::runtime::Vectors;
+use crate::runtime::vectors::prefetch;
 
 const LONGEST_WAVE: f32 = 10_000.0;
 /// So many tokens attend at a time, so that their weights stay in the cache.
 const BAND: usize = 48;
+const ROWS_AHEAD: usize = 8;
 
 /// The number of pairs i < j, padded for products.
 pub fn pair_count(length: usize) -> usize {
@@ -115,9 +117,14 @@ fn add_to_map(map: &mut [f32], length: usize, first: usize, weights: &Matrix) {
     }
     for i in 0..residues.end.saturating_sub(1) {
         let later = residues.start.max(i + 1)..residues.end;
+        // Each residue's pairs lie far from the last one's, where no processor would look ahead.
+        let ahead = pair_index(length, [(i + ROWS_AHEAD).min(later.start - 1), later.start]);
+        for line in 0..=BAND / LANES {
+            prefetch(map.as_ptr().wrapping_add(ahead + line * LANES));
+        }
         let mut back = [0.0; BAND];
-        for (back, j) in back.iter_mut().zip(later.clone()) {
-            *back = weights.values[(j + 1 - first) * weights.columns + i + 1];
+        for (back, row) in back.iter_mut().zip(weights.iter().skip(later.start + 1 - first)) {
+            *back = row[i + 1];
         }
         for (pair, back) in
             map[pair_index(length, [i, later.start])..][..later.len()].iter_mut().zip(back)
