@@ -81,7 +81,9 @@ pub fn predict_all<T: Serialize + DeserializeOwned + Send, E>(
         };
         // What has to wait behind a sequence that needs all ranks.
         let mut held = Vec::new();
-        cluster.farm_steps(batch.into_iter(), work, keep, |(index, sequence), outcome| {
+        // With nothing to hand out, no rank need ask rank 0 for work.
+        let farmers = if split == Split::Always { &Cluster::alone(resources) } else { cluster };
+        farmers.farm_steps(batch.into_iter(), work, keep, |(index, sequence), outcome| {
             match outcome {
                 Some(result) if held.is_empty() => take(&sequence, result),
                 _ => {
