@@ -16,6 +16,8 @@ const WORD: usize = 8;
 const MOST_CANDIDATES: usize = 12;
 /// Without a shared id, a homolog must not pass for a variant.
 const LEAST_IDENTITY: f64 = 0.85;
+/// Nor must a peptide match by chance.
+const LEAST_EQUAL: usize = 12;
 
 pub struct Truths {
     records: Vec<Record>,
@@ -52,7 +54,7 @@ impl Truths {
             by_letters
         });
         let letters = prediction.sequence.as_bytes();
-        let candidates = match by_letters.get(letters).filter(|_| letters.len() > WORD) {
+        let candidates = match by_letters.get(letters) {
             Some(identical) => vec![identical[0]],
             None if self.records.len() <= MOST_CANDIDATES => (0..self.records.len()).collect(),
             None => {
@@ -68,7 +70,9 @@ impl Truths {
             .into_iter()
             .filter_map(|index| Comparison::new(prediction, &self.records[index]).ok());
         compared
-            .filter(|own| own.equal as f64 >= LEAST_IDENTITY * own.aligned as f64)
+            .filter(|own| {
+                own.equal >= LEAST_EQUAL && own.equal as f64 >= LEAST_IDENTITY * own.aligned as f64
+            })
             .min_by_key(|own| (Reverse(own.equal), own.aligned))
     }
 }
